@@ -2,8 +2,10 @@
 #include <cmath>
 #include <cstring>
 
+#include <thrust/binary_search.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/sequence.h>
@@ -41,11 +43,14 @@ struct alignas(16) point {
   float at[dimensions];
 };
 
-/// Holds the centres itself, so that a GPU reads them as constants.
+/// Holds the centres itself, so that a GPU reads them as constants once the loop is unrolled.
 struct nearest_centre {
   _CCCL_HOST_DEVICE std::uint8_t operator()(point own) const {
     float least = INFINITY;
     std::uint8_t nearest = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
     for (int c = 0; c < centre_count; ++c) {
       float distance = 0;
       for (int d = 0; d < dimensions; ++d) {
@@ -60,64 +65,72 @@ struct nearest_centre {
   point centres[centre_count];
 };
 
-struct cluster {
-  total sums[dimensions];
-  unsigned count;
-};
-
-struct cluster_of_one {
-  _CCCL_HOST_DEVICE cluster operator()(unsigned number) const {
-    const point own = points[number];
-    cluster alone{{}, 1};
-    for (int d = 0; d < dimensions; ++d) alone.sums[d] = own.at[d];
-    return alone;
+/// Adds up one part of the points of one centre, into `partials[centre][dimension][part]`.
+struct add_part {
+  _CCCL_HOST_DEVICE void operator()(unsigned i) const {
+    const unsigned centre = i / parts;
+    total sums[dimensions] = {};
+    for (unsigned at = starts[centre] + i % parts; at < starts[centre + 1]; at += parts) {
+      const point own = points[order[at]];
+      for (int d = 0; d < dimensions; ++d) sums[d] += own.at[d];
+    }
+    for (int d = 0; d < dimensions; ++d) {
+      partials[(centre * dimensions + d) * parts + i % parts] = sums[d];
+    }
   }
 
   const point* points;
+  const unsigned* order;
+  const unsigned* starts;
+  unsigned parts;
+  total* partials;
 };
 
-struct join_clusters {
-  _CCCL_HOST_DEVICE cluster operator()(cluster a, const cluster& b) const {
-    for (int d = 0; d < dimensions; ++d) a.sums[d] += b.sums[d];
-    a.count += b.count;
-    return a;
+struct row_of {
+  _CCCL_HOST_DEVICE unsigned operator()(unsigned i) const { return i / length; }
+
+  unsigned length;
+};
+
+struct moved_centre {
+  _CCCL_HOST_DEVICE float operator()(unsigned i) const {
+    const unsigned members = starts[i / dimensions + 1] - starts[i / dimensions];
+    return members > 0 ? sums[i] / members : old[i];
   }
+
+  const unsigned* starts;
+  const total* sums;
+  const float* old;
 };
 
-struct move_centre {
-  _CCCL_HOST_DEVICE void operator()(unsigned i) const {
-    const cluster& found = clusters[i / dimensions];
-    centres[labels[i / dimensions] * dimensions + i % dimensions] =
-        found.sums[i % dimensions] / found.count;
-  }
-
-  const std::uint8_t* labels;
-  const cluster* clusters;
-  float* centres;
-};
-
-// Sorts the points' numbers by a one-byte label, and adds up each run of whole points.
+// Sorts the points' numbers by a one-byte label, and adds up each centre's points in two stages.
 contender k_means(context& in) {
+  constexpr unsigned coordinates = centre_count * dimensions;
+  constexpr unsigned points_in_part = 64;
   const std::int64_t count = point_count(in.size);
+  const unsigned parts = count / (centre_count * points_in_part) + 1;
   const auto* points = reinterpret_cast<const point*>(in.x.data().get());
   nearest_centre nearest{};
   std::memcpy(nearest.centres, in.host.y.data(), sizeof nearest.centres);
   const auto labels = device_buffer<std::uint8_t>(count);
   const auto order = device_buffer<unsigned>(count);
-  const auto used = device_buffer<std::uint8_t>(centre_count);
-  const auto clusters = device_buffer<cluster>(centre_count);
+  const auto starts = device_buffer<unsigned>(centre_count + 1);
+  const auto partials = device_buffer<total>(coordinates * parts);
+  const auto sums = device_buffer<total>(coordinates);
 
-  return array_contender(centre_count * dimensions, [=, &in](float* centres) {
-    thrust::copy_n(in.policy(), in.y.data().get(), centre_count * dimensions, centres);
+  return array_contender(coordinates, [=, &in](float* centres) {
     thrust::transform(in.policy(), points, points + count, address(labels), copyable(nearest));
     thrust::sequence(in.policy(), order->begin(), order->end());
     thrust::sort_by_key(in.policy(), labels->begin(), labels->end(), order->begin());
-    const auto ends = thrust::reduce_by_key(
-        in.policy(), labels->begin(), labels->end(),
-        thrust::make_transform_iterator(address(order), cluster_of_one{points}), used->begin(),
-        clusters->begin(), cuda::std::equal_to(), join_clusters{});
-    thrust::for_each_n(in.policy(), from_zero, (ends.first - used->begin()) * dimensions,
-                       move_centre{address(used), address(clusters), centres});
+    thrust::lower_bound(in.policy(), labels->begin(), labels->end(), from_zero,
+                        from_zero + centre_count + 1, starts->begin());
+    thrust::for_each_n(in.policy(), from_zero, centre_count * parts,
+                       add_part{points, address(order), address(starts), parts, address(partials)});
+    const auto rows = thrust::make_transform_iterator(from_zero, row_of{parts});
+    thrust::reduce_by_key(in.policy(), rows, rows + coordinates * parts, partials->begin(),
+                          thrust::make_discard_iterator(), sums->begin());
+    thrust::transform(in.policy(), from_zero, from_zero + coordinates, centres,
+                      moved_centre{address(starts), address(sums), in.y.data().get()});
   });
 }
 
