@@ -67,7 +67,7 @@ class fold_writer {
   /// dependent operations, and the literals of fresh states, such as a count of 1, fold away.
   operands fold_batch(tile_writer& tile, const operand& first, std::int64_t turns) {
     if (turns == 1) {
-      tile.prefetch_sources(first);
+      tile.prefetch_next_tile(first);
       return element_.apply(ir_, tile.around(), tile.load_sources(first));
     }
     const operands earlier = fold_batch(tile, first, turns / 2);
@@ -130,6 +130,7 @@ void define_map(ir_writer& ir, const plan::step& planned, std::span<const patter
     tile.for_each_row([&] {
       tile.load_fixed_sources();
       ir.count(integer(0), tile.turns(), 1, [&](const operand& turn) {
+        tile.prefetch_next_tile(turn);
         tile.store_targets(turn, element.apply(ir, tile.around(), tile.load_sources(turn)));
       });
     });

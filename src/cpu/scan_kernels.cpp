@@ -124,7 +124,7 @@ class row_writer {
 
   void write_turn(const operand& turn) {
     const environment& around = tile_.around();
-    tile_.prefetch_sources(turn);
+    tile_.prefetch_next_tile(turn);
     operands riders =
         vector_function(planned_.element).apply(ir_, around, tile_.load_sources(turn));
     operand marks = around.mask;

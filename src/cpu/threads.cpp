@@ -4,9 +4,10 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
-#include <unistd.h>
 
 #include <cfenv>
+
+#include "runtime/forks.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -28,10 +29,10 @@ class default_float_environment {
 };
 
 /// Taken when the library loads, as the user's own code may start oneTBB before a fork.
-const pid_t first_process = getpid();
+const unsigned first_depth = runtime::fork_depth();
 
 /// oneTBB's workers do not survive a fork, and one of them may have held a lock.
-bool has_workers() { return getpid() == first_process; }
+bool has_workers() { return runtime::fork_depth() == first_depth; }
 
 /// In an arena of our own, a thread that holds the device's lock and waits cannot pick up a user's
 /// task that wants the lock. Its workers keep the float environment in which it was made. It is

@@ -61,12 +61,13 @@ operands tile_writer::load_sources(const operand& turn) {
   return vectors;
 }
 
-void tile_writer::prefetch_sources(const operand& turn) {
+void tile_writer::prefetch_next_tile(const operand& turn) {
   const operand later = ir_.binary("add", turn, turns_);
-  for (std::size_t source = 0; source < planned_.sources.size(); ++source) {
-    const cursor& walked = cursors_[source];
+  const std::size_t accesses =
+      planned_.ends_in<plan::stores>() ? cursors_.size() : planned_.sources.size();
+  for (const cursor& walked : std::span(cursors_).first(accesses)) {
     if (walked.known.lanes != spacing::contiguous || walked.known.is_fixed) continue;
-    prefetch(ir_, place_of(walked, planned_.sources[source].type, later));
+    prefetch(ir_, place_of(walked, u8, later));
   }
 }
 

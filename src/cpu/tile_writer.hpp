@@ -37,9 +37,10 @@ class tile_writer {
   /// One vector from each source.
   operands load_sources(const operand& turn);
 
-  /// Asks the cache for what the sources hold one row's length after `turn`, where the next tile
-  /// usually starts. A fold down the columns of a matrix takes two or three times as long without.
-  void prefetch_sources(const operand& turn);
+  /// Asks the cache for what lies one row's length after `turn`, where the next tile usually
+  /// starts: in the sources, and in a map's targets. A fold down the columns of a matrix takes two
+  /// or three times as long without, and a copy a third longer.
+  void prefetch_next_tile(const operand& turn);
 
   void store_targets(const operand& turn, const operands& results);
 
