@@ -50,6 +50,7 @@ struct tiling {
   std::uint64_t groups(const product_batch& batch) const {
     return batch.count * down(batch) * across(batch);
   }
+  std::uint64_t area(const product_batch& batch) const { return groups(batch) * rows * columns; }
   std::uint64_t shared_bytes(dtype type) const {
     return 2 * depth * ((rows + columns) * total_bytes(type) + vector_bytes);
   }
@@ -57,20 +58,22 @@ struct tiling {
 
 /// Largest first, as tuned on an H100. The first gains too little to pay for a round of groups that
 /// is partly idle.
-constexpr std::array<tiling, 6> tilings{{{256, 128, 16, 8, 8, 3 * enough_groups},
+constexpr std::array<tiling, 8> tilings{{{256, 128, 16, 8, 8, 3 * enough_groups},
                                          {128, 128, 16, 8, 16},
                                          {128, 128, 8, 8, 16},
                                          {128, 64, 8, 8, 16},
                                          {64, 64, 4, 4, 16},
+                                         {256, 32, 8, 4, 16},
+                                         {32, 256, 4, 8, 16},
                                          {32, 32, 8, 4, 64}}};
 
-/// The largest tile that fits in registers, fills the device and is itself more than half full.
+/// The largest tile that fits in registers, fills the device, and covers less than twice the area
+/// that the smallest does.
 tiling choose_tiling(const product_batch& batch, const device_traits& device) {
   const auto suits = [&](const tiling& tried) {
-    const std::uint64_t groups = tried.groups(batch);
-    const std::uint64_t results = batch.count * batch.left.outer_length * batch.right.outer_length;
     return tried.patch_rows * tried.patch_columns * total_bytes(batch.type) <= max_patch_bytes &&
-           groups >= tried.min_groups && 2 * results > groups * tried.rows * tried.columns;
+           tried.groups(batch) >= tried.min_groups &&
+           tried.area(batch) < 2 * tilings.back().area(batch);
   };
   tiling chosen = *std::find_if(tilings.begin(), tilings.end() - 1, suits);
   while (chosen.shared_bytes(batch.type) > device.shared_bytes) chosen.depth /= 2;

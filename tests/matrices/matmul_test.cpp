@@ -190,11 +190,14 @@ TEST(Matmul, FillsLargeTiles) {
   EXPECT_TRUE(multiplies_drawn(1000, 36, 1000));
   EXPECT_TRUE(multiplies_drawn(1401, 35, 1301));
   EXPECT_TRUE(multiplies_drawn(3500, 20, 3400));
+  EXPECT_TRUE(multiplies_drawn(31001, 19, 30));
+  EXPECT_TRUE(multiplies_drawn(12, 20, 31000));
 }
 
 TEST(Matmul, FillsLargeTilesWithWideTypes) {
   SKIP_WITHOUT_F64();
   EXPECT_TRUE(multiplies_drawn(1400, 18, 1300, fu::f64));
+  EXPECT_TRUE(multiplies_drawn(31000, 18, 32, fu::f64));
 }
 
 TEST(Matmul, SplitsALongInnerAxis) {
