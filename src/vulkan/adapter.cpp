@@ -165,6 +165,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .handle = device,
       .properties = properties,
       .memory = device.getMemoryProperties(),
+      .driver = fmt::format("{} {}", of_1_2.driverName.data(), of_1_2.driverInfo.data()),
       .uuid = of_1_1.deviceUUID,
       .queue_family = compute_family(device),
       .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "gpu/driver.hpp"
@@ -24,6 +25,10 @@ struct adapter {
   vk::raii::PhysicalDevice handle;
   vk::PhysicalDeviceProperties properties;
   vk::PhysicalDeviceMemoryProperties memory;
+
+  /// Its name and version.
+  std::string driver;
+
   std::array<std::uint8_t, VK_UUID_SIZE> uuid{};
   std::uint32_t queue_family = 0;
   std::uint64_t max_allocation_bytes = 0;

@@ -90,15 +90,10 @@ const inventory& installed() {
 
 runtime::found_device describe(const std::string& id, const adapter& device) {
   const std::uint32_t version = device.properties.apiVersion;
-  const auto driver =
-      device.handle
-          .getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>()
-          .get<vk::PhysicalDeviceDriverProperties>();
   return {.id = id,
           .name = device.properties.deviceName.data(),
-          .api = fmt::format("Vulkan {}.{}, {} {}", VK_API_VERSION_MAJOR(version),
-                             VK_API_VERSION_MINOR(version), driver.driverName.data(),
-                             driver.driverInfo.data()),
+          .api = fmt::format("Vulkan {}.{}, {}", VK_API_VERSION_MAJOR(version),
+                             VK_API_VERSION_MINOR(version), device.driver),
           .memory = device.device_bytes(),
           .has_f64 = device.has_f64,
           .flushes_subnormals = device.flushes_subnormals(),

@@ -72,6 +72,24 @@ TEST(Process, AForkedChildWorksOrThrowsButNeverHangs) {
   EXPECT_EQ(sum(ones).item<int>(), 1 << 20);
 }
 
+TEST(Process, AForkedChildNeverPollsForANumberThatItsParentStarted) {
+  const fu::array total = stored(sum(stored(fu::ones({1000}))));
+  const pid_t child = fork();
+  ASSERT_NE(child, -1);
+  if (child == 0) {
+    alarm(60);
+    const bool is_fine =
+        fu::default_device().id() == "cpu"
+            ? total.item<int>() == 1000
+            : static_cast<bool>(throws_with([&] { total.item(); }, {"after fork"}));
+    _exit(is_fine ? 0 : 1);
+  }
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(total.item<int>(), 1000);
+}
+
 TEST(Threads, ShareStoredAndPendingData) {
   for (int round = 0; round < 10; ++round) {
     const fu::array pending = upload(counting(fu::i64, {1000})) * 2;
