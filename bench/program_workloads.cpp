@@ -71,10 +71,13 @@ arrays k_means_step(const device_inputs& in) {
   const fu::array centres = first_rows(in.y, centre_count, dimensions);
 
   // The squared distances, halved, less a term that all of a point's share.
-  const fu::array costs = sum(square(centres), {1}) / 2 - matmul(points, transpose(centres));
-  const fu::array nearest = argmin(costs, {1}, fu::keepdims);
-  const fu::array members = (nearest == fu::arange(centre_count, in.x.device())).astype(fu::f32);
-  const fu::array counts = sum(members, {0}).reshape({centre_count, 1});
+  const fu::array costs =
+      sum(square(centres), {1}, fu::keepdims) / 2 - matmul(centres, transpose(points));
+  const fu::array nearest = argmin(costs, {0}).astype(fu::u8);
+  fu::eval(nearest);
+  const fu::array labels = fu::arange(centre_count, fu::u8, in.x.device());
+  const fu::array members = (nearest.reshape({-1, 1}) == labels).astype(fu::f32);
+  const fu::array counts = bincount(nearest, centre_count).reshape({centre_count, 1});
   return {where(counts > 0, matmul(transpose(members), points) / counts, centres)};
 }
 

@@ -168,7 +168,7 @@ bench_table() {
   local names=$output name
   succeeds fusile-bench --device cpu --size 100003 --seconds 0
   for name in $names; do shows "^$name cpu [0-9]+ [0-9.]+ .* ok\$"; done
-  shows '^workload device ' '^copy .* 1\.000 ' '^monte-carlo-pi ' '^product-tall .* OpenBLAS '
+  shows '^workload device ' '^copy .* (1\.000 -|Thrust) ' '^monte-carlo-pi ' '^product-tall .* OpenBLAS '
 }
 
 bench_filters() {
