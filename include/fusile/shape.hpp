@@ -54,7 +54,12 @@ class shape {
   bool empty() const { return rank_ == 0; }
 
   /// The product of the lengths.
-  std::int64_t elements() const;
+  std::int64_t elements() const {
+    // Unsigned, since the other lengths of an empty shape may overflow before the zero is met.
+    std::uint64_t product = 1;
+    for (const std::int64_t length : *this) product *= static_cast<std::uint64_t>(length);
+    return static_cast<std::int64_t>(product);
+  }
 
   std::int64_t operator[](std::size_t axis) const { return lengths_[axis]; }
   std::int64_t& operator[](std::size_t axis) { return lengths_[axis]; }
@@ -64,7 +69,11 @@ class shape {
   /// Adds an innermost axis. Throws past `max_rank`.
   void push_back(std::int64_t length);
 
-  friend bool operator==(const shape&, const shape&) = default;
+  friend bool operator==(const shape& a, const shape& b) {
+    bool is_equal = a.rank_ == b.rank_;
+    for (std::size_t axis = 0; is_equal && axis < a.rank_; ++axis) is_equal = a[axis] == b[axis];
+    return is_equal;
+  }
 
  private:
   std::size_t rank_ = 0;

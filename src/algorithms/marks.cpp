@@ -19,8 +19,9 @@ std::int64_t find_mark(const char* call, const array& marks, bool sought) {
 
 std::int64_t count_marks(const array& marks) { return count_nonzero(marks).item<std::int64_t>(); }
 
-columns keep_marked(const char* call, const columns& table, const array& marks, bool kept) {
-  return ops::compact(call, {.riders = table}, kept ? marks : !marks);
+columns keep_marked(const char* call, const columns& table, const array& marks, std::int64_t room,
+                    bool kept) {
+  return ops::compact(call, {.riders = table}, kept ? marks : !marks, room);
 }
 
 array first_of_runs(const char* call, const keyed_runs& runs) {
@@ -28,8 +29,8 @@ array first_of_runs(const char* call, const keyed_runs& runs) {
 }
 
 partitioned marked_first(const char* call, const columns& table, const array& marks) {
-  const std::int64_t marked = count_marks(marks);
-  return {ops::partition(call, {.riders = table}, marks, marked), marked};
+  auto [all, marked] = ops::partition(call, {.riders = table}, marks);
+  return {std::move(all), marked};
 }
 
 columns partitioned::front() const { return rows_of(all, range(0, marked)); }

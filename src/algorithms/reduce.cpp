@@ -26,9 +26,9 @@ array fold_in_any_order(const char* call, const array& x, scalar initial,
     parameters.push_back(initial.astype(operation.type));
     return emit(operation.code, total.owner->parameter(operation.type, 0), total);
   };
-  const graph::reduction work{
+  graph::reduction work{
       ops::monoid(x.dtype(), operation.code, identity_of(operation), x.dtype(), add_initial), 0b1};
-  return ops::add_array(call, x.device(), work, {}, x.dtype(), {x.state().values});
+  return ops::add_array(call, x.device(), std::move(work), {}, x.dtype(), {x.state().values});
 }
 
 columns fold_in_order(const char* call, const columns& items, const detail::scalars& initial,
@@ -99,10 +99,11 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
 
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
-                                      const function_ptr& same, const function_ptr& combine) {
+                                      const function_ptr& same, const function_ptr& combine,
+                                      std::int64_t room) {
   const bool is_equality = algorithms::is_plain_equality(*same);
   const columns runs = algorithms::reduce_runs(
-      call, keys, next_keys, is_equality ? nullptr : same.get(), values, *combine);
+      call, keys, next_keys, is_equality ? nullptr : same.get(), values, *combine, room);
   return {algorithms::part_of(runs, 0, keys.size()), algorithms::part_of(runs, keys.size())};
 }
 

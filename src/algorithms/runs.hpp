@@ -22,7 +22,7 @@ traced_function restarting(const columns& items, const traced_function& combine)
 /// The first key of each run, then the total of its `items`. Waits, to learn the number of runs.
 columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
-                    const traced_function& combine);
+                    const traced_function& combine, std::int64_t room = 0);
 
 /// The function that applies `code` to two elements of `x`. Booleans take the logical counterpart.
 traced_function combining(const array& x, op code);

@@ -47,7 +47,7 @@ void transaction::commit() {
     if (next->positions) {
       algorithms::scatter(next->part.call, *next->target, *next->positions, next->values);
     } else {
-      write_regularly(*next->target, next->part, next->values);
+      write_regularly(*next->target, next->part, std::move(next->values));
     }
   }
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include <fusile/detail/vector_storage.hpp>
@@ -16,11 +17,21 @@
 namespace fusile::detail {
 
 struct vector_storage::state {
-  state(std::vector<dtype> types, const device& where) : elements(std::move(types), where) {}
+  state(std::vector<dtype> types, const device& where)
+      : elements(std::move(types), where), home(where) {}
 
   /// Even reads take it, since they send writes, merge layers and keep pages.
   runtime::checked_mutex lock;
   algorithms::element_cache elements;
+
+  /// Copies that need no lock, as every call asks for them several times.
+  std::atomic<std::int64_t> size = 0;
+  std::atomic<device> home;
+
+  void resize(std::int64_t count) {
+    elements.resize(count);
+    size = count;
+  }
 };
 
 vector_storage::vector_storage(std::vector<dtype> types, const device& where)
@@ -30,15 +41,8 @@ vector_storage::vector_storage(std::vector<dtype> types, const device& where)
 
 vector_storage::~vector_storage() = default;
 
-std::int64_t vector_storage::size() const {
-  const std::lock_guard held(state_->lock);
-  return state_->elements.outline().size();
-}
-
-device vector_storage::where() const {
-  const std::lock_guard held(state_->lock);
-  return state_->elements.outline().where();
-}
+std::int64_t vector_storage::size() const { return state_->size; }
+device vector_storage::where() const { return state_->home; }
 
 const std::vector<dtype>& vector_storage::types() const {
   return state_->elements.outline().types();
@@ -64,8 +68,8 @@ void vector_storage::set(std::int64_t position, const scalars& value) {
 
 void vector_storage::push_back(const scalars& value) {
   const std::lock_guard held(state_->lock);
-  const std::int64_t position = state_->elements.outline().size();
-  state_->elements.resize(position + 1);
+  const std::int64_t position = size();
+  state_->resize(position + 1);
   state_->elements.set(position, value);
 }
 
@@ -73,7 +77,7 @@ void vector_storage::resize(const char* call, std::int64_t count) {
   if (count < 0) fail("{}: a vector cannot have {} elements", call, count);
   ops::check_shape(call, count);
   const std::lock_guard held(state_->lock);
-  state_->elements.resize(count);
+  state_->resize(count);
 }
 
 void vector_storage::check(const selection& part, const char* role) const {
@@ -130,6 +134,8 @@ void vector_storage::assign(const char* call, const columns& values) {
   const std::lock_guard held(state_->lock);
   state_->elements.resize(0);
   state_->elements.for_writing().assign(values);
+  state_->size = values.front().size();
+  state_->home = values.front().device();
 }
 
 void vector_storage::splice(const char* call, std::int64_t position, std::int64_t removed,

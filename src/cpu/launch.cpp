@@ -16,7 +16,7 @@ bool stages_philox(const plan::step& planned, std::span<const pattern> patterns)
 
 loaded_module& launch::compile(const std::function<std::string()>& write_source,
                                std::span<const pattern> patterns) const {
-  std::vector<std::uint64_t> words;
+  std::vector<std::uint64_t>& words = kernels.blank_structure();
   plan::append_structure(planned, words);
   for (const pattern& known : patterns) {
     words.insert(words.end(),

@@ -63,11 +63,11 @@ class block_scan {
         tiles_(tiles),
         scan_(code.function<tile_function>(scan_name)),
         blocks_(divide_up(cut.groups(), cut.tiles_per_leaf())),
-        round_blocks_(std::min(blocks_, round_blocks_per_thread * thread_count())),
+        round_blocks_(partitions() ? blocks_
+                                   : std::min(blocks_, round_blocks_per_thread * thread_count())),
         room_(work.scratch.take(round_blocks_ * sizeof(block_summary))),
         summaries_(elements_of<block_summary>(*room_)),
-        earlier_(code.function<join_function>(join_name), tiles.state_rows(nullptr, 1)),
-        unmarked_(ending_.kept_total) {}
+        earlier_(code.function<join_function>(join_name), tiles.state_rows(nullptr, 1)) {}
 
   void run() {
     for (std::int64_t first = 0; first < blocks_; first += round_blocks_) {
@@ -76,17 +76,19 @@ class block_scan {
   }
 
  private:
+  /// A partition takes one round: it must count all that is marked before it can place the rest.
+  bool partitions() const { return ending_.stores == scan_output::partition; }
+
   void run_round(std::int64_t first, std::int64_t count) {
-    const bool is_final = first + count == blocks_;
     const std::int64_t grain = divide_up(cut_.tiles_per_task(), cut_.tiles_per_leaf());
 
-    // Nothing depends on the total of the very last block.
-    const std::int64_t totalled = is_final ? count - 1 : count;
+    const bool spares_last = first + count == blocks_ && !partitions();
+    const std::int64_t totalled = spares_last ? count - 1 : count;
     for_each_block(totalled, grain, [&](std::int64_t i) { summaries_[i] = total(first + i); });
     run_here([&] {
       for (std::int64_t i = 0; i < totalled; ++i) pass(first + i, summaries_[i]);
     });
-    if (is_final) summaries_[totalled] = before(first + totalled);
+    if (spares_last) summaries_[totalled] = before(first + totalled);
 
     const std::int64_t skipped = ending_.stores == scan_output::last ? totalled : 0;
     for_each_block(count - skipped, grain,
@@ -114,12 +116,12 @@ class block_scan {
   void store(std::int64_t block, const block_summary& start) const {
     scan_progress progress{.targets = targets_.data(),
                            .marked = start.marked,
-                           .unmarked = start.unmarked,
+                           .unmarked = marked_ + start.unmarked,
                            .has_prefix = block > 0,
                            .prefix = start.total,
                            .previous = start.total};
     run_tiles(block, progress);
-    if (ending_.stores == scan_output::kept && block == blocks_ - 1) {
+    if (ending_.has_marks() && block == blocks_ - 1) {
       *reinterpret_cast<std::int64_t*>(targets_.back()) = progress.marked;
     }
   }
@@ -144,7 +146,7 @@ class block_scan {
 
   growing_total earlier_;
   std::int64_t marked_ = 0;
-  std::int64_t unmarked_;
+  std::int64_t unmarked_ = 0;
 };
 
 }  // namespace

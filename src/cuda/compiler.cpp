@@ -37,6 +37,7 @@ std::string prelude() { return std::string(prelude_text); }
 const gpu::device_traits& traits() {
   // 48 KiB is the most shared memory that a kernel may declare statically.
   static constexpr gpu::device_traits all_devices{.shared_bytes = 48 << 10,
+                                                  .merge_rows = 17,
                                                   .warp_size = 32,
                                                   .has_forward_progress = true,
                                                   .rounds_correctly = true,
@@ -109,6 +110,8 @@ nvrtc_compiler::nvrtc_compiler(int architecture, int newest_major)
   if (nvrtc_->release() <= std::pair(13, 0)) {
     options_.insert(options_.end(), {"-Xnvvm=-Xopt", "-Xnvvm=-mem-space-alg=1"});
   }
+  // Leaves out declarations that no kernel uses, which take a fifth of a small one's time.
+  if (nvrtc_->release() >= std::pair(12, 4)) options_.emplace_back("--minimal");
   const std::vector<int> known = nvrtc_->architectures();
   if (std::ranges::find(known, architecture) == known.end()) {
     fail("{} cannot compile for sm_{}, only for sm_{}; use this GPU through Vulkan",

@@ -13,7 +13,7 @@ namespace fusile::cuda {
 /// The kernel dialect as CUDA C++.
 std::string prelude();
 
-/// The same for every CUDA device.
+/// What every CUDA device has. An open one knows its cache too.
 const gpu::device_traits& traits();
 
 /// Compiles CUDA C++ to a cubin.

@@ -110,6 +110,10 @@ class stream_driver final : public gpu::driver {
   stream_driver(CUdevice device, std::unique_ptr<nvrtc_compiler> compiler)
       : compiler_(std::move(compiler)), context_(std::make_shared<context>(device)) {
     check(api().cuDeviceTotalMem(&total_bytes_, device), "measure the device's memory");
+    int cache_bytes = 0;
+    check(api().cuDeviceGetAttribute(&cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device),
+          "measure the device's cache");
+    traits_.cache_bytes = cache_bytes;
   }
 
   // Queued copies still use the pinned memory.
@@ -117,7 +121,7 @@ class stream_driver final : public gpu::driver {
 
   work_stream stream() const { return {context_, stream_.get()}; }
 
-  const gpu::device_traits& traits() const override { return cuda::traits(); }
+  const gpu::device_traits& traits() const override { return traits_; }
   std::string prelude(bool /*uses_f64*/) const override { return cuda::prelude(); }
   std::string identity() const override { return compiler_->identity(); }
 
@@ -197,6 +201,7 @@ class stream_driver final : public gpu::driver {
   std::unique_ptr<nvrtc_compiler> compiler_;
   shared_context context_;
   std::size_t total_bytes_ = 0;
+  gpu::device_traits traits_ = cuda::traits();
   owned<void*> window_ = make_pinned_memory(context_, 8 * gpu::max_launch_words);
   owned<CUstream> stream_ = make_stream(context_);
   stream_copies copies_{context_, stream_.get()};

@@ -74,6 +74,8 @@ STORE(u64, "u64 [%0], %1", "l"(v))
 STORE(u32x2, "v2.u32 [%0], {%1, %2}", "r"(v.x), "r"(v.y))
 STORE(u32x4, "v4.u32 [%0], {%1, %2, %3, %4}", "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w))
 
+FUNCTION void prefetch(u64 address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 // What other workgroups of the same launch write. Each access is whole, but orders no other.
 FUNCTION u64 load_fresh_u64(u64 address) {
   u64 v;

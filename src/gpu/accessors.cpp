@@ -160,6 +160,12 @@ bool is_echoed(const plan::step& planned) {
          planned.targets.front().buffer.elements() == 1;
 }
 
+std::size_t count_echoes(const plan::step& planned) {
+  const auto* scanning = planned.ends_in<plan::scan>();
+  if (scanning && scanning->has_marks()) return 1;
+  return is_echoed(planned) ? planned.targets.size() : 0;
+}
+
 std::string write_accessors(const plan::step& planned, const traversal& walk) {
   const std::size_t rank = planned.lengths.size();
   std::string addresses;
@@ -192,6 +198,22 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
          write_maker("Inputs", "load(IN(Params) params, IN(Place) at)", loads) +
          write_maker("InputPack", "load_pack(IN(Params) params, IN(Place) at)", pack_loads) +
          write_body("void store(IN(Params) params, IN(Place) at, IN(Outputs) outputs)", stores);
+}
+
+bool is_prefetched(const plan::step& planned, const traversal& walk, std::size_t source) {
+  const bool is_dense =
+      walk.sources[source] == motion::packed || walk.sources[source] == motion::unit;
+  return is_dense && planned.sources[source].from == kind::memory;
+}
+
+std::string write_prefetch(const plan::step& planned, const traversal& walk) {
+  std::string hints;
+  for (std::size_t i = 0; i < planned.sources.size(); ++i) {
+    if (is_prefetched(planned, walk, i)) {
+      hints += fmt::format("  prefetch(source{}_at(params, at));\n", i);
+    }
+  }
+  return write_body("void prefetch_sources(IN(Params) params, IN(Place) at)", hints);
 }
 
 std::string write_pack_store(const plan::step& planned, const traversal& walk) {

@@ -16,8 +16,17 @@ std::string write_locate(std::string_view name, std::size_t first, std::size_t e
 /// Whether each target is a single number, which `store` then writes to `params.echoes` too.
 bool is_echoed(const plan::step& planned);
 
+/// How many targets, up to the last, are echoed: those, or the count of a scan with marks.
+std::size_t count_echoes(const plan::step& planned);
+
 /// `Inputs load(Place)`, `InputPack load_pack(Place)` and `store(Place, Outputs)`.
 std::string write_accessors(const plan::step& planned, const traversal& walk);
+
+/// Whether a source lies in memory in the order of the traversal.
+bool is_prefetched(const plan::step& planned, const traversal& walk, std::size_t source);
+
+/// `prefetch_sources(Place)`, for those.
+std::string write_prefetch(const plan::step& planned, const traversal& walk);
 
 /// `store_pack(Place, OutputPack)`.
 std::string write_pack_store(const plan::step& planned, const traversal& walk);

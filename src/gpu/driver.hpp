@@ -21,6 +21,13 @@ struct device_traits {
   /// Shared memory for one workgroup.
   std::size_t shared_bytes = 16384;
 
+  /// The cache that `prefetch` fills, or 0 if that does nothing.
+  std::size_t cache_bytes = 0;
+
+  /// The most rows that a thread of a merge sort takes. On an H100, 17 is 5% faster than 13 through
+  /// CUDA, and 16% slower through Vulkan.
+  int merge_rows = 13;
+
   /// The threads of a warp: consecutive ones that can exchange values directly. A power of two up
   /// to 32, and 1 where the device promises nothing.
   int warp_size = 1;

@@ -5,6 +5,7 @@
 #include "gpu/driver.hpp"
 #include "gpu/product.hpp"
 #include "gpu/program.hpp"
+#include "graph/fail.hpp"
 
 namespace fusile::gpu {
 namespace {
@@ -14,13 +15,16 @@ constexpr std::chrono::milliseconds polling_time{2};
 
 class engine final : public runtime::engine {
  public:
-  explicit engine(std::unique_ptr<driver> device) : device_(std::move(device)) {}
+  explicit engine(std::unique_ptr<driver> device)
+      : device_(std::move(device)), ledger_(device_->allocate(ledger_bytes)) {
+    if (!ledger_) fail<out_of_memory>("out of memory: the device has no room to be opened");
+  }
 
   runtime::queue& queue() override { return *device_; }
 
   void run(const plan::step& planned, const runtime::bindings& buffers,
            runtime::kernel_cache& kernels, runtime::memory_pool& scratch) override {
-    const job work{planned, buffers, *device_, kernels, scratch, next_serial()};
+    const job work{planned, buffers, *device_, kernels, scratch, next_serial(), ledger_->address()};
     echoed_ = 0;
     if (planned.ends_in<plan::stores>()) run_map(work);
     if (planned.ends_in<plan::fold>()) run_reduce(work);
@@ -29,9 +33,7 @@ class engine final : public runtime::engine {
     if (planned.ends_in<plan::sort>()) run_sort(work);
     if (planned.ends_in<plan::product>()) run_product(work);
     if (planned.ends_in<plan::mtgp32_draw>()) run_mtgp32(work);
-    if (is_echoed(planned)) echoed_ = planned.targets.size();
-    const auto* scanning = planned.ends_in<plan::scan>();
-    if (scanning && scanning->stores == graph::scan_output::kept) echoed_ = 1;
+    echoed_ = count_echoes(planned);
   }
 
   std::size_t echo_count() const override { return echoed_; }
@@ -43,11 +45,12 @@ class engine final : public runtime::engine {
   }
 
  private:
-  /// Each round of numbers starts from a blank window, so that nothing old passes for an echo.
+  /// Each round of numbers starts from a blank window and ledger, so nothing old passes for new.
   std::uint32_t next_serial() {
     if (serial_ == UINT32_MAX) {
       device_->wait();
       std::fill_n(device_->window().words, max_launch_words, 0);
+      device_->clear({ledger_.get()}, ledger_bytes);
       serial_ = 0;
     }
     return ++serial_;
@@ -65,6 +68,7 @@ class engine final : public runtime::engine {
   }
 
   std::unique_ptr<driver> device_;
+  std::unique_ptr<runtime::allocation> ledger_;
   std::size_t echoed_ = 0;
   std::uint32_t serial_ = UINT32_MAX;
 };

@@ -30,9 +30,6 @@ constexpr std::size_t fixed_shared_bytes = 1536;
 constexpr std::size_t max_short_comparison = 64;
 constexpr std::uint64_t few_items = 5;
 
-/// On an H100, 17 is 6% faster through CUDA and 13% slower through Vulkan.
-constexpr std::uint64_t many_items = 11;
-
 /// What a thread's rows may take in registers.
 constexpr std::uint64_t max_thread_words = 24;
 
@@ -130,20 +127,18 @@ std::uint64_t items_for(const sort_job& sorting) {
   const std::uint64_t room =
       (work.device.traits().shared_bytes - fixed_shared_bytes) / group_size / 4;
   const std::uint64_t words = std::min<std::uint64_t>(room, max_thread_words);
-  const std::uint64_t items =
-      std::min<std::uint64_t>(words / rows.words(), compiles_slowly ? few_items : many_items);
+  const std::uint64_t items = std::min<std::uint64_t>(
+      words / rows.words(), compiles_slowly ? few_items : work.device.traits().merge_rows);
   return (items - 1) | 1U;
 }
 
 }  // namespace
 
-std::uint64_t merge_tile_size(const sort_job& sorting) { return items_for(sorting) * group_size; }
-
 void run_merge_sort(sort_job& sorting) {
   const job& work = sorting.work();
   const row_layout rows(sorting);
   const std::uint64_t count = sorting.count();
-  const std::uint64_t tiles = divide_up(count, merge_tile_size(sorting));
+  const std::uint64_t tiles = divide_up(count, items_for(sorting) * group_size);
   const auto code = [&](std::string_view text, bool splits) {
     return sorting.skeleton_for(
         text, items_for(sorting), {{"ROW_WORDS", rows.words()}, {"SPLITS", splits ? 1U : 0U}},

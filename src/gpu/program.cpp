@@ -61,7 +61,9 @@ std::string write_source(const job& work, const traversal* walk, const skeleton&
 
 program::program(const job& work, const skeleton& code, std::initializer_list<named_word> settings,
                  const traversal* walk)
-    : work_(work), walk_(walk), settings_(settings) {
+    : work_(work), walk_(walk) {
+  settings_.reserve(settings.size() + 4);
+  settings_.assign(settings);
   settings_.insert(settings_.end(),
                    {{"echoes", work.device.window().address}, {"serial", work.serial}});
   if (work.device.traits().cuts_loops_short && has_traced_loop(work.planned)) {
@@ -70,10 +72,11 @@ program::program(const job& work, const skeleton& code, std::initializer_list<na
     settings_.insert(settings_.end(), {{"two", 2}, {"loop_fault", loop_fault_->at().address()}});
   }
 
-  std::vector<named_word> constants = code.constants;
+  std::vector<named_word> constants;
+  constants.reserve(code.constants.size() + 6);
+  constants = code.constants;
   constants.push_back({"CHECKS_LOOPS", loop_fault_ ? 1U : 0U});
-  std::vector<std::uint64_t> structure;
-  structure.reserve(256);
+  std::vector<std::uint64_t>& structure = work.kernels.blank_structure();
   structure.push_back(reinterpret_cast<std::uintptr_t>(code.text.data()));
   plan::append_structure(work.planned, structure);
   if (walk != nullptr) {

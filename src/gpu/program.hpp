@@ -10,6 +10,8 @@
 
 namespace fusile::gpu {
 
+inline constexpr std::uint64_t ledger_bytes = 1 << 20;
+
 /// One step on its way to a device.
 struct job {
   const plan::step& planned;
@@ -18,8 +20,12 @@ struct job {
   runtime::kernel_cache& kernels;
   runtime::memory_pool& scratch;
 
-  /// Tells this step's echoes from those of earlier ones; see kernels/echo.kernel.
+  /// Tells this step's echoes and flags from those of earlier ones. Never 0.
   std::uint32_t serial = 0;
+
+  /// The address of `ledger_bytes` that need no clearing, which would cost a launch. Every step
+  /// leaves the first word 0, and writes only its serial number to the high half of any other.
+  std::uint64_t ledger = 0;
 };
 
 /// A file of kernels/, and what it needs.

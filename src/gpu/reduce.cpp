@@ -21,6 +21,9 @@ constexpr std::uint64_t wanted_groups = 2048;
 constexpr std::uint64_t teams_side_by_side = 16;
 constexpr std::uint64_t wanted_batches = 2;
 
+/// What those cards hold at once of the lightest folds, which gain 1 to 3% from a single round.
+constexpr std::uint64_t resident_groups = 1056;
+
 /// A state of this many values gets half the batch, so that its registers leave room for more
 /// groups.
 constexpr std::size_t wide_state = 4;
@@ -114,7 +117,9 @@ void run_reduce(const job& work) {
 
   division first(items, shares,
                  along_kept ? std::min(std::bit_ceil(items), teams_side_by_side) : 1);
-  first.splits = std::min(wanted_groups / first.groups_per_split, shares / first.team_size);
+  const bool is_light = folding.identity.size() == 1 && !along_kept;
+  const std::uint64_t groups = is_light ? resident_groups : wanted_groups;
+  first.splits = std::min(groups / first.groups_per_split, shares / first.team_size);
   if (first.splits < min_splits) first.splits = 1;
   const auto partials =
       first.splits > 1 ? work.scratch.take(first.splits * results * state_bytes) : nullptr;

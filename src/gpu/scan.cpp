@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/accessors.hpp"
 #include "gpu/scan_functions.hpp"
 #include "graph/fail.hpp"
 
@@ -23,7 +24,7 @@ constexpr std::string_view passes_text =
     ;
 
 /// The launches of kernels/scan_passes.kernel.
-enum class pass : std::uint8_t { total_tiles, scan_totals, give_results };
+enum class pass : std::uint8_t { total_tiles, scan_blocks, give_results };
 
 /// The most that a struct of these takes in shared memory.
 std::size_t padded_bytes(const std::vector<dtype>& members) {
@@ -60,6 +61,17 @@ std::uint64_t turns_in_tile(const job& work, const traversal& walk) {
   return std::bit_floor(std::clamp<std::size_t>(elements / walk.pack, 1, most));
 }
 
+/// In elements. On an H100, a seventh of the cache is best, and a third is worse than none.
+std::uint64_t prefetch_distance(const job& work, const traversal& walk) {
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < walk.sources.size(); ++i) {
+    if (is_prefetched(work.planned, walk, i)) bytes += size_of(work.planned.sources[i].type);
+  }
+  const std::size_t elements =
+      work.device.traits().cache_bytes / 7 / std::max<std::size_t>(bytes, 1);
+  return elements - elements % group_size;
+}
+
 void check_shared_memory(const device_traits& device, const std::vector<dtype>& state) {
   const std::size_t copies =
       (device.has_forward_progress ? 2 : 1) * group_size / device.warp_size + 2;
@@ -80,7 +92,8 @@ void run_scan(const job& work) {
   const std::vector<dtype> state = scan_state(scanning, walk);
   check_shared_memory(device, state);
 
-  const bool looks_back = device.has_forward_progress;
+  // A partition must know how many are marked before it can place any of the others.
+  const bool looks_back = device.has_forward_progress && scanning.stores != scan_output::partition;
   const std::uint64_t batch = turns_in_tile(work, walk);
   const std::uint64_t words = count_words(state);
   const skeleton code{
@@ -88,7 +101,8 @@ void run_scan(const job& work) {
       {constant("STORES", scanning.stores), constant("EVERY", scan_output::every),
        constant("LAST", scan_output::last), constant("KEPT_ONLY", scan_output::kept),
        constant("PARTITION", scan_output::partition), constant("TOTAL_TILES", pass::total_tiles),
-       constant("SCAN_TOTALS", pass::scan_totals), constant("LOOKS_BACK", looks_back),
+       constant("SCAN_BLOCKS", pass::scan_blocks), constant("LOOKS_BACK", looks_back),
+       constant("TOTALS_RUNS", totals_runs(scanning)),
        constant("WARP_BITS", std::countr_zero<unsigned>(device.warp_size)),
        constant("BATCH", batch), constant("STATE_WORDS", words)},
       [&] {
@@ -98,30 +112,38 @@ void run_scan(const job& work) {
 
   const std::uint64_t elements = work.planned.lengths.elements();
   const std::uint64_t tiles = divide_up(elements, group_size * batch * walk.pack);
+  const std::uint64_t warp_share = divide_up(tiles, device.warp_size);
   // Whole lines, so that a warp's reads of a block's slots stay aligned.
-  const std::uint64_t slots = 16 * divide_up(tiles + divide_up(tiles, device.warp_size), 16);
-  const std::uint64_t scratch_bytes = looks_back ? 128 + 8 * words * slots : 4 * words * tiles;
-  const auto totals = tiles > 1 ? work.scratch.take(scratch_bytes) : nullptr;
+  const std::uint64_t slots = 16 * divide_up(tiles + warp_share, 16);
+  const std::uint64_t block = std::bit_ceil(std::max<std::uint64_t>(warp_share, group_size));
+  const std::uint64_t bytes = looks_back ? 128 + 8 * words * slots : 4 * words * tiles;
+  const bool takes_scratch = looks_back ? bytes > ledger_bytes : tiles > 1;
+  const auto scratch = takes_scratch ? work.scratch.take(bytes) : nullptr;
   program kernel(work, code,
                  {{"elements", elements},
                   {"tiles", tiles},
                   {"slots", slots},
-                  {"totals", totals ? totals->at().address() : 0},
+                  {"prefetch_ahead", prefetch_distance(work, walk)},
+                  constant("block_bits", std::countr_zero(block)),
+                  {"totals", scratch ? scratch->at().address() : work.ledger},
                   {"count", work.buffers.targets.back()},
-                  constant("kept_total", scanning.kept_total),
-                  constant("pass", pass::give_results),
-                  {"first_tile", 0}},
+                  {"pass", 0},
+                  {"groups", 0}},
                  &walk);
+  const auto launch = [&](pass which, std::uint64_t groups) {
+    kernel.launch(groups, {constant("pass", which), {"groups", groups}});
+  };
 
-  if (tiles == 1 || looks_back) {
-    if (totals) work.device.clear(totals->at(), scratch_bytes);
-    kernel.launch(tiles);
+  if (looks_back) {
+    if (scratch) work.device.clear(scratch->at(), bytes);
+    launch(pass::give_results, tiles);
     return;
   }
-  const std::uint64_t skipped = scanning.stores == scan_output::last ? tiles - 1 : 0;
-  kernel.launch(tiles, {constant("pass", pass::total_tiles)});
-  kernel.launch(1, {constant("pass", pass::scan_totals)});
-  kernel.launch(tiles - skipped, {constant("pass", pass::give_results), {"first_tile", skipped}});
+  if (tiles > 1) {
+    launch(pass::total_tiles, tiles);
+    launch(pass::scan_blocks, divide_up(tiles, block));
+  }
+  launch(pass::give_results, scanning.stores == scan_output::last ? 1 : tiles);
 }
 
 }  // namespace fusile::gpu

@@ -142,7 +142,7 @@ std::string write_scan_functions(const job& work, const traversal& walk) {
           : write_pack_store(planned, walk) + "#define Results Outputs\n";
   return write_locate("locate", 0, planned.lengths.size()) + write_tuple("Item", item) +
          write_tuple("State", state) + result_types + write_word_functions(state) +
-         write_element(work, "Item") +
+         write_prefetch(planned, walk) + write_element(work, "Item") +
          write_function({"State", "state_of(Item item)", members_of("item", item.size())},
                         state_of_item(planned, state), device) +
          write_function({"State", "combine(IN(Params) params, State earlier, State later)", both},

@@ -85,8 +85,10 @@ void sort_job::turn() {
 
 void run_sort(const job& work) {
   sort_job sorting(work);
-  if (!sorting.ending().compares && sorting.count() > merge_tile_size(sorting) &&
-      can_radix_sort(sorting)) {
+  const bool has_plain_keys = !sorting.ending().compares;
+  if (has_plain_keys && suits_rank_sort(sorting)) {
+    run_rank_sort(sorting);
+  } else if (has_plain_keys && can_radix_sort(sorting)) {
     run_radix_sort(sorting);
   } else {
     run_merge_sort(sorting);

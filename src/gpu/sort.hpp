@@ -55,12 +55,14 @@ class sort_job {
   std::vector<std::shared_ptr<runtime::buffer>> spares_;
 };
 
+/// Whether plain keys are few enough for it, and leave their buffer.
+bool suits_rank_sort(const sort_job& sorting);
+void run_rank_sort(sort_job& sorting);
+
 /// Whether the device has the shared memory for it.
 bool can_radix_sort(const sort_job& sorting);
 void run_radix_sort(sort_job& sorting);
 
-/// The most elements that the merge sort takes in one launch.
-std::uint64_t merge_tile_size(const sort_job& sorting);
 void run_merge_sort(sort_job& sorting);
 
 }  // namespace fusile::gpu

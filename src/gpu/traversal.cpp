@@ -16,7 +16,9 @@ constexpr std::int64_t narrow_limit = INT32_MAX;
 constexpr int unrolled_cost_limit = 640;
 
 int max_copies(const plan::step& planned) {
-  int limit = unrolled_cost_limit;
+  // Each thread works out Philox's round keys, which more blocks share the cost of.
+  const bool draws = std::ranges::count(planned.sources, kind::philox, &plan::source::from) > 0;
+  int limit = unrolled_cost_limit * (draws ? 2 : 1);
   int folding = planned.folded() ? planned.folded()->combine.cost() : 0;
   if (const auto* scanning = planned.ends_in<plan::scan>()) {
     folding = 2 * scanning->combine.cost() + scanning->finish.cost();
@@ -54,8 +56,7 @@ motion motion_of(const plan::source& input, const traversal& walk) {
 }
 
 bool is_count(const plan::target& output) {
-  const graph::node& result = *output.buffer.node;
-  return result.side_length > 0 && output.buffer.output + 1 == result.types.size();
+  return output.buffer.node->is_side(output.buffer.output);
 }
 
 /// One vector of the widest type in memory, or one Philox block if that is more.
@@ -76,6 +77,7 @@ int natural_pack(const plan::step& planned) {
 traversal with_pack(const plan::step& planned, std::size_t fast_axis, int pack) {
   traversal walk{fast_axis, pack, planned.lengths.elements() > narrow_limit,
                  {},        {},   planned.lengths};
+  walk.sources.reserve(planned.sources.size());
   for (const plan::source& input : planned.sources) {
     walk.sources.push_back(motion_of(input, walk));
     walk.is_wide = walk.is_wide || !is_narrow(input.at, planned.lengths);
@@ -96,7 +98,8 @@ traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pac
   const bool pays =
       std::ranges::count(planned.folded() ? walk.sources : walk.targets, motion::packed) > 0 ||
       std::ranges::count(walk.sources, motion::straddling) > 0;
-  return pays || pack == 1 ? walk : with_pack(planned, fast_axis, 1);
+  if (pays || pack == 1) return walk;
+  return with_pack(planned, fast_axis, 1);
 }
 
 int batch_size(const plan::step& planned, int pack, std::size_t wanted_bytes) {

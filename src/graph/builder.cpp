@@ -8,6 +8,9 @@
 namespace fusile::graph {
 namespace {
 
+/// Most functions are shorter, and for those a search is quicker than a table.
+constexpr std::size_t short_body = 16;
+
 std::size_t hash_of(const instruction& line) {
   std::uint64_t hash =
       static_cast<std::uint64_t>(line.code) << 8U | static_cast<unsigned>(line.type);
@@ -39,14 +42,15 @@ dtype operand_type(op code, std::span<const value> operands) {
   return type;
 }
 
-std::vector<bool> needed_instructions(const function& made) {
-  std::vector<bool> needed(made.body.size());
-  for (const std::uint32_t result : made.results) needed[result] = true;
+/// 1 for each instruction that the results need, and 0 for the others.
+std::vector<std::uint32_t> needed_instructions(const function& made) {
+  std::vector<std::uint32_t> needed(made.body.size());
+  for (const std::uint32_t result : made.results) needed[result] = 1;
   for (std::size_t position = made.body.size(); position-- > 0;) {
     const instruction& line = made.body[position];
-    if (line.code >= op::variable && line.code <= op::loop_end) needed[position] = true;
-    if (!needed[position]) continue;
-    for (int i = 0; i < traits(line.code).arity; ++i) needed[line.operands[i]] = true;
+    if (line.code >= op::variable && line.code <= op::loop_end) needed[position] = 1;
+    if (needed[position] == 0) continue;
+    for (int i = 0; i < traits(line.code).arity; ++i) needed[line.operands[i]] = 1;
   }
   return needed;
 }
@@ -54,6 +58,7 @@ std::vector<bool> needed_instructions(const function& made) {
 }  // namespace
 
 value builder::argument(dtype type) {
+  made_.arguments.reserve(short_body);
   made_.arguments.push_back(type);
   return append({op::argument, type, {}, made_.arguments.size() - 1});
 }
@@ -127,6 +132,7 @@ void builder::end_loop(std::span<const value> next) {
     append({op::loop_next, type, {loop.variables[i].position, settled[i].position}});
   }
   append({op::loop_end});
+  hidden_.resize(made_.body.size());
   std::fill(hidden_.begin() + loop.begin, hidden_.end(), true);
 }
 
@@ -136,7 +142,7 @@ values builder::call(const function& callee, std::span<const value> arguments,
   values carried;  // the initial or next values of the loop being opened or closed
   for (std::size_t position = 0; position < callee.body.size(); ++position) {
     const instruction& line = callee.body[position];
-    std::array<value, 3> operands{};
+    std::array<value, max_operands> operands{};
     const std::size_t arity = traits(line.code).arity;
     for (std::size_t i = 0; i < arity; ++i) operands[i] = here[line.operands[i]];
 
@@ -174,16 +180,17 @@ value builder::repeat(const instruction& line, std::span<const value> operands) 
   return operands.empty() ? find_or_append(line) : apply(line.code, line.type, operands);
 }
 
-bool builder::is_visible(value result) const { return !hidden_[result.position]; }
+bool builder::is_visible(value result) const { return !is_hidden(result.position); }
 
 function builder::finish(std::span<const value> results) {
+  made_.results.reserve(results.size());
   for (const value result : results) made_.results.push_back(result.position);
-  const std::vector<bool> needed = needed_instructions(made_);
 
-  std::vector<std::uint32_t> moved_to(made_.body.size());
+  // Each mark gives way to the instruction's new position.
+  std::vector<std::uint32_t> moved_to = needed_instructions(made_);
   std::uint32_t kept = 0;
   for (std::size_t position = 0; position < made_.body.size(); ++position) {
-    if (!needed[position]) continue;
+    if (moved_to[position] == 0) continue;
     instruction line = made_.body[position];
     for (int i = 0; i < traits(line.code).arity; ++i) line.operands[i] = moved_to[line.operands[i]];
     made_.body[kept] = line;
@@ -199,22 +206,27 @@ function builder::finish(std::initializer_list<value> results) {
 }
 
 value builder::append(const instruction& line) {
-  if (made_.body.empty()) made_.body.reserve(16);
+  made_.body.reserve(short_body);
   made_.body.push_back(line);
-  hidden_.push_back(false);
   return {this, static_cast<std::uint32_t>(made_.body.size() - 1)};
 }
 
 value builder::find_or_append(const instruction& line) {
+  if (made_.body.size() < short_body) {
+    for (std::uint32_t position = 0; position < made_.body.size(); ++position) {
+      if (made_.body[position] == line && !is_hidden(position)) return {this, position};
+    }
+    return append(line);
+  }
   if (slots_.size() < 2 * (made_.body.size() + 1)) {
     slots_.assign(std::bit_ceil(4 * (made_.body.size() + 8)), 0);
     for (std::uint32_t position = 0; position < made_.body.size(); ++position) {
       const instruction& earlier = made_.body[position];
-      if (is_shareable(earlier.code) && !hidden_[position]) slot_for(earlier) = position + 1;
+      if (is_shareable(earlier.code) && !is_hidden(position)) slot_for(earlier) = position + 1;
     }
   }
   std::uint32_t& slot = slot_for(line);
-  if (slot == 0 || hidden_[slot - 1]) slot = append(line).position + 1;
+  if (slot == 0 || is_hidden(slot - 1)) slot = append(line).position + 1;
   return {this, slot - 1};
 }
 

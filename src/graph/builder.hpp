@@ -79,11 +79,16 @@ class builder {
     std::uint32_t begin;
   };
 
+  bool is_hidden(std::uint32_t position) const {
+    return position < hidden_.size() && hidden_[position];
+  }
   value append(const instruction& line);
   value find_or_append(const instruction& line);
   std::uint32_t& slot_for(const instruction& line);
 
   function made_;
+
+  /// Up to the end of the last loop that has closed.
   std::vector<bool> hidden_;
   std::vector<open_loop> loops_;
 

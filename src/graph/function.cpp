@@ -47,6 +47,21 @@ bool function::uses(dtype type) const {
   return std::ranges::find(body, type, &instruction::type) != body.end();
 }
 
+void append_structure(const function& code, std::vector<std::uint64_t>& words) {
+  const auto word = [](auto number) { return static_cast<std::uint64_t>(number); };
+  const auto& [arguments, body, results] = code;
+  for (const std::size_t size : {arguments.size(), body.size(), results.size()}) {
+    words.push_back(size);
+  }
+  for (const dtype type : arguments) words.push_back(word(type));
+  for (const instruction& line : body) {
+    words.push_back(word(line.code) << 40U | word(line.type) << 32U | line.operands[0]);
+    words.push_back(word(line.operands[1]) << 32U | line.operands[2]);
+    words.push_back(line.immediate);
+  }
+  for (const std::uint32_t result : results) words.push_back(result);
+}
+
 std::string to_string(const function& printed, std::string_view indent) {
   std::string text;
   for (std::size_t position = 0; position < printed.body.size(); ++position) {

@@ -9,6 +9,8 @@
 
 namespace fusile::graph {
 
+inline constexpr std::size_t max_operands = 3;
+
 /// One operation of a `function`. Its operands are the positions of earlier instructions.
 ///
 ///   literal     `immediate` holds the bits, which become part of the kernel.
@@ -25,7 +27,7 @@ namespace fusile::graph {
 struct instruction {
   op code = op::literal;
   dtype type = boolean;
-  std::array<std::uint32_t, 3> operands{};
+  std::array<std::uint32_t, max_operands> operands{};
   std::uint64_t immediate = 0;
 
   friend bool operator==(const instruction&, const instruction&) = default;
@@ -48,6 +50,9 @@ struct function {
   bool uses(op code) const;
   bool uses(dtype type) const;
 };
+
+/// Appends words that only an equal function gives.
+void append_structure(const function& code, std::vector<std::uint64_t>& words);
 
 /// One instruction a line, each behind `indent`.
 std::string to_string(const function& printed, std::string_view indent = "");

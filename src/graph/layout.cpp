@@ -35,7 +35,12 @@ void layout::push_back(std::int64_t length, std::int64_t stride) {
 }
 
 bool layout::is_contiguous() const {
-  return lengths.elements() == 0 || strides == row_major(lengths).strides;
+  if (lengths.elements() == 0) return true;
+  std::int64_t stride = 1;
+  for (std::size_t axis = rank(); axis-- > 0; stride *= lengths[axis]) {
+    if (strides[axis] != (lengths[axis] == 1 ? 0 : stride)) return false;
+  }
+  return true;
 }
 
 bool layout::is_identity(std::int64_t elements) const {

@@ -1,6 +1,7 @@
 #include "graph/node.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 
 namespace fusile::graph {
@@ -38,10 +39,6 @@ bool node::can_fuse() const {
          get<counter>() != nullptr || get<philox_words>() != nullptr;
 }
 
-shape node::lengths_of(std::size_t output) const {
-  return side_length > 0 && output + 1 == types.size() ? side_length : lengths;
-}
-
 void node::store(std::vector<std::shared_ptr<void>> buffers) {
   results = std::move(buffers);
   work = stored{};
@@ -57,8 +54,9 @@ int node::own_cost() const {
 
 int pending_weight(const node& top) {
   int weight = 0;
-  std::unordered_set<const node*> seen{&top};
-  std::vector<const node*> waiting{&top};
+  std::pmr::monotonic_buffer_resource arena(16384);
+  std::pmr::unordered_set<const node*> seen({&top}, max_pending_weight, &arena);
+  std::pmr::vector<const node*> waiting({&top}, &arena);
   while (!waiting.empty()) {
     const node& next = *waiting.back();
     waiting.pop_back();

@@ -49,7 +49,11 @@ struct node {
   bool can_fuse() const;
 
   /// `lengths`, unless this is the side output.
-  shape lengths_of(std::size_t output) const;
+  shape lengths_of(std::size_t output) const { return is_side(output) ? side_length : lengths; }
+  std::int64_t elements_of(std::size_t output) const {
+    return is_side(output) ? side_length : lengths.elements();
+  }
+  bool is_side(std::size_t output) const { return side_length > 0 && output + 1 == types.size(); }
 
   /// Keeps the results, and lets go of the inputs.
   void store(std::vector<std::shared_ptr<void>> buffers);
@@ -81,6 +85,9 @@ struct node {
   /// Whether the user's own code is writing the memory, so that nothing may read it yet.
   bool is_lent = false;
 
+  /// Where the planner last listed the node, which spares it a search; see `plan::find_entry`.
+  std::size_t entry_number = 0;
+
   /// At least `pending_weight`, which is dearer to find. May be read without the lock.
   std::atomic<int> weight_bound;
 };
@@ -93,8 +100,6 @@ inline constexpr int max_pending_weight = 320;
 int pending_weight(const node& top);
 
 inline dtype view::type() const { return source->types[output]; }
-inline bool view::is_identity() const {
-  return map.is_identity(source->lengths_of(output).elements());
-}
+inline bool view::is_identity() const { return map.is_identity(source->elements_of(output)); }
 
 }  // namespace fusile::graph

@@ -105,7 +105,7 @@ static_assert(is_indexed_by_code());
 
 }  // namespace
 
-std::span<const op_traits> all_ops() { return table; }
+constinit const std::span<const op_traits> op_table = table;
 
 bool admits(domain takes, dtype type) {
   switch (takes) {

@@ -28,7 +28,10 @@ struct op_traits {
   int cost;
 };
 
-std::span<const op_traits> all_ops();
+/// Indexed by code.
+extern const std::span<const op_traits> op_table;
+
+inline std::span<const op_traits> all_ops() { return op_table; }
 
 inline const op_traits& traits(op code) { return all_ops()[static_cast<std::size_t>(code)]; }
 

@@ -76,7 +76,7 @@ enum class scan_output : std::uint8_t {
   every,      // each at its own position
   last,       // only the last, so the node is 0-d
   kept,       // those marked, packed at the front. A side output holds their count, as i64
-  partition,  // those marked, then from position `kept_total` the others, both in order
+  partition,  // as `kept`, with the others after them
 };
 
 /// Running totals through inputs of one shape, in row-major order.
@@ -93,8 +93,6 @@ struct scan {
   /// The total up to and with an element, the total before it, and its riders, to its results. The
   /// first element has no total before it, and gets its own state instead.
   call finish;
-
-  std::int64_t kept_total = 0;
 
   std::size_t state_size() const { return combine.body.results.size(); }
   bool has_marks() const { return stores >= scan_output::kept; }

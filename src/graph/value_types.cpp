@@ -29,13 +29,6 @@ std::string to_string(dtype type) {
 
 std::ostream& operator<<(std::ostream& out, dtype type) { return out << to_string(type); }
 
-std::int64_t shape::elements() const {
-  // Unsigned, since the other lengths of an empty shape may overflow before the zero is met.
-  std::uint64_t product = 1;
-  for (const std::int64_t length : *this) product *= static_cast<std::uint64_t>(length);
-  return static_cast<std::int64_t>(product);
-}
-
 void shape::push_back(std::int64_t length) {
   if (rank_ == max_rank) {
     fail("shape: {} cannot take another axis: the most is {}", *this, max_rank);

@@ -1,5 +1,7 @@
 #include "ops/primitives.hpp"
 
+#include <algorithm>
+
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
@@ -19,6 +21,7 @@ class wiring {
   wiring(const char* call, const array& first) : call_(call), where_(first.device()) {}
 
   void add(const columns& streamed, const shape& lengths) {
+    edges_.reserve(edges_.size() + streamed.size());
     for (const array& input : streamed) {
       check_same_device(call_, where_, input.device());
       edges_.push_back(broadcast_view(call_, input.state().values, lengths));
@@ -35,7 +38,7 @@ class wiring {
     }
   }
 
-  columns finish(graph::recipe work, const shape& lengths, std::vector<dtype> types,
+  columns finish(graph::recipe&& work, const shape& lengths, std::vector<dtype> types,
                  std::int64_t side_length = 0) {
     const graph::node_ptr made = add_node(call_, where_, std::move(work), lengths, std::move(types),
                                           std::move(edges_), side_length);
@@ -62,7 +65,7 @@ traced_function totals_and_riders(const scan_inputs& inputs) {
 }
 
 columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                 const columns& marks = {}, std::int64_t marked = 0) {
+                 const columns& marks = {}) {
   if (inputs.state.size() > plan::max_scan_values) {
     fail("{}: an element of {} numbers is too large to combine; the most is {}", call,
          inputs.state.size(), plan::max_scan_values);
@@ -81,13 +84,21 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   node.add_tables(finish);
 
   std::vector<dtype> types = finish.recipe.body.result_types();
-  const bool counts = stores == scan_output::kept && first.size() > 0;
+  const bool counts = !marks.empty() && first.size() > 0;
   if (counts) types.push_back(i64);
   shape result = marks.empty() ? lengths : first.size();
   if (stores == scan_output::last) result = {};
-  return node.finish(
-      graph::scan{stores, combine.recipe, combine.tables.size(), finish.recipe, marked}, result,
-      std::move(types), counts ? 1 : 0);
+  return node.finish(graph::scan{stores, combine.recipe, combine.tables.size(), finish.recipe},
+                     result, std::move(types), counts ? 1 : 0);
+}
+
+counted_columns run_marked_scan(const char* call, scan_output stores, const scan_inputs& inputs,
+                                const array& marks) {
+  columns results = add_scan(call, stores, inputs, {marks});
+  if (marks.size() == 0) return {std::move(results), 0};
+  const array count = std::move(results.back());
+  results.pop_back();
+  return {std::move(results), count.item<std::int64_t>()};
 }
 
 columns add_sort(const char* call, const columns& inputs, graph::sort order,
@@ -126,30 +137,24 @@ columns scan_total(const char* call, const scan_inputs& inputs) {
   return add_scan(call, scan_output::last, inputs);
 }
 
-columns compact(const char* call, const scan_inputs& inputs, const array& marks) {
-  columns results = add_scan(call, scan_output::kept, inputs, {marks});
-  if (marks.size() == 0) return results;
-
-  const array counted = results.back();
-  results.pop_back();
-  counted.device().state().evaluate(call, {&counted.state().values.source, 1});
-  const auto count = counted.item<std::int64_t>();
+columns compact(const char* call, const scan_inputs& inputs, const array& marks,
+                std::int64_t room) {
+  auto [results, count] = run_marked_scan(call, scan_output::kept, inputs, marks);
+  // The buffers have room for every element, which a few kept ones should not hold on to.
+  const bool shrinks = count > 0 && std::max(count, room) < marks.size() / 8;
   std::vector<graph::node_ptr> copies;
   for (array& column : results) {
     column = column.slice({range(0, count)});
-    // The buffer has room for every element, which a few kept ones should not hold on to.
-    if (count > 0 && count < marks.size() / 8) {
-      column = as_whole_node(call, column);
-      copies.push_back(column.state().values.source);
-    }
+    if (!shrinks) continue;
+    column = as_whole_node(call, column);
+    copies.push_back(column.state().values.source);
   }
-  if (!copies.empty()) counted.device().state().evaluate(call, copies);
+  if (shrinks) marks.device().state().evaluate(call, copies);
   return results;
 }
 
-columns partition(const char* call, const scan_inputs& inputs, const array& marks,
-                  std::int64_t marked) {
-  return add_scan(call, scan_output::partition, inputs, {marks}, marked);
+counted_columns partition(const char* call, const scan_inputs& inputs, const array& marks) {
+  return run_marked_scan(call, scan_output::partition, inputs, marks);
 }
 
 array scatter(const char* call, const array& base, const array& positions, const array& values,

@@ -30,11 +30,17 @@ columns scan(const char* call, const scan_inputs& inputs);
 columns scan_total(const char* call, const scan_inputs& inputs);
 
 /// The 1-d results of the elements whose boolean mark is set. Waits, to learn their number.
-columns compact(const char* call, const scan_inputs& inputs, const array& marks);
+/// `room` is the size of the vector that they are for, which may as well keep a buffer that large.
+columns compact(const char* call, const scan_inputs& inputs, const array& marks,
+                std::int64_t room = 0);
 
-/// The 1-d results of the `marked` elements whose mark is set, then those of the others.
-columns partition(const char* call, const scan_inputs& inputs, const array& marks,
-                  std::int64_t marked);
+struct counted_columns {
+  columns results;
+  std::int64_t marked;
+};
+
+/// The 1-d results of the elements whose mark is set, then those of the others. Waits likewise.
+counted_columns partition(const char* call, const scan_inputs& inputs, const array& marks);
 
 /// `base` with `values` sent to the row-major i64 `positions`, which have their shape.
 array scatter(const char* call, const array& base, const array& positions, const array& values,

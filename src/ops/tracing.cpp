@@ -111,8 +111,9 @@ void tracer::print(std::string format, const graph::values& arguments) {
 }
 
 traced_function tracer::finish(const graph::values& results) {
-  printed_.insert(printed_.begin(), results.begin(), results.end());
-  traced_function made{{code_.finish(printed_), std::move(parameters_)}};
+  if (!messages_.empty()) printed_.insert(printed_.begin(), results.begin(), results.end());
+  traced_function made{
+      {code_.finish(messages_.empty() ? results : printed_), std::move(parameters_)}};
   for (const table& read : tables_) made.tables.push_back(read.values);
   if (!messages_.empty()) {
     printout text{std::move(messages_), made};
@@ -147,7 +148,10 @@ symbol trace_cast(symbol value, dtype type) {
 
 symbol trace_operation(op code, std::initializer_list<symbol> operands) {
   tracer& trace = tracer::current();
-  return trace.symbol_for(trace.code().apply(code, trace.values_of(operands)));
+  std::array<graph::value, graph::max_operands> known;
+  std::size_t count = 0;
+  for (const symbol next : operands) known.at(count++) = trace.value_of(next);
+  return trace.symbol_for(trace.code().apply(code, std::span(known).first(count)));
 }
 
 symbols trace_loop(const symbols& initial, symbol_function condition, symbol_function body) {

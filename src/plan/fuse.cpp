@@ -24,8 +24,8 @@ access destination(const graph::node& result, const pass& over) {
   return at;
 }
 
-/// Sets reducers side by side, and adds their parameters to `scalars`.
-fold join(const std::vector<const graph::reducer*>& parts, std::vector<scalar>& scalars) {
+/// Sets reducers side by side, and adds their parameters to `planned`.
+fold join(const std::vector<const graph::reducer*>& parts, step& planned) {
   fold joined;
   std::vector<dtype> types;
   for (const graph::reducer* part : parts) {
@@ -48,14 +48,14 @@ fold join(const std::vector<const graph::reducer*>& parts, std::vector<scalar>& 
     std::ranges::copy(share(right), std::back_inserter(both));
     std::ranges::copy(combining.call(part->combine, both), std::back_inserter(combined));
 
+    const std::size_t first_scalar = planned.add_scalars(part->parameters);
     const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
       return line.code == op::parameter
-                 ? finishing.parameter(line.type, scalars.size() + line.immediate)
+                 ? finishing.parameter(line.type, first_scalar + line.immediate)
                  : finishing.repeat(line, operands);
     };
     std::ranges::copy(finishing.call(part->finish, share(totals), relink),
                       std::back_inserter(finished));
-    scalars.insert(scalars.end(), part->parameters.begin(), part->parameters.end());
   }
   joined.combine = combining.finish(combined);
   joined.finish = finishing.finish(finished);
@@ -116,8 +116,7 @@ void end_alone(const graph::node& result, step& planned) {
     const auto tables = std::span(result.inputs).subspan(scanning->streamed_inputs());
     planned.ending =
         scan{scanning->stores, adopt(scanning->combine, tables, planned),
-             adopt(scanning->finish, tables.subspan(scanning->combine_tables), planned),
-             scanning->kept_total};
+             adopt(scanning->finish, tables.subspan(scanning->combine_tables), planned)};
   }
 }
 
@@ -146,7 +145,7 @@ step fuse(const survey& nodes, std::span<const std::size_t> members, route_table
     results.insert(results.end(), own.begin(), own.end());
   }
   planned.element = body.code().finish(results);
-  if (!reducers.empty()) planned.ending = join(reducers, planned.scalars);
+  if (!reducers.empty()) planned.ending = join(reducers, planned);
   end_alone(first, planned);
   arrange_axes(planned, over.folded);
   return planned;

@@ -25,9 +25,7 @@ value read(graph::builder& code, const slot& table, value index, step& planned) 
 
 values inline_call(graph::builder& code, const graph::call& traced, const values& arguments,
                    std::span<const graph::view> tables, step& planned) {
-  const std::size_t first_scalar = planned.scalars.size();
-  planned.scalars.insert(planned.scalars.end(), traced.parameters.begin(), traced.parameters.end());
-
+  const std::size_t first_scalar = planned.add_scalars(traced.parameters);
   const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
     if (line.code == op::parameter) return code.parameter(line.type, first_scalar + line.immediate);
     if (line.code != op::read) return code.repeat(line, operands);
@@ -75,13 +73,16 @@ values inliner::compute(const entry& wanted, std::size_t path) {
     return inline_call(code_, *traced, arguments, std::span(made.inputs).subspan(arguments.size()),
                        step_);
   }
-  if (const auto* fixed = made.get<graph::constant>()) return {parameter(fixed->value)};
+  if (const auto* fixed = made.get<graph::constant>()) {
+    return {code_.parameter(fixed->value.type(), step_.add_scalars({&fixed->value, 1}))};
+  }
   if (const auto* words = made.get<graph::philox_words>()) return {draw(*words, type, path)};
   return {position(path)};
 }
 
 value inliner::parameter(scalar number) {
   step_.scalars.push_back(number);
+  step_.scalar_origins.push_back(nullptr);
   return code_.parameter(number.type(), step_.scalars.size() - 1);
 }
 

@@ -12,6 +12,7 @@ bool may_overwrite(const step& work, const target& output, const slot& old) {
   // A back end may report a fault in a traced loop after the writes, when the inputs must be whole.
   if (has_traced_loop(work)) return false;
   if (work.ends_in<sort>()) {
+    if (std::cmp_less_equal(old.elements(), max_small_sort)) return false;
     const source& own = work.sources[output.buffer.output];
     return own.buffer == old && std::ranges::count(work.sources, old, &source::buffer) == 1 &&
            std::ranges::count(work.tables, old) == 0;

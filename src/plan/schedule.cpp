@@ -48,6 +48,10 @@ std::vector<fused_group> fuse_all(survey& nodes) {
 
 schedule make_schedule(std::span<const graph::node_ptr> roots) {
   survey nodes = survey_graph(roots);
+  return make_schedule(nodes);
+}
+
+schedule make_schedule(survey& nodes) {
   std::vector<fused_group> groups = fuse_all(nodes);
 
   schedule planned;

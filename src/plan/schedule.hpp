@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "plan/step.hpp"
+#include "plan/survey.hpp"
 
 namespace fusile::plan {
 
@@ -15,8 +16,11 @@ struct schedule {
   std::vector<graph::node*> fused;
 };
 
-/// The steps that store `roots`. Changes nothing. The caller holds the device's lock from here
-/// until they have run, and lets go of each step once it has.
+/// The steps that store `roots`. The caller holds the device's lock from here until they have run,
+/// and lets go of each step once it has.
 schedule make_schedule(std::span<const graph::node_ptr> roots);
+
+/// The same from a survey, in which it marks more nodes to be stored.
+schedule make_schedule(survey& nodes);
 
 }  // namespace fusile::plan

@@ -8,17 +8,13 @@ std::uint64_t word(Enum value) {
   return static_cast<std::uint64_t>(value);
 }
 
-void append(const graph::function& code, std::vector<std::uint64_t>& words) {
-  words.insert(words.end(), {code.arguments.size(), code.body.size(), code.results.size()});
-  for (const dtype type : code.arguments) words.push_back(word(type));
-  for (const graph::instruction& line : code.body) {
-    words.insert(words.end(), {word(line.code) << 40U | word(line.type) << 32U | line.operands[0],
-                               word(line.operands[1]) << 32U | line.operands[2], line.immediate});
-  }
-  words.insert(words.end(), code.results.begin(), code.results.end());
-}
-
 }  // namespace
+
+std::size_t step::add_scalars(std::span<const scalar> held) {
+  scalars.insert(scalars.end(), held.begin(), held.end());
+  for (const scalar& number : held) scalar_origins.push_back(&number);
+  return scalars.size() - held.size();
+}
 
 bool has_traced_loop(const step& planned) {
   const auto loops = [](const graph::function& code) { return code.uses(graph::op::loop_begin); };
@@ -43,18 +39,18 @@ void append_structure(const step& planned, std::vector<std::uint64_t>& words) {
   for (const source& input : planned.sources) {
     words.push_back(word(input.from) << 8U | word(input.type));
   }
-  append(planned.element, words);
+  append_structure(planned.element, words);
 
   words.push_back(planned.ending.index());
   if (const fold* folding = planned.folded()) {
     words.insert(words.end(), {folding->kept_rank, word(folding->runs_along_kept)});
-    append(folding->combine, words);
-    append(folding->finish, words);
+    append_structure(folding->combine, words);
+    append_structure(folding->finish, words);
     for (const scalar start : folding->identity) words.push_back(start.bits());
   } else if (const auto* scanning = planned.ends_in<scan>()) {
     words.push_back(word(scanning->stores));
-    append(scanning->combine, words);
-    append(scanning->finish, words);
+    append_structure(scanning->combine, words);
+    append_structure(scanning->finish, words);
   } else if (const auto* scattering = planned.ends_in<scatter>()) {
     words.push_back(word(scattering->mode));
   } else if (const auto* sorting = planned.ends_in<sort>()) {

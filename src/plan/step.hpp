@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,7 +27,7 @@ struct slot {
   std::size_t output = 0;
 
   dtype type() const { return node->types[output]; }
-  std::int64_t elements() const { return node->lengths_of(output).elements(); }
+  std::int64_t elements() const { return node->elements_of(output); }
 
   friend bool operator==(const slot&, const slot&) = default;
 };
@@ -86,7 +87,6 @@ struct scan {
   graph::scan_output stores = graph::scan_output::every;
   graph::function combine;
   graph::function finish;
-  std::int64_t kept_total = 0;
 
   std::size_t state_size() const { return combine.results.size(); }
   bool has_marks() const { return stores >= graph::scan_output::kept; }
@@ -138,6 +138,12 @@ struct step {
   std::variant<stores, fold, scan, scatter, sort, product, mtgp32_draw> ending;
   std::vector<target> targets;
 
+  /// While it is planned, where each scalar lies in its node. Null if no node holds it.
+  std::vector<const scalar*> scalar_origins = {};
+
+  /// Adds scalars that a node holds, and returns the number of the first.
+  std::size_t add_scalars(std::span<const scalar> held);
+
   template <class Ending>
   const Ending* ends_in() const {
     return std::get_if<Ending>(&ending);
@@ -157,6 +163,9 @@ inline constexpr std::size_t max_state_bytes = 128;
 
 /// The most numbers in the state of a scan.
 inline constexpr std::size_t max_scan_values = 16;
+
+/// A sort of up to this many elements never works in place, so that it can take a single pass.
+inline constexpr std::uint64_t max_small_sort = 8192;
 
 /// Whether a function that the user traced for this step has a loop.
 bool has_traced_loop(const step& planned);

@@ -1,14 +1,14 @@
 #include "plan/survey.hpp"
 
-#include <unordered_map>
-
 namespace fusile::plan {
 namespace {
 
 class surveyor {
  public:
+  surveyor() { entries_.reserve(16); }
+
   std::size_t visit(const graph::node_ptr& owner) {
-    if (const auto seen = numbers_.find(owner.get()); seen != numbers_.end()) return seen->second;
+    if (const auto seen = find_entry(entries_, *owner)) return *seen;
 
     entry found{.owner = &owner, .holders = owner.use_count()};
     found.inputs.reserve(owner->inputs.size());
@@ -18,7 +18,7 @@ class surveyor {
     }
     found.will_store = !owner->can_fuse() && !owner->is_stored();
     entries_.push_back(std::move(found));
-    return numbers_[owner.get()] = entries_.size() - 1;
+    return owner->entry_number = entries_.size() - 1;
   }
 
   void require_buffer(std::size_t number) {
@@ -30,7 +30,6 @@ class surveyor {
 
  private:
   survey entries_;
-  std::unordered_map<const graph::node*, std::size_t> numbers_;
 };
 
 }  // namespace
@@ -39,6 +38,12 @@ survey survey_graph(std::span<const graph::node_ptr> roots) {
   surveyor walk;
   for (const graph::node_ptr& root : roots) walk.require_buffer(walk.visit(root));
   return walk.finish();
+}
+
+std::optional<std::size_t> find_entry(const survey& nodes, const graph::node& wanted) {
+  const std::size_t number = wanted.entry_number;
+  if (number < nodes.size() && &nodes[number].node() == &wanted) return number;
+  return {};
 }
 
 bool is_streamed(const graph::node& reader, std::size_t input) {

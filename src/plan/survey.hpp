@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,9 @@ using survey = std::vector<entry>;
 /// Marks what must be stored: the roots, nodes that cannot fuse, and inputs that are not
 /// streamed. Roots with no elements are left out.
 survey survey_graph(std::span<const graph::node_ptr> roots);
+
+/// The entry of `wanted`, if it has one in the latest survey of its device.
+std::optional<std::size_t> find_entry(const survey& nodes, const graph::node& wanted);
 
 /// Whether a step computes input number `input` of `reader` element by element, rather than taking
 /// its whole buffer.

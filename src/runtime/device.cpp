@@ -186,7 +186,7 @@ void device::wait_if_busy() {
 void device::run_all(std::span<const graph::node_ptr> roots) {
   if (std::ranges::all_of(roots, &graph::node::is_stored)) return;
 
-  plan::schedule planned = plan::make_schedule(roots);
+  plan::schedule planned = schedules_.schedule_for(roots);
   for (graph::node* recomputable : planned.fused) recomputable->was_fused = true;
   // Moved out, so that each step lets go of its inputs before the next takes memory.
   for (plan::step& next : planned.steps) run(plan::step(std::move(next)));

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "plan/cache.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/forks.hpp"
 #include "runtime/kernel_cache.hpp"
@@ -76,6 +77,7 @@ class device {
 
   const found_device facts_;
   checked_mutex mutex_;
+  plan::schedule_cache schedules_;
   std::optional<opened> opened_;
 
   /// Why the device is of no more use, once it is.

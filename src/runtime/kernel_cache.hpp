@@ -46,7 +46,14 @@ class kernel_cache {
   kernel& get(std::span<const std::uint64_t> structure, compiler& tool,
               const std::function<std::string()>& write_source);
 
+  /// An empty list in which to gather a structure, with the memory of the last.
+  std::vector<std::uint64_t>& blank_structure() {
+    structure_.clear();
+    return structure_;
+  }
+
  private:
+  std::vector<std::uint64_t> structure_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::unique_ptr<kernel>> kernels_;
 };
 

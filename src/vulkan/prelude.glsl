@@ -85,6 +85,9 @@ MEMORY_ACCESS(u32x2, 8, PointerToU32x2, load_u32x2, store_u32x2)
 MEMORY_ACCESS(u32x4, 16, PointerToU32x4, load_u32x4, store_u32x4)
 #undef MEMORY_ACCESS
 
+// GLSL has no such hint.
+void prefetch(u64 address) {}
+
 // What other workgroups of the same launch write. Each access is whole, but orders no other. Only
 // devices with forward progress, whose aligned 64-bit accesses do not tear, use the wider pair.
 layout(buffer_reference, std430, buffer_reference_align = 4) coherent volatile buffer FreshU32 { u32 at; };

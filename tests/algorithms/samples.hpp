@@ -11,8 +11,8 @@ namespace fusile_test {
 
 /// Around each subgroup width and tile size, and over many tiles.
 inline constexpr std::array sample_sizes{
-    0,   1,   2,   3,    4,    5,    7,    8,    9,    15,   16,   17,   31,   32,   33,
-    255, 256, 257, 1023, 1024, 1025, 2047, 2049, 4095, 4096, 4097, 8191, 8192, 8193, 50'021};
+    0,   1,   2,   3,   4,    5,    7,    8,    9,    15,   16,   17,   31,   32,   33,   255,
+    256, 257, 512, 513, 1023, 1024, 1025, 2047, 2049, 4095, 4096, 4097, 8191, 8192, 8193, 50'021};
 
 /// For algorithms that only combine the steps which `sample_sizes` covers.
 inline constexpr std::array few_sizes{0, 1, 2, 9, 33, 257, 4097, 20'011};

@@ -93,6 +93,20 @@ TEST(Scan, JoinsEarlierTransformsAndWorksInPlace) {
   EXPECT_LT(fused.extra_bytes, size);
 }
 
+// Scans share memory for their tiles' totals, which is never cleared between them.
+TEST(Scan, TakesNoTotalOfAnEarlierScanForItsOwn) {
+  std::vector<fu::array> totals;
+  for (int turn = 1; turn <= 20; ++turn) {
+    const fu::array steps =
+        fu::full({40'000 + 997 * (turn % 3)}, turn).astype(turn % 2 == 0 ? fu::u32 : fu::u64);
+    totals.push_back(stored(cumulative_sum(steps)));
+  }
+  for (int turn = 1; turn <= 20; ++turn) {
+    const fu::array& found = totals[turn - 1];
+    EXPECT_TRUE(all(found == (fu::arange(found.size(), fu::u64) + 1) * turn).item<bool>()) << turn;
+  }
+}
+
 TEST(Scan, RefusesAShortOutput) {
   const device_ints v(4, 1);
   device_ints out(3, 7);

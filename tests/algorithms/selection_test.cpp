@@ -72,6 +72,22 @@ TEST(Compact, NeedsRoomOnlyForWhatItKeeps) {
   EXPECT_EQ(out.to_vector(), (ints{1, 3, 5}));
 }
 
+TEST(Compact, ShrinksItsBufferOnlyForASmallOutput) {
+  constexpr int size = 100'000;
+  const device_ints v(stored(fu::arange(size, fu::i32)));
+  const auto copy_ten = [&](device_ints& out) {
+    return cost_of(
+        [&] { fu::copy_if(v.begin(), v.end(), out.begin(), [](auto x) { return x < 10; }); });
+  };
+  const std::uint64_t before = fu::counters().bytes_in_use;
+  device_ints small(10);
+  const cost shrinking = copy_ten(small);
+  EXPECT_EQ(fu::counters().bytes_in_use - before, 10 * sizeof(int));
+  device_ints large(size);
+  EXPECT_EQ(copy_ten(large).launches, shrinking.launches - 1);
+  EXPECT_EQ(until(large, large.begin() + 10), small.to_vector());
+}
+
 TEST(Compact, RefusesRangesOnDifferentDevices) {
   if (fu::default_device() == fu::device("cpu")) GTEST_SKIP() << "needs a device besides the cpu";
   const device_ints v(fu::asarray({1, 2}, fu::device("cpu")));
@@ -112,20 +128,18 @@ TEST(Partition, CopiesBothGroupsOrNeither) {
   EXPECT_EQ(v.to_vector(), (ints{2, 4, 5, 1, 3}));
 }
 
-TEST(Partition, TakesOneCountMoreThanACompaction) {
-  device_ints v = sample(100'000, 1000);
-  device_ints out = v;
-  const auto launches = [&](const auto& work) {
-    return cost_of([&] {
-             work();
-             fu::eval(v);
-           })
-        .launches;
-  };
-  const auto counting = launches([&] { fu::eval(fu::count_nonzero(v.array() % 2)); });
-  const auto compacting = launches([&] { fu::copy_if(v.begin(), v.end(), out.begin(), is_odd); });
-  EXPECT_EQ(launches([&] { fu::stable_partition(v.begin(), v.end(), is_odd); }),
-            counting + compacting);
+TEST(Partition, CountsAcrossBlocksOfTilesInThreeLaunches) {
+  ints numbers = sample(on_software_vulkan() ? 1'200'007 : 5'000'011, 1000);
+  device_ints v = numbers;
+  const auto border = std::ranges::stable_partition(numbers, is_odd).begin();
+  const cost spent = cost_of([&] {
+    EXPECT_EQ(fu::stable_partition(v.begin(), v.end(), is_odd) - v.begin(),
+              border - numbers.begin());
+    fu::eval(v);
+  });
+  EXPECT_LE(spent.launches, 3U);
+  EXPECT_LT(spent.extra_bytes, 1.1 * sizeof(int) * numbers.size());
+  EXPECT_TRUE(v.to_vector() == numbers);
 }
 
 }  // namespace

@@ -59,6 +59,22 @@ TEST(Sort, OrdersZippedRangesAsTuples) {
   EXPECT_EQ(b.to_vector(), (ints{3, 9, -5, 0}));
 }
 
+TEST(Sort, TakesOneLaunchForFewKeys) {
+  const int size = on_software_vulkan() ? 512 : 8192;
+  ints numbers = sample(size, 1000);
+  // The greatest key ties with what pads a tile.
+  numbers[0] = numbers[size / 2] = std::numeric_limits<int>::max();
+  for (const int count : {size, size - 1}) {
+    numbers.resize(count);
+    device_ints v = numbers;
+    fu::sort(v.begin(), v.end());
+    EXPECT_EQ(cost_of([&] { fu::eval(v); }).launches, 1U);
+    ints expected = numbers;
+    std::ranges::sort(expected);
+    EXPECT_EQ(v.to_vector(), expected);
+  }
+}
+
 TEST(Sort, TakesOneExtraCopy) {
   constexpr int size = 400'000;
   device_ints keys = sample(size, 1 << 30);

@@ -201,7 +201,7 @@ TEST_P(Kernels, ScansAndScatters) {
   const ops::scan_inputs steps{{x, x / 2, x > 5}, compose.function.get()};
   fu::eval(ops::scan("scan", steps));
   fu::eval(ops::scan_total("scan", steps));
-  fu::eval(ops::partition("scan", steps, x > 7, 1));
+  ops::partition("scan", steps, x > 7);
   ops::compact("scan", {.riders = {x.astype(fu::f64)}}, x > 7);
 
   using enum fu::graph::scatter_mode;

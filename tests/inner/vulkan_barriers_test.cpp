@@ -173,6 +173,11 @@ TEST_F(VulkanBarriers, OrderEveryPassOfTheMostPortableAlgorithms) {
   EXPECT_TRUE(cumulative_sum(sorted).to_vector<int>() == expected);
   EXPECT_EQ(sum(keys).item<int>(), expected.back());
   EXPECT_THAT(bincount(sorted % 2).to_vector<int>(), testing::ElementsAre(5004, 5003));
+  device_vector<int> parted(sorted);
+  const auto border = stable_partition(parted.begin(), parted.end(), [](auto x) { return x > 9; });
+  EXPECT_EQ(parted.end() - border, 10);
+  EXPECT_EQ(parted[0], 10);
+  EXPECT_EQ(parted[prime - 1], 9);
   EXPECT_EQ(first_hazard(events), "");
 }
 

@@ -5,8 +5,9 @@
 
 namespace fusile::detail {
 
-/// The elements whose mark is `kept`, in order. Waits.
-columns keep_marked(const char* call, const columns& table, const array& marks, bool kept = true);
+/// The elements whose mark is `kept`, in order, for an output with this `room`. Waits.
+columns keep_marked(const char* call, const columns& table, const array& marks, std::int64_t room,
+                    bool kept = true);
 
 /// Whether each key is the first of its run.
 array first_of_runs(const char* call, const keyed_runs& runs);
@@ -18,8 +19,9 @@ template <class In, class Stencil, class Out, class Pred>
 Out copy_where(const char* call, const In& first, const In& last, const Stencil& stencil,
                const Out& out, const Pred& pred, bool kept) {
   const call_site at(call, first, stencil, out);
-  return at.write<value_t<In>>(
-      out, keep_marked(call, at.read(first, last), at.test(stencil, last - first, pred), kept));
+  const array marks = at.test(stencil, last - first, pred);
+  return at.write<value_t<In>>(out,
+                               keep_marked(call, at.read(first, last), marks, out.room(), kept));
 }
 
 /// The keys that start a run, then the `riders` beside them.
@@ -27,7 +29,7 @@ template <class Keys, class Same>
 columns unique_rows(const call_site& at, const Keys& first, const Keys& last, const Same& same,
                     const columns& riders = {}) {
   const keyed_runs runs = runs_of(at, first, last, same);
-  return keep_marked(at.name, joined(runs.keys, riders), first_of_runs(at.name, runs));
+  return keep_marked(at.name, joined(runs.keys, riders), first_of_runs(at.name, runs), /*room=*/0);
 }
 
 }  // namespace fusile::detail

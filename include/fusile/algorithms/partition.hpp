@@ -13,7 +13,7 @@ struct partitioned {
   columns back() const;
 };
 
-/// Waits for the number of marks; the rest is lazy.
+/// Waits for the number of marks.
 partitioned marked_first(const char* call, const columns& table, const array& marks);
 
 bool are_marks_first(const array& marks);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -26,10 +27,12 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
                                         const function_ptr& less,
                                         std::initializer_list<end_of_order> wanted);
 
-/// The first key and the combined values of each run of keys that are the `same`. Waits.
+/// The first key and the combined values of each run of keys that are the `same`, for outputs with
+/// this `room`. Waits.
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
-                                      const function_ptr& same, const function_ptr& combine);
+                                      const function_ptr& same, const function_ptr& combine,
+                                      std::int64_t room);
 
 /// The type in which the elements of `It` are combined with an initial `T`.
 template <class It, class T>
@@ -102,7 +105,8 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto count = keys_end - keys;
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
-      detail::trace_as<bool, Key, Key>(at.name, same), detail::trace_as<T, T, T>(at.name, combine));
+      detail::trace_as<bool, Key, Key>(at.name, same), detail::trace_as<T, T, T>(at.name, combine),
+      std::min(keys_out.room(), values_out.room()));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);
 }
 

@@ -33,7 +33,8 @@ constexpr std::size_t leaf_count() {
 }
 
 /// The columns of `front`, then those of `back`.
-inline columns joined(columns front, const columns& back) {
+inline columns joined(columns front, columns back) {
+  if (front.empty()) return back;
   front.insert(front.end(), back.begin(), back.end());
   return front;
 }

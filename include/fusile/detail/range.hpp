@@ -63,7 +63,7 @@ class transaction {
   struct change;
 
  private:
-  std::vector<std::shared_ptr<const change>> changes_;
+  std::vector<std::shared_ptr<change>> changes_;
 };
 
 /// Throws that a function assigned to an element that is read-only.
@@ -97,7 +97,7 @@ auto as_element(const T& value) {
 ///     std::ptrdiff_t distance_from(const Derived& origin) const;
 ///     columns read(const selection& part) const;
 ///
-/// and, where they apply, its own `home`, `is_writable` and `write`.
+/// and, where they apply, its own `home`, `room`, `is_writable` and `write`.
 template <class Derived, class Value, class Reference = Value>
 class iterator_base : public device_iterator_tag {
  public:
@@ -111,6 +111,9 @@ class iterator_base : public device_iterator_tag {
 
   /// The device that the elements are on, unless they are computed from nothing.
   std::optional<device> home() const { return {}; }
+
+  /// For how many elements its owner keeps memory anyway.
+  std::int64_t room() const { return 0; }
 
   /// Adds to `changes` the write of `values`, whose elements are of type `T`.
   template <class T>

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include <fusile/fusile.hpp>
+
+#include "dry_device.hpp"
+#include "ops/nodes.hpp"
+#include "plan/cache.hpp"
+
+namespace fusile_test {
+namespace {
+
+namespace fu = fusile;
+
+class ScheduleCache : public testing::Test {
+ protected:
+  fu::array data(const fu::shape& lengths, fu::dtype type = fu::f32) const {
+    fu::array values = fu::zeros(lengths, type, where);
+    fu::eval(values);
+    return values;
+  }
+
+  /// All that a back end sees of a schedule, with nodes by their addresses.
+  static std::string text_of(const fu::plan::schedule& planned) {
+    std::string text = testing::PrintToString(planned.fused);
+    const auto add_slot = [&](const fu::plan::slot& held) {
+      text += testing::PrintToString(std::pair(held.node.get(), held.output));
+    };
+    for (const fu::plan::step& next : planned.steps) {
+      text += to_string(next);
+      for (const fu::scalar passed : next.scalars) text += to_string(passed) + ' ';
+      for (const fu::plan::source& input : next.sources) add_slot(input.buffer);
+      for (const fu::plan::slot& table : next.tables) add_slot(table);
+      for (const fu::plan::target& output : next.targets) {
+        add_slot(output.buffer);
+        add_slot(output.reuses.value_or(fu::plan::slot{}));
+      }
+    }
+    return text;
+  }
+
+  void expect_as_planned(const fu::array& result) {
+    const std::vector roots{result.state().values.source};
+    const std::string fresh = text_of(fu::plan::make_schedule(roots));
+    EXPECT_EQ(text_of(cache.schedule_for(roots)), fresh);
+  }
+
+  fu::device where = dry_device();
+  fu::plan::schedule_cache cache;
+};
+
+TEST_F(ScheduleCache, ServesOtherDataAndScalars) {
+  for (int turn = 1; turn <= 3; ++turn) {
+    const fu::array x = data({6, 4});
+    const fu::array table = data({9});
+    const auto look_up = [turn, t = table.view<float>()](auto a) { return t[turn] * a + 2 * turn; };
+    const fu::array looked_up = fu::map<float>(look_up, transpose(x - turn).reshape({24}));
+    const fu::array sorted = fu::sort(cumulative_sum(looked_up * 0.5 * turn));
+    expect_as_planned(sorted / var(x, fu::all_axes, turn) + mean(x));
+    EXPECT_EQ(cache.size(), 1U);
+  }
+}
+
+TEST_F(ScheduleCache, TellsApartGraphsThatPlanDifferently) {
+  const fu::array x = data({8, 8});
+  const fu::array y = data({8, 8});
+  const std::vector<std::function<fu::array()>> variants{
+      [&] { return x - y; },
+      [&] { return x + y; },
+      [&] { return x - x; },
+      [&] { return x - transpose(y); },
+      [&] { return x - data({8, 8}); },
+      [&] { return x * y - x; },
+      [&] { return x * y - y; },
+      [&] { return x.slice({0}) + 1; },
+      [&] { return x.slice({1}) + 1; },
+      [&] { return data({8}) + 1; },
+      [&] { return data({9}) + 1; },
+      [&] { return data({9}, fu::i32) + 1; },
+      [&] { return sum(x, {0}); },
+      [&] { return sum(x, {1}); },
+      [&] { return prod(x, {1}); },
+  };
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& make : variants) expect_as_planned(make());
+    EXPECT_EQ(cache.size(), variants.size());
+  }
+}
+
+TEST_F(ScheduleCache, HoldsNoArray) {
+  const std::uint64_t before = fu::counters().bytes_in_use;
+  expect_as_planned(data({1000}) + 1);
+  EXPECT_EQ(cache.size(), 1U);
+  EXPECT_EQ(fu::counters().bytes_in_use, before);
+}
+
+TEST_F(ScheduleCache, PassesOverRandomDrawsAndTemporaries) {
+  fu::random::philox generator(1);
+  const fu::array shared = data({10});
+  for (int turn = 0; turn < 2; ++turn) {
+    expect_as_planned(fu::random::bits(generator, {10}, where));
+    fu::array changed = shared;
+    changed.set({3}, 1);
+    const std::vector roots{changed.state().values.source};
+    EXPECT_EQ(cache.schedule_for(roots).steps.size(), 2U);
+  }
+  EXPECT_EQ(cache.size(), 0U);
+}
+
+TEST_F(ScheduleCache, StaysBounded) {
+  for (int length = 1; length <= 2000; ++length) expect_as_planned(fu::arange(length, where) * 2);
+  EXPECT_LT(cache.size(), 600U);
+}
+
+}  // namespace
+}  // namespace fusile_test
