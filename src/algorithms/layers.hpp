@@ -16,6 +16,7 @@ class layers {
   const std::vector<dtype>& types() const { return types_; }
   const device& where() const { return where_; }
   std::int64_t size() const { return size_; }
+  std::size_t depth() const { return layers_.size(); }
 
   /// From here on, all elements are zero.
   std::int64_t written_end() const;

@@ -48,6 +48,11 @@ const std::vector<dtype>& vector_storage::types() const {
   return state_->elements.outline().types();
 }
 
+std::int64_t vector_storage::room() const {
+  const std::lock_guard held(state_->lock);
+  return state_->elements.outline().depth() > 1 ? 0 : size();
+}
+
 void vector_storage::check_position(std::int64_t position) const {
   if (position < 0 || position >= size()) {
     fail("device_vector: index {} is out of range for a vector of {} elements", position, size());

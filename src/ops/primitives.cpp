@@ -1,7 +1,5 @@
 #include "ops/primitives.hpp"
 
-#include <algorithm>
-
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
@@ -141,7 +139,7 @@ columns compact(const char* call, const scan_inputs& inputs, const array& marks,
                 std::int64_t room) {
   auto [results, count] = run_marked_scan(call, scan_output::kept, inputs, marks);
   // The buffers have room for every element, which a few kept ones should not hold on to.
-  const bool shrinks = count > 0 && std::max(count, room) < marks.size() / 8;
+  const bool shrinks = count > 0 && count < marks.size() / 8 && room < marks.size();
   std::vector<graph::node_ptr> copies;
   for (array& column : results) {
     column = column.slice({range(0, count)});

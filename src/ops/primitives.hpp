@@ -30,7 +30,7 @@ columns scan(const char* call, const scan_inputs& inputs);
 columns scan_total(const char* call, const scan_inputs& inputs);
 
 /// The 1-d results of the elements whose boolean mark is set. Waits, to learn their number.
-/// `room` is the size of the vector that they are for, which may as well keep a buffer that large.
+/// A few are copied to smaller buffers, unless their destination has `room` for all the elements.
 columns compact(const char* call, const scan_inputs& inputs, const array& marks,
                 std::int64_t room = 0);
 

@@ -107,6 +107,13 @@ TEST(Scan, TakesNoTotalOfAnEarlierScanForItsOwn) {
   }
 }
 
+TEST(Scan, HasMoreTilesThanThatMemoryHolds) {
+  const std::uint64_t size = on_gpu_with(1) ? 600'000'001 : 70'000'001;
+  const auto first = fu::make_counting_iterator<std::uint64_t>(0);
+  const auto add_one_more = [](auto a, auto b) { return a + b + 1; };
+  EXPECT_EQ(fu::reduce(first, first + size, std::uint64_t{0}, add_one_more), size * (size + 1) / 2);
+}
+
 TEST(Scan, RefusesAShortOutput) {
   const device_ints v(4, 1);
   device_ints out(3, 7);

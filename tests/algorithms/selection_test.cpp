@@ -88,6 +88,23 @@ TEST(Compact, ShrinksItsBufferOnlyForASmallOutput) {
   EXPECT_EQ(until(large, large.begin() + 10), small.to_vector());
 }
 
+TEST(Compact, PilesUpNoBuffersInALoop) {
+  constexpr int size = 100'000;
+  const device_ints v(stored(fu::arange(size, fu::i32)));
+  device_ints appended(size);
+  device_ints overwritten(size);
+  const std::uint64_t before = fu::counters().bytes_in_use;
+  auto end = appended.begin();
+  for (int kept = 12; kept > 0; --kept) {
+    const auto is_kept = [kept](auto x) { return x < kept; };
+    end = fu::copy_if(v.begin(), v.end(), end, is_kept);
+    fu::copy_if(v.begin(), v.end(), overwritten.begin(), is_kept);
+  }
+  EXPECT_LT(fu::counters().bytes_in_use - before, 4 * sizeof(int) * size);
+  EXPECT_EQ(appended[77], 0);
+  EXPECT_EQ(overwritten[11], 11);
+}
+
 TEST(Compact, RefusesRangesOnDifferentDevices) {
   if (fu::default_device() == fu::device("cpu")) GTEST_SKIP() << "needs a device besides the cpu";
   const device_ints v(fu::asarray({1, 2}, fu::device("cpu")));

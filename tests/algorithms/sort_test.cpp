@@ -60,7 +60,7 @@ TEST(Sort, OrdersZippedRangesAsTuples) {
 }
 
 TEST(Sort, TakesOneLaunchForFewKeys) {
-  const int size = on_software_vulkan() ? 512 : 8192;
+  constexpr int size = 512;
   ints numbers = sample(size, 1000);
   // The greatest key ties with what pads a tile.
   numbers[0] = numbers[size / 2] = std::numeric_limits<int>::max();

@@ -4,6 +4,7 @@
 
 #include "dry_device.hpp"
 #include "ops/nodes.hpp"
+#include "ops/primitives.hpp"
 #include "plan/cache.hpp"
 
 namespace fusile_test {
@@ -63,6 +64,7 @@ TEST_F(ScheduleCache, ServesOtherDataAndScalars) {
 TEST_F(ScheduleCache, TellsApartGraphsThatPlanDifferently) {
   const fu::array x = data({8, 8});
   const fu::array y = data({8, 8});
+  const fu::array row = data({64});
   const std::vector<std::function<fu::array()>> variants{
       [&] { return x - y; },
       [&] { return x + y; },
@@ -79,10 +81,36 @@ TEST_F(ScheduleCache, TellsApartGraphsThatPlanDifferently) {
       [&] { return sum(x, {0}); },
       [&] { return sum(x, {1}); },
       [&] { return prod(x, {1}); },
+      [&] { return fu::map<float>([](auto a) { return a * a; }, x); },
+      [&] { return fu::map<float>([](auto a) { return a + a; }, x); },
+      [&] { return cumulative_sum(row); },
+      [&] { return cumulative_prod(row); },
+      [&] { return fu::ops::sort_by_first("sort", {row}).front(); },
+      [&] { return fu::ops::sort_by_first("sort", {row}, /*descending=*/true).front(); },
   };
   for (int round = 0; round < 2; ++round) {
     for (const auto& make : variants) expect_as_planned(make());
     EXPECT_EQ(cache.size(), variants.size());
+  }
+}
+
+TEST_F(ScheduleCache, WritesOverNoMemoryOfTheUsers) {
+  for (const bool is_foreign : {false, true}) {
+    fu::array x = data({100});
+    x.state().values.source->is_foreign = is_foreign;
+    x = x + 1;
+    const std::vector roots{x.state().values.source};
+    EXPECT_EQ(cache.schedule_for(roots).steps.at(0).targets.at(0).reuses.has_value(), !is_foreign);
+  }
+}
+
+TEST_F(ScheduleCache, StoresWhatAnEarlierKernelComputedToo) {
+  const fu::array x = data({100});
+  for (const bool was_fused : {false, true}) {
+    const fu::array costly = sin(x) * cos(x);
+    costly.state().values.source->was_fused = was_fused;
+    const std::vector roots{sum(costly).state().values.source};
+    EXPECT_EQ(cache.schedule_for(roots).steps.size(), was_fused ? 2U : 1U);
   }
 }
 

@@ -112,7 +112,7 @@ class iterator_base : public device_iterator_tag {
   /// The device that the elements are on, unless they are computed from nothing.
   std::optional<device> home() const { return {}; }
 
-  /// For how many elements its owner keeps memory anyway.
+  /// The length of a buffer that it may hold on to, even if few of its elements are written.
   std::int64_t room() const { return 0; }
 
   /// Adds to `changes` the write of `values`, whose elements are of type `T`.

@@ -47,7 +47,7 @@ class vector_iterator
   }
 
   std::optional<device> home() const { return checked()->where(); }
-  std::int64_t room() const { return checked()->size(); }
+  std::int64_t room() const { return position_ == 0 ? checked()->room() : 0; }
   void advance(std::ptrdiff_t n) { position_ += n; }
 
   std::ptrdiff_t distance_from(const vector_iterator& origin) const {
