@@ -29,10 +29,13 @@ std::string write_address(const std::string& name, std::size_t scale, std::size_
       fmt::format("  return params.{} + u64(i64(Offset({})) * {});\n", name, offset, scale));
 }
 
+std::string source_address(std::size_t number, std::string_view place = "at") {
+  return fmt::format("source{}_at(params, {})", number, place);
+}
+
 /// The call that gives a source's `word`: a type from u8 to u32x4.
 std::string fetch(const plan::step& planned, std::size_t number, std::string_view word,
-                  std::string_view place) {
-  std::string address = fmt::format("source{}_at(params, {})", number, place);
+                  std::string address) {
   switch (planned.sources[number].from) {
     case kind::counter: return address;
     case kind::memory: return fmt::format("load_{}({})", word, address);
@@ -42,10 +45,10 @@ std::string fetch(const plan::step& planned, std::size_t number, std::string_vie
                      number, address);
 }
 
-std::string fetch_element(const plan::step& planned, std::size_t number,
-                          std::string_view place = "at") {
+std::string fetch_element(const plan::step& planned, std::size_t number, std::string address) {
   const dtype type = planned.sources[number].type;
-  return from_bits(type, fetch(planned, number, fmt::format("u{}", 8 * size_of(type)), place));
+  return from_bits(
+      type, fetch(planned, number, fmt::format("u{}", 8 * size_of(type)), std::move(address)));
 }
 
 std::string place_in_pack(int element) { return fmt::format("moved(at, FAST_AXIS, {}u)", element); }
@@ -98,6 +101,12 @@ std::string load_pack_of(const plan::step& planned, std::size_t number, const tr
   const dtype type = planned.sources[number].type;
   const motion moves = walk.sources[number];
   const vector_word vector(type, walk.pack);
+  // Offsets from one address become part of the loads, which spares a register pair for each.
+  const auto address = [&](int i) {
+    return is_dense(planned, walk, number)
+               ? fmt::format("{} + {}u", source_address(number), i * size_of(type))
+               : source_address(number, place_in_pack(i));
+  };
   const char* suffix = moves == motion::straddling ? "_unaligned" : "";
   std::string text;
   for (int i = 0; i < walk.pack; ++i) {
@@ -106,13 +115,13 @@ std::string load_pack_of(const plan::step& planned, std::size_t number, const tr
       const std::string word = fmt::format("word{}_{}", number, i / vector.elements());
       if (i % vector.elements() == 0) {
         text += fmt::format("  {} {} = {};\n", vector.type(), word,
-                            fetch(planned, number, vector.type() + suffix, place_in_pack(i)));
+                            fetch(planned, number, vector.type() + suffix, address(i)));
       }
       element = from_bits(type, vector.extract(word, i % vector.elements()));
     } else if (moves == motion::still && i > 0) {
       element = fmt::format("result.at[0].m{}", number);
     } else {
-      element = fetch_element(planned, number, place_in_pack(i));
+      element = fetch_element(planned, number, address(i));
     }
     text += fmt::format("  result.at[{}].m{} = {};\n", i, number, element);
   }
@@ -174,7 +183,7 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
     addresses += write_address(fmt::format("source{}", i), scale_of(planned.sources[i]), rank,
                                walk.sources[i], walk);
-    loads += fmt::format("  result.m{} = {};\n", i, fetch_element(planned, i));
+    loads += fmt::format("  result.m{} = {};\n", i, fetch_element(planned, i, source_address(i)));
     pack_loads += load_pack_of(planned, i, walk);
   }
 
@@ -200,16 +209,10 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
          write_body("void store(IN(Params) params, IN(Place) at, IN(Outputs) outputs)", stores);
 }
 
-bool is_prefetched(const plan::step& planned, const traversal& walk, std::size_t source) {
-  const bool is_dense =
-      walk.sources[source] == motion::packed || walk.sources[source] == motion::unit;
-  return is_dense && planned.sources[source].from == kind::memory;
-}
-
 std::string write_prefetch(const plan::step& planned, const traversal& walk) {
   std::string hints;
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
-    if (is_prefetched(planned, walk, i)) {
+    if (is_dense(planned, walk, i)) {
       hints += fmt::format("  prefetch(source{}_at(params, at));\n", i);
     }
   }
@@ -231,7 +234,7 @@ std::string write_crossed_loads(const plan::step& planned, const traversal& walk
   std::string crossed;
   std::string beside;
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
-    std::string element = fetch_element(planned, i);
+    std::string element = fetch_element(planned, i, source_address(i));
     if (walk.sources[i] == motion::crossed) {
       crossed += fmt::format("  result.m{} = {};\n", types.size(), element);
       element = fmt::format("crossed.m{}", types.size());

@@ -22,10 +22,7 @@ std::size_t count_echoes(const plan::step& planned);
 /// `Inputs load(Place)`, `InputPack load_pack(Place)` and `store(Place, Outputs)`.
 std::string write_accessors(const plan::step& planned, const traversal& walk);
 
-/// Whether a source lies in memory in the order of the traversal.
-bool is_prefetched(const plan::step& planned, const traversal& walk, std::size_t source);
-
-/// `prefetch_sources(Place)`, for those.
+/// `prefetch_sources(Place)`, for those that are dense.
 std::string write_prefetch(const plan::step& planned, const traversal& walk);
 
 /// `store_pack(Place, OutputPack)`.

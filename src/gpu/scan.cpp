@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/accessors.hpp"
 #include "gpu/scan_functions.hpp"
 #include "graph/fail.hpp"
 
@@ -65,7 +64,7 @@ std::uint64_t turns_in_tile(const job& work, const traversal& walk) {
 std::uint64_t prefetch_distance(const job& work, const traversal& walk) {
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < walk.sources.size(); ++i) {
-    if (is_prefetched(work.planned, walk, i)) bytes += size_of(work.planned.sources[i].type);
+    if (is_dense(work.planned, walk, i)) bytes += size_of(work.planned.sources[i].type);
   }
   const std::size_t elements =
       work.device.traits().cache_bytes / 7 / std::max<std::size_t>(bytes, 1);

@@ -21,7 +21,8 @@ sort_job::sort_job(const job& whole)
     : whole_(whole),
       planned_(whole.planned),
       buffers_(whole.buffers),
-      work_{planned_, buffers_, whole.device, whole.kernels, whole.scratch, whole.serial, whole.ledger} {
+      work_{planned_,      buffers_,     whole.device, whole.kernels,
+            whole.scratch, whole.serial, whole.ledger} {
   std::get<plan::sort>(planned_.ending).descending = false;
   for (plan::source& input : planned_.sources) {
     input.type = integer_type(size_of(input.type), false);

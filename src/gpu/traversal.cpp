@@ -89,13 +89,29 @@ traversal with_pack(const plan::step& planned, std::size_t fast_axis, int pack) 
   return walk;
 }
 
+bool reads_densely(const plan::step& planned, const traversal& walk) {
+  for (std::size_t i = 0; i < walk.sources.size(); ++i) {
+    if (is_dense(planned, walk, i)) return std::ranges::count(walk.sources, motion::strided) == 0;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool is_dense(const plan::step& planned, const traversal& walk, std::size_t source) {
+  const motion moves = walk.sources[source];
+  return planned.sources[source].from == kind::memory &&
+         (moves == motion::packed || moves == motion::unit);
+}
 
 traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pack, int vectors) {
   const int pack = std::min({vectors * natural_pack(planned), max_copies(planned), max_pack});
   traversal walk = with_pack(planned, fast_axis, pack);
-  // Without vectors, neighbouring threads had better take neighbouring elements.
+  // Without vectors, neighbouring threads had better take neighbouring elements. But a fold along
+  // memory that is only misaligned runs a tenth faster in packs.
+  const bool folds_rows = planned.folded() && !planned.folded()->runs_along_kept;
   const bool pays =
+      (folds_rows && reads_densely(planned, walk)) ||
       std::ranges::count(planned.folded() ? walk.sources : walk.targets, motion::packed) > 0 ||
       std::ranges::count(walk.sources, motion::straddling) > 0;
   if (pays || pack == 1) return walk;
