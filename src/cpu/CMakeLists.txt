@@ -1,7 +1,5 @@
-find_package(TBB REQUIRED)
-target_link_libraries(fusile_objects PUBLIC TBB::tbb)
 target_sources(fusile_objects PRIVATE backend.cpp engine.cpp fold.cpp host_queue.cpp ir_writer.cpp
-  jit.cpp kernels.cpp llvm_api.cpp philox.cpp primitives.cpp threads.cpp tile_runner.cpp
+  jit.cpp kernels.cpp llvm_api.cpp philox.cpp primitives.cpp tile_runner.cpp
   tile_writer.cpp tiling.cpp transpose.cpp vector_function.cpp vectors.cpp
   launch.cpp merge_kernels.cpp merge_sort.cpp radix_kernels.cpp radix_sort.cpp scan.cpp
   scan_kernels.cpp scatter.cpp sort_rows.cpp)

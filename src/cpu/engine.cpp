@@ -8,8 +8,8 @@
 #include "cpu/radix_sort.hpp"
 #include "cpu/scan.hpp"
 #include "cpu/scatter.hpp"
-#include "cpu/threads.hpp"
 #include "runtime/counters.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -18,8 +18,8 @@ void run_map(const launch& work) {
   const tiling cut(work.planned);
   tile_runner tiles(work.planned, work.buffers, cut);
   const auto map = work.compile(tiles, define_map).function<tile_function>(map_name);
-  for_each_block(cut.groups(), cut.tiles_per_task(),
-                 [&](std::int64_t tile_number) { tiles.run(map, tile_number); });
+  runtime::for_each_block(cut.groups(), cut.tiles_per_task(),
+                          [&](std::int64_t tile_number) { tiles.run(map, tile_number); });
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "cpu/kernels.hpp"
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -67,7 +67,7 @@ class fold_tree {
     const auto fold_earlier = [&] { fold_tiles(first, half, states); };
     const auto fold_later = [&] { fold_tiles(first + half, count - half, later.bytes.data()); };
     if (half >= cut_.tiles_per_task()) {
-      run_both(fold_earlier, fold_later);
+      runtime::run_both(fold_earlier, fold_later);
     } else {
       fold_earlier();
       fold_later();
@@ -101,8 +101,8 @@ void run_fold(const launch& work) {
   const tiling cut(work.planned);
   tile_runner tiles(work.planned, work.buffers, cut);
   const fold_tree tree(*work.planned.folded(), cut, tiles, work.compile(tiles, define_fold));
-  for_each_block(cut.groups(), divide_up(cut.tiles_per_task(), cut.tiles_per_group()),
-                 [&](std::int64_t group) { tree.run_group(group); });
+  runtime::for_each_block(cut.groups(), divide_up(cut.tiles_per_task(), cut.tiles_per_group()),
+                          [&](std::int64_t group) { tree.run_group(group); });
 }
 
 }  // namespace fusile::cpu

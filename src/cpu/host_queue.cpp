@@ -2,10 +2,7 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <cstring>
-
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -23,14 +20,6 @@ class mapping final : public runtime::allocation {
   std::uint64_t bytes_;
 };
 
-void copy_on_threads(std::byte* to, std::span<const std::byte> from) {
-  constexpr std::size_t block_bytes = 1 << 20;
-  for_each_block((from.size() + block_bytes - 1) / block_bytes, 1, [&](std::int64_t block) {
-    const std::size_t done = block * block_bytes;
-    std::memcpy(to + done, from.data() + done, std::min(block_bytes, from.size() - done));
-  });
-}
-
 }  // namespace
 
 std::unique_ptr<runtime::allocation> host_queue::allocate(std::uint64_t bytes) {
@@ -44,12 +33,12 @@ std::unique_ptr<runtime::allocation> host_queue::allocate(std::uint64_t bytes) {
 }
 
 void host_queue::upload(runtime::location destination, std::span<const std::byte> bytes) {
-  copy_on_threads(reinterpret_cast<std::byte*>(destination.address()), bytes);
+  runtime::copy_on_threads(reinterpret_cast<std::byte*>(destination.address()), bytes);
 }
 
 void host_queue::download(runtime::location source, std::span<std::byte> bytes) {
-  copy_on_threads(bytes.data(),
-                  {reinterpret_cast<const std::byte*>(source.address()), bytes.size()});
+  runtime::copy_on_threads(bytes.data(),
+                           {reinterpret_cast<const std::byte*>(source.address()), bytes.size()});
 }
 
 }  // namespace fusile::cpu

@@ -4,7 +4,7 @@
 
 #include "cpu/merge_kernels.hpp"
 #include "cpu/sort_rows.hpp"
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -23,7 +23,7 @@ class merge_sort {
         precedes_(code.function<precedes_function>(precedes_name)) {}
 
   void run() const {
-    run_here([&] { sort(rows_.all(), side::targets); });
+    runtime::run_here([&] { sort(rows_.all(), side::targets); });
   }
 
  private:
@@ -39,8 +39,8 @@ class merge_sort {
     }
     const std::int64_t middle = part.first + divide_up(part.size(), leaf_rows) / 2 * leaf_rows;
     const side halves = next_after(to);
-    run_both([&] { sort({part.first, middle}, halves); },
-             [&] { sort({middle, part.end}, halves); });
+    runtime::run_both([&] { sort({part.first, middle}, halves); },
+                      [&] { sort({middle, part.end}, halves); });
     merge(leaving(halves), {part.first, middle, middle, part.end, part.first});
   }
 
@@ -72,8 +72,9 @@ class merge_sort {
     const std::int64_t from_left = left_rows_among(half, sides, job);
     const std::int64_t left = job.left + from_left;
     const std::int64_t right = job.right + half - from_left;
-    run_both([&] { merge(sides, {job.left, left, job.right, right, job.out}); },
-             [&] { merge(sides, {left, job.left_end, right, job.right_end, job.out + half}); });
+    runtime::run_both(
+        [&] { merge(sides, {job.left, left, job.right, right, job.out}); },
+        [&] { merge(sides, {left, job.left_end, right, job.right_end, job.out + half}); });
   }
 
   /// How many of the first `count` merged rows come from the left run.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "cpu/threads.hpp"
 #include "math/mtgp32.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/memory_pool.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -69,7 +69,7 @@ void make_words(const plan::mtgp32_draw& draw, std::int64_t count, const word* s
   const auto first_stream = static_cast<std::int64_t>(draw.position / chunk_words % draw.streams);
   const auto skipped = static_cast<std::int64_t>(draw.position % chunk_words);
   const std::int64_t grain = std::min(words_per_task * draw.streams / count + 1, draw.streams);
-  for_each_block(draw.streams, grain, [&](std::int64_t turn) {
+  runtime::for_each_block(draw.streams, grain, [&](std::int64_t turn) {
     const std::size_t row = (first_stream + turn) % draw.streams * row_words;
     stream source(state + row);
     for (std::int64_t start = turn * length - skipped; start < count;

@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "cpu/product.hpp"
-#include "cpu/threads.hpp"
 #include "graph/fail.hpp"
 #include "runtime/optional_library.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -61,7 +61,7 @@ bool multiply_with_openblas(const runtime::product_batch& batch) {
 
   const openblas* library = nullptr;
   // One block, for its float environment, which OpenBLAS's threads inherit when it loads.
-  for_each_block(1, 1, [&](std::int64_t /*block*/) {
+  runtime::for_each_block(1, 1, [&](std::int64_t /*block*/) {
     library = runtime::optional_library<openblas>();
     if (library == nullptr) return;
     const std::scoped_lock lock(in_use);

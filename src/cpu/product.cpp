@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 // Products that OpenBLAS does not take. Each task copies blocks of both factors into a form that
 // the compiler vectorises, whatever their strides.
@@ -143,7 +143,7 @@ void multiply_in_blocks(const product_batch& batch) {
   const std::int64_t n = batch.right.outer_length;
   const std::int64_t down = (m - 1) / block_side + 1;
   const std::int64_t across = (n - 1) / block_side + 1;
-  for_each_block(batch.count * down * across, 1, [&](std::int64_t number) {
+  runtime::for_each_block(batch.count * down * across, 1, [&](std::int64_t number) {
     multiply(batch, number / across / down, block_from(number / across % down * block_side, m),
              block_from(number % across * block_side, n));
   });

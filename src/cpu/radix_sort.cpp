@@ -8,8 +8,8 @@
 
 #include "cpu/radix_kernels.hpp"
 #include "cpu/sort_rows.hpp"
-#include "cpu/threads.hpp"
 #include "cpu/transpose.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -66,7 +66,7 @@ class radix_sort {
       : rows_(work),
         survey_(code.function<survey_function>(survey_name)),
         digits_(code.function<digits_function>(digits_name)),
-        most_chunks_(chunks_per_thread * thread_count()),
+        most_chunks_(chunks_per_thread * runtime::thread_count()),
         room_(work.scratch.take(chunks_of(rows_.all()) * sizeof(histogram))) {}
 
   void run() const {
@@ -149,7 +149,7 @@ class radix_sort {
     const auto bucket = [&](std::int64_t digit) {
       return row_range{digit == 0 ? part.first : ends[digit - 1], ends[digit]};
     };
-    for_each_block(digit_values, 1, [&](std::int64_t digit) {
+    runtime::for_each_block(digit_values, 1, [&](std::int64_t digit) {
       const std::int64_t size = bucket(digit).size();
       if (size > 0 && size <= most_lone_rows) sort_alone(bucket(digit), next_after(from));
     });
@@ -188,7 +188,7 @@ class radix_sort {
                       const std::function<void(row_range, histogram&)>& visit) const {
     const std::int64_t chunks = chunks_of(part);
     const auto start = [&](std::int64_t i) { return part.first + part.size() * i / chunks; };
-    for_each_block(chunks, 1, [&](std::int64_t i) {
+    runtime::for_each_block(chunks, 1, [&](std::int64_t i) {
       visit({start(i), start(i + 1)}, elements_of<histogram>(*room_)[i]);
     });
   }

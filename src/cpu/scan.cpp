@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cpu/scan_kernels.hpp"
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -63,8 +63,9 @@ class block_scan {
         tiles_(tiles),
         scan_(code.function<tile_function>(scan_name)),
         blocks_(divide_up(cut.groups(), cut.tiles_per_leaf())),
-        round_blocks_(partitions() ? blocks_
-                                   : std::min(blocks_, round_blocks_per_thread * thread_count())),
+        round_blocks_(partitions()
+                          ? blocks_
+                          : std::min(blocks_, round_blocks_per_thread * runtime::thread_count())),
         room_(work.scratch.take(round_blocks_ * sizeof(block_summary))),
         summaries_(elements_of<block_summary>(*room_)),
         earlier_(code.function<join_function>(join_name), tiles.state_rows(nullptr, 1)) {}
@@ -84,15 +85,17 @@ class block_scan {
 
     const bool spares_last = first + count == blocks_ && !partitions();
     const std::int64_t totalled = spares_last ? count - 1 : count;
-    for_each_block(totalled, grain, [&](std::int64_t i) { summaries_[i] = total(first + i); });
-    run_here([&] {
+    runtime::for_each_block(totalled, grain,
+                            [&](std::int64_t i) { summaries_[i] = total(first + i); });
+    runtime::run_here([&] {
       for (std::int64_t i = 0; i < totalled; ++i) pass(first + i, summaries_[i]);
     });
     if (spares_last) summaries_[totalled] = before(first + totalled);
 
     const std::int64_t skipped = ending_.stores == scan_output::last ? totalled : 0;
-    for_each_block(count - skipped, grain,
-                   [&](std::int64_t i) { store(first + skipped + i, summaries_[skipped + i]); });
+    runtime::for_each_block(count - skipped, grain, [&](std::int64_t i) {
+      store(first + skipped + i, summaries_[skipped + i]);
+    });
   }
 
   block_summary total(std::int64_t block) const {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cpu/threads.hpp"
 #include "cpu/tile_writer.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -94,20 +94,20 @@ void run_scatter(const launch& work) {
   auto* const target = reinterpret_cast<std::uint32_t*>(work.buffers.targets.front());
   const std::int64_t length = work.planned.targets.front().buffer.elements();
   const std::int64_t shares =
-      std::clamp<std::int64_t>(cut.groups() / cut.tiles_per_task(), 1, thread_count());
+      std::clamp<std::int64_t>(cut.groups() / cut.tiles_per_task(), 1, runtime::thread_count());
   const std::int64_t pitch = divide_up(length, lane_count) * lane_count;
   const bool copies_pay =
       length <= longest_copied_target &&
       (shares - 1) * pitch <= work.planned.lengths.elements() / elements_per_copied_counter;
   if (mode == scatter_mode::assign || !copies_pay) {
-    for_each_block(cut.groups(), cut.tiles_per_task(),
-                   [&](std::int64_t number) { run_tile(number, {target, length, 1}); });
+    runtime::for_each_block(cut.groups(), cut.tiles_per_task(),
+                            [&](std::int64_t number) { run_tile(number, {target, length, 1}); });
     return;
   }
 
   const auto room = work.scratch.take((shares - 1) * pitch * sizeof(std::uint32_t));
   auto* const copies = elements_of<std::uint32_t>(*room);
-  for_each_block(shares, 1, [&](std::int64_t share) {
+  runtime::for_each_block(shares, 1, [&](std::int64_t share) {
     std::uint32_t* const counters = share == 0 ? target : copies + (share - 1) * pitch;
     if (share > 0) std::fill_n(counters, length, 0);
     const std::int64_t end = cut.groups() * (share + 1) / shares;

@@ -23,4 +23,10 @@ void check(CUresult result, std::string_view action) {
   throw error(message);
 }
 
+int attribute_of(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(api().cuDeviceGetAttribute(&value, which, device), "describe a device");
+  return value;
+}
+
 }  // namespace fusile::cuda

@@ -67,4 +67,6 @@ const driver_api& api();
 /// Throws `error` unless `result` is success. `action` completes "CUDA cannot ...".
 void check(CUresult result, std::string_view action);
 
+int attribute_of(CUdevice device, CUdevice_attribute which);
+
 }  // namespace fusile::cuda

@@ -30,12 +30,6 @@ std::string name_of(CUdevice device) {
   return name.data();
 }
 
-int attribute_of(CUdevice device, CUdevice_attribute which) {
-  int value = 0;
-  check(api().cuDeviceGetAttribute(&value, which, device), "describe a device");
-  return value;
-}
-
 struct version {
   int major;
   int minor;

@@ -110,10 +110,7 @@ class stream_driver final : public gpu::driver {
   stream_driver(CUdevice device, std::unique_ptr<nvrtc_compiler> compiler)
       : compiler_(std::move(compiler)), context_(std::make_shared<context>(device)) {
     check(api().cuDeviceTotalMem(&total_bytes_, device), "measure the device's memory");
-    int cache_bytes = 0;
-    check(api().cuDeviceGetAttribute(&cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device),
-          "measure the device's cache");
-    traits_.cache_bytes = cache_bytes;
+    traits_.cache_bytes = attribute_of(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   }
 
   // Queued copies still use the pinned memory.

@@ -1,6 +1,4 @@
-find_package(TBB REQUIRED)
 target_sources(fusile_objects PRIVATE fork_guard.cpp staging.cpp)
-target_link_libraries(fusile_objects PRIVATE TBB::tbb)
 target_sources(fusile_objects PRIVATE accessors.cpp dialect.cpp engine.cpp map.cpp parameters.cpp
   program.cpp reduce.cpp traversal.cpp)
 fusile_embed(fusile_objects kernels/indexing.kernel kernels/loop_check.kernel kernels/map.kernel

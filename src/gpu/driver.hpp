@@ -46,6 +46,9 @@ struct device_traits {
 
   /// Whether the driver silently leaves a kernel's loops after about 65,535 turns in all.
   bool cuts_loops_short = false;
+
+  /// Narrow warps mean a software device, which compiles slowly and has few threads.
+  bool has_narrow_warps() const { return warp_size < 32; }
 };
 
 /// `max_launch_words` words of host memory that kernels write to directly. The host sees them at

@@ -47,7 +47,7 @@ class row_layout {
 
   /// The bits of a column of the Row named `row`.
   std::string bits(std::string_view row, std::size_t column) const {
-    if (column >= carried_) return load(column, joined(row, words() - 2));
+    if (column >= carried_) return sorting_.load(column, joined(row, words() - 2));
     const std::size_t word = first_word(column);
     return sorting_.bytes_of(column) == 8 ? joined(row, word)
                                           : fmt::format("{}.words[{}]", row, word);
@@ -62,7 +62,7 @@ class row_layout {
       stores += fmt::format("  store_u{0}({1} + u64(position) * {2}u, u{0}({3}));\n", 8 * bytes,
                             sorting_.to(column), bytes, bits("row", column));
       if (column >= carried_) continue;
-      const std::string value = load(column, "u64(position)");
+      const std::string value = sorting_.load(column, "u64(position)");
       loads += bytes == 8 ? split(first_word(column), value)
                           : fmt::format("  {} = u32({});\n", bits("row", column), value);
     }
@@ -79,12 +79,6 @@ class row_layout {
     std::size_t word = 0;
     for (std::size_t i = 0; i < column; ++i) word += divide_up(sorting_.bytes_of(i), 4);
     return word;
-  }
-
-  std::string load(std::size_t column, std::string_view position) const {
-    const std::size_t bytes = sorting_.bytes_of(column);
-    return fmt::format("load_u{}({} + {} * {}u)", 8 * bytes, sorting_.from(column), position,
-                       bytes);
   }
 
   static std::string joined(std::string_view row, std::size_t word) {
@@ -122,7 +116,7 @@ std::string write_before(const sort_job& sorting, const row_layout& rows) {
 std::uint64_t items_for(const sort_job& sorting) {
   const job& work = sorting.work();
   const row_layout rows(sorting);
-  const bool compiles_slowly = work.device.traits().warp_size < 32 || !rows.carries_all() ||
+  const bool compiles_slowly = work.device.traits().has_narrow_warps() || !rows.carries_all() ||
                                work.planned.element.body.size() > max_short_comparison;
   const std::uint64_t room =
       (work.device.traits().shared_bytes - fixed_shared_bytes) / group_size / 4;

@@ -33,10 +33,7 @@ bool uses_f64(const plan::step& planned) {
 }
 
 std::string write_philox(const job& work) {
-  if (std::ranges::count(work.planned.sources, plan::source::kind::philox, &plan::source::from) ==
-      0) {
-    return "";
-  }
+  if (!draws_philox(work.planned)) return "";
   const graph::function block = math::philox_block();
   const function_head head{
       "PhiloxBlock", "philox_block(u64 seed, u64 stream, u64 block)", {"seed", "stream", "block"}};

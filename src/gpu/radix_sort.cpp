@@ -53,12 +53,11 @@ std::uint64_t word_bytes(const sort_job& sorting) {
   return widest;
 }
 
-/// Narrow warps mean a software device, which takes long to compile a larger tile.
 std::uint64_t items_for(const sort_job& sorting) {
   const device_traits& device = sorting.work().device.traits();
   const std::uint64_t room = std::max(device.shared_bytes, fixed_shared_bytes) - fixed_shared_bytes;
   return std::min<std::uint64_t>(room / (group_size * word_bytes(sorting)),
-                                 device.warp_size == 32 ? max_items : 8);
+                                 device.has_narrow_warps() ? 8 : max_items);
 }
 
 std::string write_columns(const sort_job& sorting) {

@@ -11,38 +11,32 @@ constexpr std::string_view rank_text =
 
 constexpr std::uint64_t group_rows = 32;
 
-/// Narrow warps mean a software device, which has few threads to compare with.
-bool is_hardware(const sort_job& sorting) { return sorting.work().device.traits().warp_size == 32; }
-
 std::string write_row_functions(const sort_job& sorting) {
-  const auto load = [&](std::size_t column) {
-    const std::size_t bytes = sorting.bytes_of(column);
-    return fmt::format("load_u{}({} + from * {}u)", 8 * bytes, sorting.from(column), bytes);
-  };
   std::string moves;
   for (std::size_t column = 0; column < sorting.columns(); ++column) {
     const std::size_t bytes = sorting.bytes_of(column);
     moves += fmt::format("  store_u{}({} + to * {}u, {});\n", 8 * bytes, sorting.to(column), bytes,
-                         load(column));
+                         sorting.load(column, "from"));
   }
   return fmt::format(
       "\nFUNCTION Key load_key(IN(Params) params, u32 from) {{ return Key({}); }}\n"
       "\nFUNCTION void move_row(IN(Params) params, u32 from, u32 to) {{\n{}}}\n",
-      load(0), moves);
+      sorting.load(0, "from"), moves);
 }
 
 }  // namespace
 
 bool suits_rank_sort(const sort_job& sorting) {
   return !sorting.is_in_place() &&
-         sorting.count() <= (is_hardware(sorting) ? plan::max_small_sort : 512);
+         sorting.count() <=
+             (sorting.work().device.traits().has_narrow_warps() ? 512 : plan::max_small_sort);
 }
 
 void run_rank_sort(sort_job& sorting) {
   sorting.begin(1);
-  const skeleton code =
-      sorting.skeleton_for(rank_text, is_hardware(sorting) ? 4 : 1, {{"GROUP_ROWS", group_rows}},
-                           [&] { return write_row_functions(sorting); });
+  const std::uint64_t items = sorting.work().device.traits().has_narrow_warps() ? 1 : 4;
+  const skeleton code = sorting.skeleton_for(rank_text, items, {{"GROUP_ROWS", group_rows}},
+                                             [&] { return write_row_functions(sorting); });
   program(sorting.work(), code, {{"count", sorting.count()}, {"order", sorting.order()}})
       .launch(divide_up(sorting.count(), group_rows));
 }

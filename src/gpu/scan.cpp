@@ -53,10 +53,9 @@ std::uint64_t turns_in_tile(const job& work, const traversal& walk) {
   const std::size_t share_words = totals_runs(*work.planned.ends_in<plan::scan>()) ? 64 : 32;
   // No more elements than a word has bits for their marks.
   const std::size_t elements = std::min<std::size_t>(share_words / held_words(work.planned), 32);
-  // Narrow warps mean a software device, where a short kernel's quick compile is worth more.
-  const std::size_t most = work.device.traits().warp_size == 32
-                               ? batch_size(work.planned, walk.pack, 16 * share_words)
-                               : (walk.pack == 8 ? 1 : 2);
+  const std::size_t most = work.device.traits().has_narrow_warps()
+                               ? (walk.pack == 8 ? 1 : 2)
+                               : batch_size(work.planned, walk.pack, 16 * share_words);
   return std::bit_floor(std::clamp<std::size_t>(elements / walk.pack, 1, most));
 }
 

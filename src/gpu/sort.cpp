@@ -66,6 +66,11 @@ std::string sort_job::to(std::size_t column) const {
   return fmt::format("params.table{}", from_table(column) + 1);
 }
 
+std::string sort_job::load(std::size_t column, std::string_view position) const {
+  const std::size_t bytes = bytes_of(column);
+  return fmt::format("load_u{}({} + {} * {}u)", 8 * bytes, from(column), position, bytes);
+}
+
 void sort_job::begin(std::uint64_t passes) {
   for (std::size_t column = 0; column < columns(); ++column) {
     if (passes > 1) spares_.push_back(work_.scratch.take(count() * bytes_of(column)));

@@ -38,6 +38,9 @@ class sort_job {
   std::string from(std::size_t column) const;
   std::string to(std::size_t column) const;
 
+  /// An expression for the bits that a pass reads at `position` of a column.
+  std::string load(std::size_t column, std::string_view position) const;
+
   /// Takes the spare copy if it is needed, and readies the first of `passes`. If their number is
   /// odd, that one writes to the targets.
   void begin(std::uint64_t passes);

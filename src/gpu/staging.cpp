@@ -2,30 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
+#include "runtime/threads.hpp"
 
 namespace fusile::gpu {
 namespace {
 
 constexpr std::size_t cache_line_bytes = 64;
-
-/// One core copies memory more slowly than PCIe does, so large chunks are shared among threads.
-void copy_on_host(std::byte* destination, const std::byte* source, std::size_t bytes) {
-  constexpr std::size_t piece_bytes = std::size_t{512} << 10;
-  if (bytes <= 2 * piece_bytes) {
-    std::memcpy(destination, source, bytes);
-    return;
-  }
-  // The caller holds its device's lock, so it must not pick up a user's task while it waits.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::size_t{0}, bytes, piece_bytes, [&](std::size_t start) {
-      std::memcpy(destination + start, source + start, std::min(piece_bytes, bytes - start));
-    });
-  });
-}
 
 std::size_t chunk_count(std::size_t bytes) {
   return (bytes + staging_slot_bytes - 1) / staging_slot_bytes;
@@ -47,7 +30,7 @@ void staging::upload(runtime::location destination, std::span<const std::byte> b
   for (std::size_t index = 0; index < chunk_count(bytes.size()); ++index) {
     const auto chunk = chunk_of(bytes, index);
     const std::size_t offset = reserve(chunk.size());
-    copy_on_host(device_.pinned_memory() + offset, chunk.data(), chunk.size());
+    runtime::copy_on_threads(device_.pinned_memory() + offset, chunk);
     device_.copy_to_device(offset, chunk_of(destination, index), chunk.size());
   }
 }
@@ -67,7 +50,7 @@ void staging::download(runtime::location source, std::span<std::byte> bytes) {
     const std::size_t offset = offsets[received % staging_slots];
     const auto chunk = chunk_of(bytes, received);
     device_.wait_for_mark(offset / staging_slot_bytes);
-    copy_on_host(chunk.data(), device_.pinned_memory() + offset, chunk.size());
+    runtime::copy_on_threads(chunk.data(), {device_.pinned_memory() + offset, chunk.size()});
   }
 }
 

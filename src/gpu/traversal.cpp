@@ -17,8 +17,7 @@ constexpr int unrolled_cost_limit = 640;
 
 int max_copies(const plan::step& planned) {
   // Each thread works out Philox's round keys, which more blocks share the cost of.
-  const bool draws = std::ranges::count(planned.sources, kind::philox, &plan::source::from) > 0;
-  int limit = unrolled_cost_limit * (draws ? 2 : 1);
+  int limit = unrolled_cost_limit * (draws_philox(planned) ? 2 : 1);
   int folding = planned.folded() ? planned.folded()->combine.cost() : 0;
   if (const auto* scanning = planned.ends_in<plan::scan>()) {
     folding = 2 * scanning->combine.cost() + scanning->finish.cost();
@@ -97,6 +96,10 @@ bool reads_densely(const plan::step& planned, const traversal& walk) {
 }
 
 }  // namespace
+
+bool draws_philox(const plan::step& planned) {
+  return std::ranges::count(planned.sources, kind::philox, &plan::source::from) > 0;
+}
 
 bool is_dense(const plan::step& planned, const traversal& walk, std::size_t source) {
   const motion moves = walk.sources[source];

@@ -40,6 +40,8 @@ struct traversal {
 /// Whether a source lies in memory, in the order of the walk.
 bool is_dense(const plan::step& planned, const traversal& walk, std::size_t source);
 
+bool draws_philox(const plan::step& planned);
+
 /// Whether a scan has totals of its own beside its marks, as a reduction by key does.
 inline bool totals_runs(const plan::scan& scanning) {
   return scanning.has_marks() && scanning.state_size() > 0;

@@ -180,8 +180,6 @@ value builder::repeat(const instruction& line, std::span<const value> operands) 
   return operands.empty() ? find_or_append(line) : apply(line.code, line.type, operands);
 }
 
-bool builder::is_visible(value result) const { return !is_hidden(result.position); }
-
 function builder::finish(std::span<const value> results) {
   made_.results.reserve(results.size());
   for (const value result : results) made_.results.push_back(result.position);

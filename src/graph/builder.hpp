@@ -66,9 +66,6 @@ class builder {
 
   const instruction& at(value result) const { return made_.body[result.position]; }
 
-  /// Whether `result` may be used here: it was not made inside a loop that has closed.
-  bool is_visible(value result) const;
-
   /// The function with these results, less the instructions that they do not need.
   function finish(std::span<const value> results);
   function finish(std::initializer_list<value> results);
@@ -79,6 +76,7 @@ class builder {
     std::uint32_t begin;
   };
 
+  /// Whether the instruction was made inside a loop that has closed.
   bool is_hidden(std::uint32_t position) const {
     return position < hidden_.size() && hidden_[position];
   }

@@ -31,9 +31,7 @@ struct op_traits {
 /// Indexed by code.
 extern const std::span<const op_traits> op_table;
 
-inline std::span<const op_traits> all_ops() { return op_table; }
-
-inline const op_traits& traits(op code) { return all_ops()[static_cast<std::size_t>(code)]; }
+inline const op_traits& traits(op code) { return op_table[static_cast<std::size_t>(code)]; }
 
 /// Whether every back end implements `code` directly.
 constexpr bool is_primitive(op code) { return code <= op::round_even; }

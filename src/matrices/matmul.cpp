@@ -66,7 +66,7 @@ struct factors {
 /// A product stores all that its factors are views of, which is a waste for part of a lazy array.
 array worth_storing(const array& x) {
   const graph::view& part = x.state().values;
-  const bool is_small = x.size() <= part.source->lengths_of(part.output).elements() / 2;
+  const bool is_small = x.size() <= part.source->elements_of(part.output) / 2;
   return is_small && !x.device().state().is_stored(*part.source) ? ops::as_whole_node("matmul", x)
                                                                  : x;
 }

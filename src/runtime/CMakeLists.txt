@@ -1,4 +1,5 @@
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-target_link_libraries(fusile_objects PUBLIC ${XXHASH_LIBRARY})
+find_package(TBB REQUIRED)
+target_link_libraries(fusile_objects PUBLIC ${XXHASH_LIBRARY} TBB::tbb)
 target_sources(fusile_objects PRIVATE counters.cpp device.cpp disk_cache.cpp forks.cpp
-  kernel_cache.cpp log.cpp memory_pool.cpp product.cpp registry.cpp shared_library.cpp)
+  kernel_cache.cpp log.cpp memory_pool.cpp product.cpp registry.cpp shared_library.cpp threads.cpp)

@@ -15,7 +15,7 @@ using graph::op;
 using graph::value;
 
 TEST(MathLower, LeavesOnlyPrimitivesOfEveryOperationAndType) {
-  for (const graph::op_traits& row : graph::all_ops()) {
+  for (const graph::op_traits& row : graph::op_table) {
     if (row.code <= op::copy || row.gives == graph::typing::given || row.code == op::select)
       continue;
     for (const dtype type : {boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64}) {

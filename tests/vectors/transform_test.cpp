@@ -15,6 +15,8 @@ TEST(Fill, WritesSubranges) {
     auto next = fu::sequence_n(v.begin() + 1 + n, n, 5, 3);
     next = fu::tabulate_n(next, n, [](auto i) { return i % 10; });
     EXPECT_EQ(fu::uninitialized_fill_n(next, n, v[0] + 3), v.end() - 1);
+    fu::uninitialized_fill(v.end() - 1, v.end(), 4);
+    expected.back() = 4;
     for (int i = 0; i < n; ++i) {
       expected[1 + i] = 7;
       expected[1 + n + i] = 5 + 3 * i;

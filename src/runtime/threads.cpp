@@ -1,15 +1,17 @@
-#include "cpu/threads.hpp"
+#include "runtime/threads.hpp"
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <cfenv>
+#include <cstring>
 
 #include "runtime/forks.hpp"
 
-namespace fusile::cpu {
+namespace fusile::runtime {
 namespace {
 
 /// A program linked with -ffast-math flushes subnormals, and one that traps on invalid operations
@@ -29,10 +31,10 @@ class default_float_environment {
 };
 
 /// Taken when the library loads, as the user's own code may start oneTBB before a fork.
-const unsigned first_depth = runtime::fork_depth();
+const unsigned first_depth = fork_depth();
 
 /// oneTBB's workers do not survive a fork, and one of them may have held a lock.
-bool has_workers() { return runtime::fork_depth() == first_depth; }
+bool has_workers() { return fork_depth() == first_depth; }
 
 /// In an arena of our own, a thread that holds the device's lock and waits cannot pick up a user's
 /// task that wants the lock. Its workers keep the float environment in which it was made. It is
@@ -61,6 +63,18 @@ void for_each_block(std::int64_t count, std::int64_t grain,
   }
 }
 
+void copy_on_threads(std::byte* to, std::span<const std::byte> from) {
+  constexpr std::size_t block_bytes = std::size_t{512} << 10;
+  if (from.size() <= 2 * block_bytes) {
+    std::ranges::copy(from, to);
+    return;
+  }
+  for_each_block((from.size() + block_bytes - 1) / block_bytes, 1, [&](std::int64_t block) {
+    const std::size_t done = block * block_bytes;
+    std::memcpy(to + done, from.data() + done, std::min(block_bytes, from.size() - done));
+  });
+}
+
 void run_here(const std::function<void()>& work) {
   const default_float_environment environment;
   work();
@@ -76,4 +90,4 @@ void run_both(const std::function<void()>& first, const std::function<void()>& s
   }
 }
 
-}  // namespace fusile::cpu
+}  // namespace fusile::runtime
