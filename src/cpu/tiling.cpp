@@ -159,7 +159,8 @@ void tiling::choose_size(const plan::step& planned) {
   const std::int64_t side = transposed_side(transposed_bytes);
   const std::int64_t vectors = std::clamp<std::int64_t>(
       task_cost / cost, 1, transposed_bytes > 0 ? side * side / lane_count : most_tile_vectors);
-  std::int64_t most_along = divide_up(lengths_[along_], coordinates_per_vector());
+  const std::int64_t row_vectors = divide_up(lengths_[along_], coordinates_per_vector());
+  std::int64_t most_along = row_vectors;
   std::int64_t most_across = across_ ? lengths_[*across_] : 1;
 
   // A folded axis is limited by the length of a leaf, and a kept one by the room for states.
@@ -180,6 +181,13 @@ void tiling::choose_size(const plan::step& planned) {
   } else {
     vectors_along_ = std::min(most_along, room);
     length_across_ = room / vectors_along_;
+    // A tile prefetches as much as it reads, from its end on. So a long row is folded to its end
+    // before the next, in tiles of about one length.
+    if (is_folded(along_) && vectors_along_ < row_vectors) {
+      const std::int64_t tiles = divide_up(row_vectors, vectors_along_);
+      vectors_along_ = divide_up(row_vectors, tiles * batch) * batch;
+      length_across_ = 1;
+    }
     if (turns_across()) length_across_ = std::max(shortest_good_across, length_across_ & -batch);
     length_across_ = std::min(length_across_, most_across);
   }
