@@ -101,7 +101,7 @@ class device_vector {
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns a snapshot.
   device_vector& operator=(const device_vector& other) {
-    elements_->assign("device_vector", other.arrays());
+    elements_->assign("device_vector", other.columns());
     return *this;
   }
 
@@ -137,11 +137,14 @@ class device_vector {
   core::array array() const
     requires arithmetic<T>
   {
-    return arrays().front();
+    return columns().front();
   }
 
   /// Like `array`, with one for each number in an element.
-  std::vector<core::array> arrays() const { return elements_->read_all("device_vector"); }
+  std::vector<core::array> arrays() const {
+    const detail::columns leaves = columns();
+    return {leaves.begin(), leaves.end()};
+  }
 
   /// The elements as they are now, for a function on elements to capture and index.
   auto view() const
@@ -151,7 +154,7 @@ class device_vector {
   }
 
   /// Waits, and copies the elements to the host.
-  std::vector<T> to_vector() const { return detail::to_host<T>(arrays()); }
+  std::vector<T> to_vector() const { return detail::to_host<T>(columns()); }
   operator std::vector<T>() const { return to_vector(); }
 
   core::device device() const { return elements_->where(); }
@@ -268,6 +271,8 @@ class device_vector {
   }
 
  private:
+  detail::columns columns() const { return elements_->read_all("device_vector"); }
+
   static difference_type signed_count(size_type count) {
     return static_cast<difference_type>(count);
   }

@@ -2,10 +2,12 @@
 
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <fusile/array.hpp>
+#include <fusile/detail/lists.hpp>
 
 namespace fusile::detail {
 
@@ -16,18 +18,21 @@ concept evaluable = std::same_as<T, array> || requires(const T& whole) {
 };
 
 template <evaluable... Ts>
-std::vector<array> arrays_in(const Ts&... wholes) {
-  std::vector<array> all;
+columns arrays_in(const Ts&... wholes) {
+  columns all;
   [[maybe_unused]] const auto add = [&]<class T>(const T& whole) {
     if constexpr (std::same_as<T, array>) {
       all.push_back(whole);
     } else {
-      for (const array& part : whole.arrays()) all.push_back(part);
+      all.append(whole.arrays());
     }
   };
   (add(wholes), ...);
   return all;
 }
+
+void evaluate(std::span<const array> arrays);
+std::string describe_steps(std::span<const array> arrays);
 
 }  // namespace fusile::detail
 
@@ -35,22 +40,24 @@ namespace fusile::core {
 
 /// Starts computing the arrays, together, so that they share kernels and passes over their inputs.
 /// Does not wait. For a view, this computes the array that it is a view of.
-void eval(const std::vector<array>& arrays);
+inline void eval(const std::vector<array>& arrays) { detail::evaluate(arrays); }
 
 template <detail::evaluable... Ts>
 void eval(const Ts&... arrays_and_vectors) {
-  eval(detail::arrays_in(arrays_and_vectors...));
+  detail::evaluate(detail::arrays_in(arrays_and_vectors...));
 }
 
 /// Waits for all work that was started, on every device.
 void synchronize();
 
 /// The steps that `eval` would run for these arrays, as text for people. Runs nothing.
-std::string explain(const std::vector<array>& arrays);
+inline std::string explain(const std::vector<array>& arrays) {
+  return detail::describe_steps(arrays);
+}
 
 template <detail::evaluable... Ts>
 std::string explain(const Ts&... arrays_and_vectors) {
-  return explain(detail::arrays_in(arrays_and_vectors...));
+  return detail::describe_steps(detail::arrays_in(arrays_and_vectors...));
 }
 
 /// What the process has done since `reset_counters`, over all devices.

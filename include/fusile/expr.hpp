@@ -36,8 +36,8 @@ class expr {
   /// Zero.
   expr() : symbol_(detail::trace_literal(T{})) {}
 
-  /// A host number is passed at launch, so another value compiles nothing. Past 256 in one
-  /// function, they are compiled in.
+  /// A host number is passed at launch, so another value compiles nothing. Past 2,560 bytes of them
+  /// in one function, they are compiled in.
   template <arithmetic From>
   expr(From number) : symbol_(detail::trace_parameter(core::cast<T>(number))) {}
 

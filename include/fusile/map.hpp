@@ -3,7 +3,6 @@
 #include <concepts>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include <fusile/array.hpp>
 #include <fusile/expr.hpp>
@@ -11,7 +10,7 @@
 namespace fusile::detail {
 
 /// One array for each result of `function`.
-std::vector<array> map(const ops::traced_function& function, const std::vector<array>& inputs);
+columns map(const ops::traced_function& function, const columns& inputs);
 
 void check_view(const array& values, dtype type);
 
@@ -29,9 +28,9 @@ template <class T, class>
 using repeated = T;
 
 template <class... Ts, class F>
-auto map_typed(const F& f, const std::vector<array>& inputs) {
+auto map_typed(const F& f, const columns& inputs) {
   const auto recorded = trace<Ts...>("map", f);
-  const std::vector<array> outputs = detail::map(*recorded.function, inputs);
+  const columns outputs = detail::map(*recorded.function, inputs);
   auto next = outputs.begin();
   return detail::map_leaves([&](auto /*zero*/) { return *next++; },
                             typename decltype(recorded)::result{});

@@ -13,7 +13,7 @@ namespace fusile::algorithms {
 /// gathered and sent together, and reads fetch and keep a page.
 class element_cache {
  public:
-  element_cache(std::vector<dtype> types, const device& where) : sent_(std::move(types), where) {}
+  element_cache(dtypes types, const device& where) : sent_(std::move(types), where) {}
 
   /// For the size, the types and the device. It lacks the writes that were not sent yet.
   const layers& outline() const { return sent_; }

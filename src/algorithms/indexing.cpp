@@ -74,7 +74,7 @@ std::vector<array> nonzero(const array& x) {
   if (x.ndim() == 0) fail("nonzero: a 0-d array has no coordinates; reshape it to (1)");
   const array positions = flat_nonzero("nonzero", x);
   if (x.ndim() == 1) return {positions};
-  return map_columns("nonzero", {positions}, [&](composer& f, const values& given) {
+  const columns found = map_columns("nonzero", {positions}, [&](composer& f, const values& given) {
     values coordinates(x.ndim());
     value rest = cast(u64, given[0]);
     for (std::size_t axis = x.ndim() - 1; axis > 0; --axis) {
@@ -85,6 +85,7 @@ std::vector<array> nonzero(const array& x) {
     coordinates[0] = cast(i64, rest);
     return coordinates;
   });
+  return {found.begin(), found.end()};
 }
 
 }  // namespace fusile::core

@@ -11,9 +11,9 @@ namespace fusile::algorithms {
 /// and then read back, or kept by a resize, is never copied.
 class layers {
  public:
-  layers(std::vector<dtype> types, const device& where) : types_(std::move(types)), where_(where) {}
+  layers(dtypes types, const device& where) : types_(std::move(types)), where_(where) {}
 
-  const std::vector<dtype>& types() const { return types_; }
+  const dtypes& types() const { return types_; }
   const device& where() const { return where_; }
   std::int64_t size() const { return size_; }
   std::size_t depth() const { return layers_.size(); }
@@ -42,7 +42,7 @@ class layers {
   ops::columns zeros(const char* call, std::int64_t count) const;
   void merge(const char* call);
 
-  std::vector<dtype> types_;
+  dtypes types_;
   device where_;
   std::int64_t size_ = 0;
   std::vector<layer> layers_;

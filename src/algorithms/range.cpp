@@ -50,7 +50,7 @@ device call_site::common_device(const char* call,
 
 selection call_site::first(std::int64_t count) const {
   if (count < 0) fail("{}: a range cannot have {} elements; its end comes first", name, count);
-  ops::check_shape(name, count);
+  ops::check_length(name, count);
   return {name, where, count};
 }
 
@@ -73,14 +73,14 @@ columns call_site::apply(const function_ptr& f, const columns& inputs) const {
   return ops::map(name, *f, inputs);
 }
 
-columns call_site::converted(const columns& values, const std::vector<dtype>& types) const {
+columns call_site::converted(const columns& values, const dtypes& types) const {
   columns typed;
   for (const array& leaf : values) typed.push_back(ops::converted(name, leaf, types[typed.size()]));
   return typed;
 }
 
 scalars fetch(const columns& single) {
-  if (single.size() > 1) eval(single);
+  if (single.size() > 1) evaluate(single);
   scalars leaves;
   for (const array& leaf : single) leaves.push_back(leaf.item());
   return leaves;

@@ -10,24 +10,15 @@ namespace {
 
 using detail::end_of_order;
 
-scalar identity_of(const plain_operation& operation) {
-  switch (operation.code) {
-    case op::multiply: return scalar(1).astype(operation.type);
-    case op::bit_and: return scalar(-1).astype(operation.type);
-    case op::minimum: return ops::highest(operation.type);
-    case op::maximum: return ops::lowest(operation.type);
-    default: return scalar(-0.0).astype(operation.type);  // adding +0 would lose the sign of a -0
-  }
-}
-
 array fold_in_any_order(const char* call, const array& x, scalar initial,
                         const plain_operation& operation) {
-  const auto add_initial = [&](value total, std::vector<scalar>& parameters) {
+  const auto add_initial = [&](value total, scalars& parameters) {
     parameters.push_back(initial.astype(operation.type));
     return emit(operation.code, total.owner->parameter(operation.type, 0), total);
   };
-  graph::reduction work{
-      ops::monoid(x.dtype(), operation.code, identity_of(operation), x.dtype(), add_initial), 0b1};
+  const scalar neutral = ops::neutral_element(operation.code, operation.type);
+  graph::reduction work{ops::monoid(x.dtype(), operation.code, neutral, x.dtype(), add_initial),
+                        0b1};
   return ops::add_array(call, x.device(), std::move(work), {}, x.dtype(), {x.state().values});
 }
 

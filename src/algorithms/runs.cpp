@@ -101,11 +101,14 @@ columns reduce_runs(const char* call, const columns& keys, const columns& next,
   return ops::compact(call, {flagged, &step, riders, &finish}, ends, room);
 }
 
+op for_type(op code, dtype type) {
+  if (type != boolean) return code;
+  return code == op::add || code == op::maximum ? op::bit_or : op::bit_and;
+}
+
 traced_function combining(const array& x, op code) {
-  if (x.dtype() == boolean)
-    code = code == op::add || code == op::maximum ? op::bit_or : op::bit_and;
   return function_on({x, x}, [&](composer&, const values& given) {
-    return values{emit(code, given[0], given[1])};
+    return values{emit(for_type(code, x.dtype()), given[0], given[1])};
   });
 }
 

@@ -24,7 +24,10 @@ columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
                     const traced_function& combine, std::int64_t room = 0);
 
-/// The function that applies `code` to two elements of `x`. Booleans take the logical counterpart.
+/// `code`, or for booleans its logical counterpart.
+op for_type(op code, dtype type);
+
+/// The function that applies `for_type` of `code` to two elements of `x`.
 traced_function combining(const array& x, op code);
 
 /// Running totals of `x` along `axis`, as `result`, which may be a view. They start afresh where

@@ -17,8 +17,7 @@
 namespace fusile::detail {
 
 struct vector_storage::state {
-  state(std::vector<dtype> types, const device& where)
-      : elements(std::move(types), where), home(where) {}
+  state(dtypes types, const device& where) : elements(std::move(types), where), home(where) {}
 
   /// Even reads take it, since they send writes, merge layers and keep pages.
   runtime::checked_mutex lock;
@@ -34,7 +33,7 @@ struct vector_storage::state {
   }
 };
 
-vector_storage::vector_storage(std::vector<dtype> types, const device& where)
+vector_storage::vector_storage(dtypes types, const device& where)
     : state_(std::make_unique<state>(std::move(types), where)) {
   for (const dtype type : this->types()) ops::check_supports("device_vector", where, type);
 }
@@ -44,9 +43,7 @@ vector_storage::~vector_storage() = default;
 std::int64_t vector_storage::size() const { return state_->size; }
 device vector_storage::where() const { return state_->home; }
 
-const std::vector<dtype>& vector_storage::types() const {
-  return state_->elements.outline().types();
-}
+const dtypes& vector_storage::types() const { return state_->elements.outline().types(); }
 
 std::int64_t vector_storage::room() const {
   const std::lock_guard held(state_->lock);
@@ -80,7 +77,7 @@ void vector_storage::push_back(const scalars& value) {
 
 void vector_storage::resize(const char* call, std::int64_t count) {
   if (count < 0) fail("{}: a vector cannot have {} elements", call, count);
-  ops::check_shape(call, count);
+  ops::check_length(call, count);
   const std::lock_guard held(state_->lock);
   state_->resize(count);
 }
@@ -162,7 +159,7 @@ void vector_storage::shrink_to_fit() {
   const char* call = "shrink_to_fit";
   columns values = read_all(call);
   for (array& leaf : values) leaf = ops::as_whole_node(call, leaf);
-  eval(values);
+  evaluate(values);
   assign(call, values);
 }
 

@@ -42,15 +42,15 @@ dtype type_holding(std::int64_t largest);
 /// The type in which to count up to `largest`: GPUs emulate 64-bit arithmetic.
 inline dtype index_type(std::int64_t largest) { return largest <= INT32_MAX ? u32 : i64; }
 
-template <class T>
-std::vector<T> joined(std::vector<T> front, const std::vector<T>& back) {
-  front.insert(front.end(), back.begin(), back.end());
+template <class List>
+List joined(List front, const List& back) {
+  for (const auto& item : back) front.push_back(item);
   return front;
 }
 
 /// `count` items from `first`; by default, all the rest.
-template <class T>
-std::vector<T> part_of(const std::vector<T>& all, std::size_t first, std::size_t count = -1) {
+template <class List>
+List part_of(const List& all, std::size_t first, std::size_t count = -1) {
   return {all.begin() + first, all.begin() + first + std::min(count, all.size() - first)};
 }
 

@@ -15,7 +15,7 @@ struct alignas(64) group_states {
 };
 
 /// A group's states, all holding `identity`.
-std::vector<std::byte> repeat_state(const std::vector<scalar>& identity, const tiling& cut) {
+std::vector<std::byte> repeat_state(const scalars& identity, const tiling& cut) {
   static_assert(std::endian::native == std::endian::little);
   std::vector<std::byte> all(cut.state_vectors() * cut.state_vector_bytes());
   std::size_t filled = 0;

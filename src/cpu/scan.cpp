@@ -138,7 +138,7 @@ class block_scan {
   }
 
   const plan::scan& ending_;
-  const std::vector<std::uint64_t>& targets_;
+  std::span<const std::uint64_t> targets_;
   const tiling& cut_;
   const tile_runner& tiles_;
   tile_function scan_;

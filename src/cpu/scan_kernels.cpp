@@ -79,7 +79,7 @@ class state_writer {
 
  private:
   ir_writer& ir_;
-  std::vector<dtype> types_;
+  dtypes types_;
   vector_function combine_;
 };
 

@@ -47,7 +47,7 @@ void write_update(ir_writer& ir, scatter_mode mode, const operand& is_shared,
 
 void define_scatter(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns) {
   const vector_function element(planned.element);
-  const std::vector<dtype> types = planned.element.result_types();
+  const dtypes types = planned.element.result_types();
   ir.define(scatter_name, {"ptr"}, [&](const operands& in) {
     tile_writer tile(ir, planned, patterns, in[0]);
     tile.for_each_row([&] {

@@ -187,7 +187,7 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
     pack_loads += load_pack_of(planned, i, walk);
   }
 
-  std::vector<dtype> outputs;
+  dtypes outputs;
   std::string stores;
   for (std::size_t i = 0; i < planned.targets.size(); ++i) {
     const dtype type = outputs.emplace_back(planned.targets[i].buffer.type());
@@ -230,7 +230,7 @@ std::string write_pack_store(const plan::step& planned, const traversal& walk) {
 }
 
 std::string write_crossed_loads(const plan::step& planned, const traversal& walk) {
-  std::vector<dtype> types;
+  dtypes types;
   std::string crossed;
   std::string beside;
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {

@@ -46,8 +46,15 @@ void parameter_list::add_accesses(const plan::step& planned, const runtime::bind
 void parameter_list::add_scalars_and_tables(const plan::step& planned,
                                             const runtime::bindings& buffers) {
   for (std::size_t i = 0; i < planned.tables.size(); ++i) add(buffers.tables[i], "table{}", i);
-  for (std::size_t i = 0; i < planned.scalars.size(); ++i) {
-    add(planned.scalars[i].bits(), "scalar{}", i);
+  const scalars& numbers = planned.scalars;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (plan::passed_bytes(numbers[i]) == 8) add(numbers[i].bits(), "scalar{}", i);
+  }
+  for (std::size_t i = 0, halves = 0; i < numbers.size(); ++i) {
+    if (plan::passed_bytes(numbers[i]) == 8) continue;
+    if (halves % 2 == 0) words_.push_back(0);
+    words_.back() |= numbers[i].bits() << (32 * (halves++ % 2));
+    if (declares_) members_ += fmt::format("  u32 scalar{};\n", i);
   }
 }
 

@@ -26,7 +26,7 @@ constexpr std::string_view passes_text =
 enum class pass : std::uint8_t { total_tiles, scan_blocks, give_results };
 
 /// The most that a struct of these takes in shared memory.
-std::size_t padded_bytes(const std::vector<dtype>& members) {
+std::size_t padded_bytes(const dtypes& members) {
   std::size_t widest = 4;
   for (const dtype type : members) widest = std::max(widest, size_of(type));
   return widest * members.size();
@@ -70,7 +70,7 @@ std::uint64_t prefetch_distance(const job& work, const traversal& walk) {
   return elements - elements % group_size;
 }
 
-void check_shared_memory(const device_traits& device, const std::vector<dtype>& state) {
+void check_shared_memory(const device_traits& device, const dtypes& state) {
   const std::size_t copies =
       (device.has_forward_progress ? 2 : 1) * group_size / device.warp_size + 2;
   if (copies * padded_bytes(state) > device.shared_bytes / 2) {
@@ -87,7 +87,7 @@ void run_scan(const job& work) {
   const plan::scan& scanning = *work.planned.ends_in<plan::scan>();
   const device_traits& device = work.device.traits();
   const traversal walk = traverse_scan(work);
-  const std::vector<dtype> state = scan_state(scanning, walk);
+  const dtypes state = scan_state(scanning, walk);
   check_shared_memory(device, state);
 
   // A partition must know how many are marked before it can place any of the others.

@@ -15,7 +15,7 @@ namespace {
 using graph::values;
 
 /// Where each value of a state starts among its words, in bits. None straddles two, 64-bit aside.
-std::vector<std::size_t> bit_offsets(const std::vector<dtype>& state) {
+std::vector<std::size_t> bit_offsets(const dtypes& state) {
   std::vector<std::size_t> offsets(state.size() + 1);
   std::size_t used = 0;
   for (const std::size_t bytes : {8, 4, 2, 1}) {
@@ -27,7 +27,7 @@ std::vector<std::size_t> bit_offsets(const std::vector<dtype>& state) {
   return offsets;
 }
 
-std::string write_word_functions(const std::vector<dtype>& state) {
+std::string write_word_functions(const dtypes& state) {
   const std::vector<std::size_t> offsets = bit_offsets(state);
   std::string encoding = "  UNROLL for (u32 i = 0u; i < STATE_WORDS; ++i) result.at[i] = 0u;\n";
   std::string decoding;
@@ -54,7 +54,7 @@ bool copies_mark(const plan::step& planned, std::size_t number) {
          line.operands[0] == planned.element.results.back();
 }
 
-graph::function state_of_item(const plan::step& planned, const std::vector<dtype>& state) {
+graph::function state_of_item(const plan::step& planned, const dtypes& state) {
   const plan::scan& scanning = *planned.ends_in<plan::scan>();
   graph::builder code;
   const values item = code.arguments(planned.element.result_types());
@@ -67,13 +67,13 @@ graph::function state_of_item(const plan::step& planned, const std::vector<dtype
 }
 
 /// The step's operator, which with marks also adds the counts.
-graph::function counting_combine(const plan::scan& scanning, const std::vector<dtype>& state) {
+graph::function counting_combine(const plan::scan& scanning, const dtypes& state) {
   if (!scanning.has_marks()) return scanning.combine;
   graph::builder code;
   const values earlier = code.arguments(state);
   const values later = code.arguments(state);
   values operands(earlier.begin(), earlier.end() - 1);
-  operands.insert(operands.end(), later.begin(), later.end() - 1);
+  operands.append(std::span(later).first(later.size() - 1));
   values total = code.call(scanning.combine, operands);
   total.push_back(earlier.back() + later.back());
   return code.finish(total);
@@ -92,7 +92,7 @@ std::string write_finish(const job& work) {
       scanning.finish, work.device.traits());
 }
 
-std::string write_result_store(const std::vector<dtype>& results) {
+std::string write_result_store(const dtypes& results) {
   std::string stores;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string address =
@@ -106,32 +106,31 @@ std::string write_result_store(const std::vector<dtype>& results) {
 
 }  // namespace
 
-std::vector<dtype> scan_state(const plan::scan& scanning, const traversal& walk) {
-  std::vector<dtype> types = scanning.combine.result_types();
+dtypes scan_state(const plan::scan& scanning, const traversal& walk) {
+  dtypes types = scanning.combine.result_types();
   if (scanning.has_marks()) types.push_back(walk.is_wide ? u64 : u32);
   return types;
 }
 
-std::size_t count_words(const std::vector<dtype>& state) {
-  return divide_up(bit_offsets(state).back(), 32);
-}
+std::size_t count_words(const dtypes& state) { return divide_up(bit_offsets(state).back(), 32); }
 
 std::size_t held_words(const plan::step& planned) {
-  std::vector<dtype> item = planned.element.result_types();
+  dtypes item = planned.element.result_types();
   if (planned.ends_in<plan::scan>()->has_marks()) item.pop_back();
-  for (std::size_t i = item.size(); i-- > 0;) {
-    if (copies_mark(planned, i)) item.erase(item.begin() + i);
+  dtypes held;
+  for (std::size_t i = 0; i < item.size(); ++i) {
+    if (!copies_mark(planned, i)) held.push_back(item[i]);
   }
-  return std::max<std::size_t>(count_words(item), 1);
+  return std::max<std::size_t>(count_words(held), 1);
 }
 
 std::string write_scan_functions(const job& work, const traversal& walk) {
   const plan::step& planned = work.planned;
   const plan::scan& scanning = *planned.ends_in<plan::scan>();
   const device_traits& device = work.device.traits();
-  const std::vector<dtype> state = scan_state(scanning, walk);
-  const std::vector<dtype> item = planned.element.result_types();
-  const std::vector<dtype> results = scanning.finish.result_types();
+  const dtypes state = scan_state(scanning, walk);
+  const dtypes item = planned.element.result_types();
+  const dtypes results = scanning.finish.result_types();
   std::vector<std::string> both = members_of("earlier", state.size());
   std::ranges::copy(members_of("later", state.size()), std::back_inserter(both));
 

@@ -9,10 +9,10 @@
 namespace fusile::gpu {
 
 /// The types in the kernel's `State`: the step's own, then with marks the count of those kept.
-std::vector<dtype> scan_state(const plan::scan& scanning, const traversal& walk);
+dtypes scan_state(const plan::scan& scanning, const traversal& walk);
 
 /// How many 32-bit words hold a state, with its small values sharing words.
-std::size_t count_words(const std::vector<dtype>& state);
+std::size_t count_words(const dtypes& state);
 
 /// The words that a thread holds for each element while it waits for earlier tiles.
 std::size_t held_words(const plan::step& planned);

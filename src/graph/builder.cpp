@@ -11,15 +11,18 @@ namespace {
 /// Most functions are shorter, and for those a search is quicker than a table.
 constexpr std::size_t short_body = 16;
 
+using marks = small_vector<std::uint32_t, short_body>;
+
 std::size_t hash_of(const instruction& line) {
-  std::uint64_t hash =
-      static_cast<std::uint64_t>(line.code) << 8U | static_cast<unsigned>(line.type);
+  const auto [first, second, third] = line.operands;
+  std::uint64_t hash = 0;
   const auto mix = [&](std::uint64_t word) {
     hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15, 32);
   };
-  mix(0);
+  mix(static_cast<std::uint64_t>(line.code) << 40U | static_cast<std::uint64_t>(line.type) << 32U |
+      first);
+  mix(std::uint64_t{second} << 32U | third);
   mix(line.immediate);
-  for (const std::uint32_t operand : line.operands) mix(operand);
   return hash;
 }
 
@@ -43,8 +46,8 @@ dtype operand_type(op code, std::span<const value> operands) {
 }
 
 /// 1 for each instruction that the results need, and 0 for the others.
-std::vector<std::uint32_t> needed_instructions(const function& made) {
-  std::vector<std::uint32_t> needed(made.body.size());
+marks needed_instructions(const function& made) {
+  marks needed(made.body.size());
   for (const std::uint32_t result : made.results) needed[result] = 1;
   for (std::size_t position = made.body.size(); position-- > 0;) {
     const instruction& line = made.body[position];
@@ -58,7 +61,6 @@ std::vector<std::uint32_t> needed_instructions(const function& made) {
 }  // namespace
 
 value builder::argument(dtype type) {
-  made_.arguments.reserve(short_body);
   made_.arguments.push_back(type);
   return append({op::argument, type, {}, made_.arguments.size() - 1});
 }
@@ -185,7 +187,7 @@ function builder::finish(std::span<const value> results) {
   for (const value result : results) made_.results.push_back(result.position);
 
   // Each mark gives way to the instruction's new position.
-  std::vector<std::uint32_t> moved_to = needed_instructions(made_);
+  marks moved_to = needed_instructions(made_);
   std::uint32_t kept = 0;
   for (std::size_t position = 0; position < made_.body.size(); ++position) {
     if (moved_to[position] == 0) continue;
@@ -217,7 +219,7 @@ value builder::find_or_append(const instruction& line) {
     return append(line);
   }
   if (slots_.size() < 2 * (made_.body.size() + 1)) {
-    slots_.assign(std::bit_ceil(4 * (made_.body.size() + 8)), 0);
+    slots_.assign(std::bit_ceil(16 * made_.body.size()), 0);
     for (std::uint32_t position = 0; position < made_.body.size(); ++position) {
       const instruction& earlier = made_.body[position];
       if (is_shareable(earlier.code) && !is_hidden(position)) slot_for(earlier) = position + 1;

@@ -21,7 +21,7 @@ struct value {
   dtype type() const;
 };
 
-using values = std::vector<value>;
+using values = small_vector<value, 4>;
 
 /// Writes a `function`. It checks types, and gives equal instructions one position.
 class builder {

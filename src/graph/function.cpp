@@ -26,8 +26,8 @@ std::string right_side(const instruction& line) {
 
 }  // namespace
 
-std::vector<dtype> function::result_types() const {
-  std::vector<dtype> types;
+dtypes function::result_types() const {
+  dtypes types;
   types.reserve(results.size());
   for (const std::uint32_t result : results) types.push_back(body[result].type);
   return types;

@@ -5,7 +5,15 @@
 #include <string>
 #include <vector>
 
+#include <fusile/detail/lists.hpp>
+
 #include "graph/op_table.hpp"
+
+namespace fusile {
+using detail::dtypes;
+using detail::scalars;
+using detail::small_vector;
+}  // namespace fusile
 
 namespace fusile::graph {
 
@@ -36,13 +44,13 @@ struct instruction {
 /// A pure function from a tuple of elements to a tuple of elements, in single-assignment form.
 /// Traced lambdas, reduction operators and the fused body of a kernel are all of this type.
 struct function {
-  std::vector<dtype> arguments;
+  dtypes arguments;
   std::vector<instruction> body;
 
   /// Positions in `body`.
-  std::vector<std::uint32_t> results;
+  small_vector<std::uint32_t, 2> results;
 
-  std::vector<dtype> result_types() const;
+  dtypes result_types() const;
 
   /// The sum of its operations' costs.
   int cost() const;

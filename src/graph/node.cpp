@@ -18,12 +18,12 @@ int own_weight(const node& weighed) {
 }  // namespace
 
 view view::whole(node_ptr source, std::size_t output) {
-  const layout map = layout::row_major(source->lengths_of(output));
-  return {std::move(source), output, map};
+  const shape lengths = source->lengths_of(output);
+  return {std::move(source), output, layout::row_major(lengths)};
 }
 
-node::node(recipe how, const shape& its_lengths, std::vector<dtype> its_types,
-           std::vector<view> its_inputs, std::int64_t its_side_length)
+node::node(recipe how, const shape& its_lengths, dtypes its_types, std::vector<view> its_inputs,
+           std::int64_t its_side_length)
     : lengths(its_lengths),
       types(std::move(its_types)),
       side_length(its_side_length),

@@ -35,8 +35,8 @@ struct guard_list;
 /// device's lock may read it. Pending graphs are kept small (see `max_pending_weight`), which also
 /// bounds the depth of every recursion over them, their destructors' included.
 struct node {
-  node(recipe how, const shape& its_lengths, std::vector<dtype> its_types,
-       std::vector<view> its_inputs = {}, std::int64_t its_side_length = 0);
+  node(recipe how, const shape& its_lengths, dtypes its_types, std::vector<view> its_inputs = {},
+       std::int64_t its_side_length = 0);
 
   template <class Recipe>
   const Recipe* get() const {
@@ -62,7 +62,7 @@ struct node {
   int own_cost() const;
 
   const shape lengths;
-  const std::vector<dtype> types;
+  const dtypes types;
 
   /// If not zero, the last output is a side result: 1-d, and this long.
   const std::int64_t side_length;

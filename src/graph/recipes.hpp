@@ -22,11 +22,11 @@ struct reducer {
 
   /// Two states, one after the other, to one.
   function combine;
-  std::vector<scalar> identity;
+  scalars identity;
 
   /// A state to the outputs. Only this function has parameters.
   function finish;
-  std::vector<scalar> parameters;
+  scalars parameters;
 };
 
 // What a node computes.
@@ -57,7 +57,7 @@ struct elementwise {
 /// A traced function. Its arguments come first among the inputs, then the whole tables it reads.
 struct call {
   function body;
-  std::vector<scalar> parameters;
+  scalars parameters;
 };
 
 /// Folds inputs of one shape along `axes`. The node's shape is that of the other axes.

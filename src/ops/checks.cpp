@@ -5,9 +5,17 @@
 #include "graph/fail.hpp"
 
 namespace fusile::ops {
+namespace {
+
+constexpr int element_bits = 59;
+
+}  // namespace
+
+void check_length(const char* call, std::int64_t length) {
+  if (length < 0 || length > std::int64_t{1} << element_bits) check_shape(call, length);
+}
 
 void check_shape(const char* call, const shape& lengths) {
-  constexpr int element_bits = 59;
   if (std::ranges::any_of(lengths, [](std::int64_t length) { return length < 0; })) {
     fail("{}: shape {} has a negative length", call, lengths);
   }

@@ -11,10 +11,9 @@ namespace fusile::ops {
 using graph::value;
 using graph::values;
 
-values composer::arguments_like(const std::vector<array>& columns) {
+values composer::arguments_like(const columns& inputs) {
   values made;
-  made.reserve(columns.size());
-  for (const array& column : columns) made.push_back(code_.argument(column.dtype()));
+  for (const array& column : inputs) made.push_back(code_.argument(column.dtype()));
   return made;
 }
 
@@ -33,7 +32,7 @@ value composer::read(const array& column, value position) {
 values composer::call(const traced_function& callee, const values& arguments) {
   refuse_messages(callee);
   const std::size_t first = parameters_.size();
-  std::ranges::copy(callee.recipe.parameters, std::back_inserter(parameters_));
+  parameters_.append(callee.recipe.parameters);
   const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
     graph::instruction moved = line;
     if (line.code == graph::op::parameter) moved.immediate += first;

@@ -10,7 +10,7 @@ class composer {
   graph::builder& code() { return code_; }
 
   /// An argument for each column's type.
-  graph::values arguments_like(const std::vector<array>& columns);
+  graph::values arguments_like(const columns& inputs);
 
   /// A number that is passed at launch.
   graph::value parameter(scalar number);
@@ -27,8 +27,8 @@ class composer {
   std::size_t table_number(const array& table);
 
   graph::builder code_;
-  std::vector<scalar> parameters_;
-  std::vector<array> tables_;
+  scalars parameters_;
+  columns tables_;
 };
 
 }  // namespace fusile::ops

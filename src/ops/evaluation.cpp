@@ -8,7 +8,7 @@
 #include "runtime/device.hpp"
 #include "runtime/registry.hpp"
 
-namespace fusile::core {
+namespace fusile::detail {
 namespace {
 
 struct device_roots {
@@ -16,7 +16,7 @@ struct device_roots {
   std::vector<graph::node_ptr> roots;
 };
 
-std::vector<device_roots> by_device(const std::vector<array>& arrays) {
+std::vector<device_roots> by_device(std::span<const array> arrays) {
   std::vector<device_roots> groups;
   for (const array& wanted : arrays) {
     if (wanted.size() == 0) continue;
@@ -30,13 +30,11 @@ std::vector<device_roots> by_device(const std::vector<array>& arrays) {
 
 }  // namespace
 
-void eval(const std::vector<array>& arrays) {
+void evaluate(std::span<const array> arrays) {
   for (const auto& [where, roots] : by_device(arrays)) where.state().evaluate("eval", roots);
 }
 
-void synchronize() { runtime::wait_for_devices(); }
-
-std::string explain(const std::vector<array>& arrays) {
+std::string describe_steps(std::span<const array> arrays) {
   std::string text;
   int number = 0;
   for (const auto& [where, roots] : by_device(arrays)) {
@@ -47,4 +45,6 @@ std::string explain(const std::vector<array>& arrays) {
   return text.empty() ? "nothing to run: all is evaluated\n" : text;
 }
 
-}  // namespace fusile::core
+}  // namespace fusile::detail
+
+void fusile::core::synchronize() { runtime::wait_for_devices(); }

@@ -42,7 +42,7 @@ void ops::print_messages(const char* call, const printout& text, const columns& 
                          const shape& lengths) {
   const bool has_arguments = !text.values.recipe.body.results.empty();
   const columns shown = has_arguments ? map(call, text.values, inputs) : columns();
-  eval(shown);
+  detail::evaluate(shown);
   std::vector<std::vector<std::byte>> fetched;
   for (const array& column : shown) {
     column.copy_to(fetched.emplace_back(column.size() * size_of(column.dtype())), column.dtype());

@@ -5,7 +5,7 @@
 namespace fusile::ops {
 
 /// Waits, and prints the messages of each element of the inputs, which broadcast to `lengths`.
-void print_messages(const char* call, const printout& text, const std::vector<array>& inputs,
+void print_messages(const char* call, const printout& text, const columns& inputs,
                     const shape& lengths);
 
 /// Throws if `f` prints: only a map calls its function exactly once for each element.

@@ -8,7 +8,7 @@
 namespace fusile::ops {
 
 array to_array(graph::view values, const device& where) {
-  return array(std::make_shared<array_state>(array_state{std::move(values), where}));
+  return array(std::make_shared<array_state>(std::move(values), where));
 }
 
 array with_layout(const array& x, const graph::layout& map) {
@@ -17,8 +17,8 @@ array with_layout(const array& x, const graph::layout& map) {
 }
 
 graph::node_ptr add_node(const char* call, const device& where, graph::recipe work,
-                         const shape& lengths, std::vector<dtype> types,
-                         std::vector<graph::view> inputs, std::int64_t side_length) {
+                         const shape& lengths, dtypes types, std::vector<graph::view> inputs,
+                         std::int64_t side_length) {
   for (const dtype type : types) check_supports(call, where, type);
   if (const auto* traced = std::get_if<graph::call>(&work); traced && traced->body.uses(f64)) {
     check_supports(call, where, f64);
@@ -55,8 +55,8 @@ array as_whole_node(const char* call, const array& x) {
 }
 
 graph::view constant_view(scalar value, const shape& lengths) {
-  return {std::make_shared<graph::node>(graph::constant{value}, shape(), std::vector{value.type()}),
-          0, graph::layout{lengths}};
+  return {std::make_shared<graph::node>(graph::constant{value}, shape(), dtypes{value.type()}), 0,
+          graph::layout{lengths}};
 }
 
 graph::view broadcast_view(const char* call, const graph::view& values, const shape& lengths) {

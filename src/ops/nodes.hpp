@@ -11,7 +11,12 @@
 // public function, for errors.
 namespace fusile::ops {
 
+using detail::columns;
+
 struct array_state {
+  array_state(graph::view&& its_values, const device& home)
+      : values(std::move(its_values)), where(home) {}
+
   graph::view values;
   device where;
 };
@@ -23,8 +28,8 @@ array with_layout(const array& x, const graph::layout& map);
 
 /// A new node. Refuses an f64 that the device lacks, and runs pending work that has grown too long.
 graph::node_ptr add_node(const char* call, const device& where, graph::recipe work,
-                         const shape& lengths, std::vector<dtype> types,
-                         std::vector<graph::view> inputs = {}, std::int64_t side_length = 0);
+                         const shape& lengths, dtypes types, std::vector<graph::view> inputs = {},
+                         std::int64_t side_length = 0);
 
 /// The whole of a new node with one output.
 array add_array(const char* call, const device& where, graph::recipe work, const shape& lengths,

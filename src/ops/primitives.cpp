@@ -36,7 +36,7 @@ class wiring {
     }
   }
 
-  columns finish(graph::recipe&& work, const shape& lengths, std::vector<dtype> types,
+  columns finish(graph::recipe&& work, const shape& lengths, dtypes types,
                  std::int64_t side_length = 0) {
     const graph::node_ptr made = add_node(call_, where_, std::move(work), lengths, std::move(types),
                                           std::move(edges_), side_length);
@@ -81,7 +81,7 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   node.add_tables(combine);
   node.add_tables(finish);
 
-  std::vector<dtype> types = finish.recipe.body.result_types();
+  dtypes types = finish.recipe.body.result_types();
   const bool counts = !marks.empty() && first.size() > 0;
   if (counts) types.push_back(i64);
   shape result = marks.empty() ? lengths : first.size();
@@ -102,7 +102,7 @@ counted_columns run_marked_scan(const char* call, scan_output stores, const scan
 columns add_sort(const char* call, const columns& inputs, graph::sort order,
                  const traced_function& less = {}) {
   wiring node(call, inputs.front());
-  std::vector<dtype> types;
+  dtypes types;
   for (const array& input : inputs) {
     node.add({as_whole_node(call, input)}, inputs.front().shape());
     types.push_back(input.dtype());
@@ -115,8 +115,11 @@ columns add_sort(const char* call, const columns& inputs, graph::sort order,
 }  // namespace
 
 columns map(const char* call, const traced_function& f, const columns& inputs) {
-  shape lengths;
-  for (const array& input : inputs) lengths = broadcast_shapes(call, lengths, input.shape());
+  shape lengths = inputs.front().shape();
+  for (const array& input : inputs) {
+    const shape& own = input.state().values.lengths();
+    if (own != lengths) lengths = broadcast_shapes(call, lengths, own);
+  }
   if (f.printed) {
     print_messages(call, *f.printed, inputs, lengths);
     return map(call, {f.recipe, f.tables}, inputs);

@@ -8,9 +8,6 @@
 // computes. They are lazy unless a comment says otherwise, take empty inputs, and check devices.
 namespace fusile::ops {
 
-/// One array for each number in an element, all of one shape.
-using columns = std::vector<array>;
-
 /// `f` of each element of the inputs, which broadcast against each other.
 columns map(const char* call, const traced_function& f, const columns& inputs);
 

@@ -38,7 +38,17 @@ values merge_moments(value count_a, value mean_a, value squares_a, value count_b
 scalar lowest(dtype type) { return type == boolean ? false : scalar(-HUGE_VAL).astype(type); }
 scalar highest(dtype type) { return scalar(HUGE_VAL).astype(type); }
 
-value parameter_like(value like, double number, std::vector<scalar>& parameters) {
+scalar neutral_element(op code, dtype type) {
+  switch (code) {
+    case op::multiply: return scalar(1).astype(type);
+    case op::bit_and: return scalar(-1).astype(type);
+    case op::minimum: return highest(type);
+    case op::maximum: return lowest(type);
+    default: return scalar(-0.0).astype(type);  // adding +0 would lose the sign of a -0
+  }
+}
+
+value parameter_like(value like, double number, scalars& parameters) {
   parameters.push_back(scalar(number).astype(like.type()));
   return like.owner->parameter(like.type(), parameters.size() - 1);
 }
@@ -59,7 +69,7 @@ graph::reducer monoid(dtype element, op code, scalar identity, dtype result,
 
 graph::reducer variance(dtype element, double divisor, bool takes_root, dtype result) {
   const dtype real = accumulator_for(result);
-  graph::reducer fold{.identity = std::vector(3, scalar(real, 0))};
+  graph::reducer fold{.identity = scalars(3, scalar(real, 0))};
   fold.lift = write(
       [&](value x) {
         const value mean = cast(real, x);
@@ -85,7 +95,7 @@ graph::reducer euclidean_norm(dtype element, dtype result) {
   const double bound = real == f32 ? 0x1p44 : 0x1p480;
   const double up = real == f32 ? 0x1p84 : 0x1p560;
   const double down = 1 / up;
-  graph::reducer fold{.identity = std::vector(3, scalar(real, 0))};
+  graph::reducer fold{.identity = scalars(3, scalar(real, 0))};
   fold.lift = write(
       [&](value x) {
         const value size = emit(op::abs, cast(real, x));

@@ -9,7 +9,7 @@
 namespace fusile::ops {
 
 /// Gives a reduction's result from its total, and may add parameters.
-using finisher = std::function<graph::value(graph::value total, std::vector<scalar>& parameters)>;
+using finisher = std::function<graph::value(graph::value total, scalars& parameters)>;
 
 /// The type in which elements of `type` accumulate.
 constexpr dtype accumulator_for(dtype type) { return type == f16 ? f32 : type; }
@@ -17,6 +17,9 @@ constexpr dtype accumulator_for(dtype type) { return type == f16 ? f32 : type; }
 /// The least or the greatest value of a type.
 scalar lowest(dtype type);
 scalar highest(dtype type);
+
+/// The value that leaves any other unchanged when `code` combines them.
+scalar neutral_element(graph::op code, dtype type);
 
 /// Converts each element to the type of `identity`, and combines them with `code`. The total goes
 /// through `finish`, if there is one, and is converted to `result`.
@@ -34,6 +37,6 @@ graph::reducer euclidean_norm(dtype element, dtype result);
 graph::reducer position_of_extreme(dtype element, bool seeks_largest, dtype index);
 
 /// A new parameter of the type of `like`.
-graph::value parameter_like(graph::value like, double number, std::vector<scalar>& parameters);
+graph::value parameter_like(graph::value like, double number, scalars& parameters);
 
 }  // namespace fusile::ops

@@ -38,7 +38,7 @@ class request {
   dtype count_type() const { return count() <= INT32_MAX ? u32 : i64; }
 
   /// Folds `inputs`. No elements give `of_nothing`, or an error if there is none.
-  array run(graph::reducer fold, const std::vector<array>& inputs,
+  array run(graph::reducer fold, const ops::columns& inputs,
             std::optional<scalar> of_nothing = {}) const {
     const device where = inputs.front().device();
     const dtype type = fold.finish.result_types().front();
@@ -139,7 +139,7 @@ array prod(const array& x, const axes& along, keep_axes keep) {
 
 array mean(const array& x, const axes& along, keep_axes keep) {
   const request asked("mean", x, along, keep);
-  const auto average = [&](value total, std::vector<scalar>& parameters) {
+  const auto average = [&](value total, scalars& parameters) {
     return emit(op::divide, total, ops::parameter_like(total, asked.count(), parameters));
   };
   const scalar zero(accumulator_for(mean_type(x)), 0);
@@ -226,7 +226,7 @@ array vector_norm(const array& x, const axes& along, double order, keep_axes kee
   if (order == 1) return asked.total(size, op::add, 0, type);
   if (order == 2) return asked.run(ops::euclidean_norm(x.dtype(), type), {x}, 0);
 
-  const auto root = [&](value total, std::vector<scalar>& parameters) {
+  const auto root = [&](value total, scalars& parameters) {
     return emit(op::pow, total, ops::parameter_like(total, 1 / order, parameters));
   };
   if (std::abs(order) < 1) return asked.total(pow(size, order), op::add, 0, type, root);

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "graph/fail.hpp"
+#include "plan/step.hpp"
 
 namespace fusile::ops {
 namespace {
 
-/// Leaves nearly half of a kernel's parameter words for its arrays.
-constexpr std::size_t max_parameters = 256;
+/// Leaves a third of a kernel's parameters for its arrays.
+constexpr std::size_t max_captured_bytes = 8 * plan::max_parameter_words * 2 / 3;
 
 thread_local tracer* innermost = nullptr;
 std::atomic<std::uint64_t> regions_opened = 0;
@@ -78,7 +79,8 @@ graph::values tracer::run(detail::symbol_function body, const graph::values& arg
 }
 
 graph::instruction tracer::capture(scalar number) {
-  if (parameters_.size() == max_parameters) {
+  captured_bytes_ += plan::passed_bytes(number);
+  if (captured_bytes_ > max_captured_bytes) {
     return {graph::op::literal, number.type(), {}, number.bits()};
   }
   parameters_.push_back(number);
@@ -91,6 +93,7 @@ std::size_t tracer::capture(const array& values, const graph::layout& map) {
   });
   if (known != tables_.end()) return known - tables_.begin();
 
+  captured_bytes_ += sizeof(std::uint64_t);  // its address
   // Unsigned, so that one comparison finds an index that is negative or too large.
   const auto word = [this](std::int64_t number) { return capture(scalar(number).astype(u64)); };
   table added{values, map, word(map.offset)};
@@ -107,18 +110,18 @@ void tracer::print(std::string format, const graph::values& arguments) {
     fail("{}: print cannot run in a for_loop or while_loop; print the loop's result", call_);
   }
   messages_.push_back({std::move(format), arguments.size()});
-  printed_.insert(printed_.end(), arguments.begin(), arguments.end());
+  printed_.append(arguments);
 }
 
 traced_function tracer::finish(const graph::values& results) {
-  if (!messages_.empty()) printed_.insert(printed_.begin(), results.begin(), results.end());
-  traced_function made{
-      {code_.finish(messages_.empty() ? results : printed_), std::move(parameters_)}};
+  graph::values wanted = results;
+  wanted.append(printed_);
+  traced_function made{{code_.finish(wanted), std::move(parameters_)}};
   for (const table& read : tables_) made.tables.push_back(read.values);
   if (!messages_.empty()) {
     printout text{std::move(messages_), made};
     auto& shown = text.values.recipe.body.results;
-    shown.erase(shown.begin(), shown.begin() + std::ssize(results));
+    shown = {shown.begin() + results.size(), shown.end()};
     made.recipe.body.results.resize(results.size());
     made.printed = std::make_shared<printout>(std::move(text));
   }
@@ -163,7 +166,7 @@ symbols trace_loop(const symbols& initial, symbol_function condition, symbol_fun
 }
 
 std::shared_ptr<const ops::traced_function> trace_function(const char* call,
-                                                           const std::vector<dtype>& arguments,
+                                                           const dtypes& arguments,
                                                            symbol_function body) {
   tracer trace(call);
   const graph::values results = trace.run(body, trace.code().arguments(arguments));

@@ -12,13 +12,15 @@
 
 namespace fusile::ops {
 
+using detail::columns;
+
 struct printout;
 
 struct traced_function {
   graph::call recipe;
 
   /// For each table of `recipe`, an array that views it. Reads index the whole node's output.
-  std::vector<array> tables;
+  columns tables;
 
   /// Null unless the function calls `print`.
   std::shared_ptr<const printout> printed = {};
@@ -90,13 +92,14 @@ class tracer {
   const char* call_;
   tracer* outer_;
   graph::builder code_;
-  std::vector<scalar> parameters_;
+  scalars parameters_;
+  std::size_t captured_bytes_ = 0;
   std::vector<table> tables_;
   std::vector<message> messages_;
   graph::values printed_;
 
   /// The function's body, then the loop bodies being traced inside it.
-  std::vector<std::uint64_t> open_regions_;
+  detail::small_vector<std::uint64_t, 4> open_regions_;
   bool has_unfinished_loop_ = false;
 };
 

@@ -5,8 +5,8 @@
 
 namespace fusile::detail {
 
-std::vector<array> map(const ops::traced_function& function, const std::vector<array>& inputs) {
-  const std::vector<dtype>& expected = function.recipe.body.arguments;
+columns map(const ops::traced_function& function, const columns& inputs) {
+  const dtypes& expected = function.recipe.body.arguments;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].dtype() != expected[i]) {
       fail("map: array {} is {}, not {}; name its type in map<...>, or convert it with astype", i,

@@ -27,9 +27,9 @@ access destination(const graph::node& result, const pass& over) {
 /// Sets reducers side by side, and adds their parameters to `planned`.
 fold join(const std::vector<const graph::reducer*>& parts, step& planned) {
   fold joined;
-  std::vector<dtype> types;
+  dtypes types;
   for (const graph::reducer* part : parts) {
-    joined.identity.insert(joined.identity.end(), part->identity.begin(), part->identity.end());
+    joined.identity.append(part->identity);
     for (const scalar start : part->identity) types.push_back(start.type());
   }
 
@@ -45,8 +45,8 @@ fold join(const std::vector<const graph::reducer*>& parts, step& planned) {
       return std::span(state).subspan(first, part->identity.size());
     };
     values both(share(left).begin(), share(left).end());
-    std::ranges::copy(share(right), std::back_inserter(both));
-    std::ranges::copy(combining.call(part->combine, both), std::back_inserter(combined));
+    both.append(share(right));
+    combined.append(combining.call(part->combine, both));
 
     const std::size_t first_scalar = planned.add_scalars(part->parameters);
     const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
@@ -54,8 +54,7 @@ fold join(const std::vector<const graph::reducer*>& parts, step& planned) {
                  ? finishing.parameter(line.type, first_scalar + line.immediate)
                  : finishing.repeat(line, operands);
     };
-    std::ranges::copy(finishing.call(part->finish, share(totals), relink),
-                      std::back_inserter(finished));
+    finished.append(finishing.call(part->finish, share(totals), relink));
   }
   joined.combine = combining.finish(combined);
   joined.finish = finishing.finish(finished);
@@ -142,7 +141,7 @@ step fuse(const survey& nodes, std::span<const std::size_t> members, route_table
       own = body.code().call(reducing->fold.lift, own);
       reducers.push_back(&reducing->fold);
     }
-    results.insert(results.end(), own.begin(), own.end());
+    results.append(own);
   }
   planned.element = body.code().finish(results);
   if (!reducers.empty()) planned.ending = join(reducers, planned);

@@ -32,7 +32,7 @@ bool may_overwrite(const step& work, const target& output, const slot& old) {
 }
 
 slot temporary(const shape& lengths, dtype type) {
-  return {std::make_shared<graph::node>(graph::stored{}, lengths, std::vector{type})};
+  return {std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type})};
 }
 
 /// Sends the results of `work` to a temporary, and returns the step that copies them to `region`.

@@ -11,7 +11,7 @@ std::uint64_t word(Enum value) {
 }  // namespace
 
 std::size_t step::add_scalars(std::span<const scalar> held) {
-  scalars.insert(scalars.end(), held.begin(), held.end());
+  scalars.append(held);
   for (const scalar& number : held) scalar_origins.push_back(&number);
   return scalars.size() - held.size();
 }
@@ -27,7 +27,9 @@ bool fits_one_kernel(const step& planned) {
   if (planned.folded() && 8 * planned.folded()->identity.size() > max_state_bytes) return false;
 
   const std::size_t rank = planned.lengths.size();
-  std::size_t words = 2 * rank + planned.tables.size() + planned.scalars.size();
+  std::size_t scalar_bytes = 0;
+  for (const scalar number : planned.scalars) scalar_bytes += passed_bytes(number);
+  std::size_t words = 2 * rank + planned.tables.size() + (scalar_bytes + 7) / 8;
   words += (planned.sources.size() + planned.targets.size()) * (1 + rank);
   for (const source& input : planned.sources) words += input.from == source::kind::philox ? 3 : 0;
   return words <= max_parameter_words;
@@ -39,6 +41,7 @@ void append_structure(const step& planned, std::vector<std::uint64_t>& words) {
   for (const source& input : planned.sources) {
     words.push_back(word(input.from) << 8U | word(input.type));
   }
+  for (const scalar number : planned.scalars) words.push_back(passed_bytes(number));
   append_structure(planned.element, words);
 
   words.push_back(planned.ending.index());

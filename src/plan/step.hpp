@@ -71,7 +71,7 @@ struct fold {
 
   /// Associative and commutative, from two states to one.
   graph::function combine;
-  std::vector<scalar> identity;
+  scalars identity;
 
   /// From a state to one result for each target. It shares the step's scalars.
   graph::function finish;
@@ -132,7 +132,7 @@ struct step {
 
   /// The buffers of `op::read`, and the values of `op::parameter`.
   std::vector<slot> tables;
-  std::vector<scalar> scalars;
+  detail::scalars scalars;
 
   graph::function element;
   std::variant<stores, fold, scan, scatter, sort, product, mtgp32_draw> ending;
@@ -156,6 +156,9 @@ struct step {
 /// A step's sizes, strides, addresses and scalars fit in this many 64-bit words, with room for 32
 /// more that a kernel may add: CUDA passes 4 KiB of parameters.
 inline constexpr std::size_t max_parameter_words = 480;
+
+/// What a scalar takes of those words.
+constexpr std::size_t passed_bytes(scalar number) { return size_of(number.type()) == 8 ? 8 : 4; }
 
 /// A fold's state fits in this many bytes, even with each value padded to 8, so that half a
 /// workgroup's states fit Vulkan's least shared memory.

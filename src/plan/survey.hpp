@@ -14,7 +14,7 @@ struct entry {
   const graph::node_ptr* owner = nullptr;
 
   /// The entry of each input.
-  std::vector<std::size_t> inputs;
+  small_vector<std::size_t, graph::max_operands> inputs;
 
   /// How many handles and edges hold the node, those outside the survey included.
   long holders = 0;

@@ -188,7 +188,7 @@ conversion bernoulli_of(double probability, dtype type) {
 }  // namespace
 
 std::int64_t conversion::words() const {
-  const std::vector<dtype>& pieces = recipe.body.arguments;
+  const dtypes& pieces = recipe.body.arguments;
   return std::ssize(pieces) * (pieces.front() == u32 ? 1 : 2);
 }
 

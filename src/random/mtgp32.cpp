@@ -23,7 +23,7 @@ conversion plain_words(const char* call) {
 /// Moves an output of a stored node, which nothing else holds, to a node of its own.
 array detach(graph::node& holder, std::size_t output, const device& where) {
   auto alone = std::make_shared<graph::node>(graph::stored{}, holder.lengths_of(output),
-                                             std::vector{holder.types[output]});
+                                             dtypes{holder.types[output]});
   alone->store({std::move(holder.results[output])});
   return ops::to_array(graph::view::whole(std::move(alone)), where);
 }

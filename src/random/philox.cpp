@@ -20,7 +20,7 @@ array detail::draw(random::philox& source, const distribution& wanted, const sha
                    const placement& options) {
   const random::conversion how = random::conversion_for(wanted, options.type);
   ops::check_shape(how.call, lengths);
-  const std::vector<dtype>& pieces = how.recipe.body.arguments;
+  const dtypes& pieces = how.recipe.body.arguments;
   const shape all_pieces = pieces.size() == 1 ? lengths : lengths.elements() * pieces.size();
   array drawn =
       ops::add_array(how.call, options.chosen_device(),

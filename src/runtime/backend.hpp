@@ -66,9 +66,11 @@ class queue {
 /// The address of element 0 of each buffer of a step, in the step's order. A source that is not in
 /// memory has 0. Each is a multiple of 64.
 struct bindings {
-  std::vector<std::uint64_t> sources;
-  std::vector<std::uint64_t> tables;
-  std::vector<std::uint64_t> targets;
+  using addresses = small_vector<std::uint64_t, 4>;
+
+  addresses sources;
+  addresses tables;
+  addresses targets;
 };
 
 /// An open device.

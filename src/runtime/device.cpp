@@ -61,7 +61,7 @@ graph::node_ptr device::upload(const char* call, std::span<const std::byte> byte
     open().echoed.clear();
     open().is_idle = false;
     open().engine->queue().upload(memory->at(), bytes);
-    auto made = std::make_shared<graph::node>(graph::stored{}, lengths, std::vector{type});
+    auto made = std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type});
     made->store({memory});
     return made;
   });
@@ -118,7 +118,7 @@ graph::node_ptr device::adopt(const char* call, std::shared_ptr<allocation> memo
     open().echoed.clear();
     open().is_idle = false;
   });
-  auto made = std::make_shared<graph::node>(graph::stored{}, lengths, std::vector{type});
+  auto made = std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type});
   made->store({std::make_shared<buffer>(std::move(memory))});
   made->is_foreign = true;
   return made;

@@ -64,13 +64,33 @@ TEST(Map, ChangedCapturesCompileNothingEvenWhenEqual) {
   EXPECT_EQ(fu::counters().kernels_compiled, 0);
 }
 
+TEST(Map, HundredsOfCapturesOfMixedWidthsCompileOnce) {
+  const fu::array x = fu::arange(2);
+  const auto shifted = [&](int seed) {
+    const std::int64_t wide = seed * (std::int64_t{1} << 33);
+    const auto add_all = [&](auto v) {
+      for (int turn = 0; turn < 151; ++turn) {
+        v = v + fu::expr<std::int8_t>(-seed) + wide + fu::expr<int>(seed * turn);
+      }
+      return v;
+    };
+    const std::int64_t total = 151 * (wide + 74 * seed);
+    EXPECT_THAT(fu::map<std::int64_t>(add_all, x).to_vector<std::int64_t>(),
+                testing::ElementsAre(total, total + 1));
+  };
+  shifted(3);
+  fu::reset_counters();
+  shifted(-5);
+  EXPECT_EQ(fu::counters().kernels_compiled, 0);
+}
+
 TEST(Map, MoreHostNumbersThanAKernelHasParameters) {
   const auto unrolled = [](auto v) {
-    for (int term = 1; term <= 600; ++term) v += term;
+    for (int term = 1; term <= 1000; ++term) v += term;
     return v;
   };
   const fu::array once = fu::map<int>(unrolled, fu::asarray({0, 1}));
-  EXPECT_TRUE(holds(fu::map<int>(unrolled, once), {360'600, 360'601}));
+  EXPECT_TRUE(holds(fu::map<int>(unrolled, once), {1'001'000, 1'001'001}));
 }
 
 TEST(Map, BadInputsAreErrors) {
@@ -145,7 +165,7 @@ TEST(Tracing, TakesAndGivesNestedElements) {
     return std::pair(std::tuple(part.first * second), fu::where(part.second, count, -1));
   });
   static_assert(std::is_same_v<decltype(recorded)::result, std::pair<std::tuple<float>, int>>);
-  const std::vector<fu::array> leaves =
+  const fu::detail::columns leaves =
       fu::detail::map(*recorded.function, {fu::asarray({5, 6}), fu::asarray({2.F, 3.F}),
                                            fu::asarray({true, false}), fu::asarray({10.F, 100.F})});
   ASSERT_EQ(leaves.size(), 2);

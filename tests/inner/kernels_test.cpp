@@ -199,8 +199,8 @@ TEST_P(Kernels, ScansAndScatters) {
   });
   const fu::array x = data({100000}, fu::u32);
   const ops::scan_inputs steps{{x, x / 2, x > 5}, compose.function.get()};
-  fu::eval(ops::scan("scan", steps));
-  fu::eval(ops::scan_total("scan", steps));
+  fu::detail::evaluate(ops::scan("scan", steps));
+  fu::detail::evaluate(ops::scan_total("scan", steps));
   ops::partition("scan", steps, x > 7);
   ops::compact("scan", {.riders = {x.astype(fu::f64)}}, x > 7);
 

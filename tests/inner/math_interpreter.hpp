@@ -53,7 +53,7 @@ class interpreter {
   std::uint64_t compute(const graph::instruction& line) const;
 
   float_mode mode_;
-  std::vector<dtype> result_types_;
+  fusile::dtypes result_types_;
   graph::function lowered_;
   std::vector<std::uint64_t> registers_;
   int executed_ = 0;

@@ -47,7 +47,7 @@ TEST(MathLower, HoldsHalfParametersAndTablesAsBitsUnderTheirNumbers) {
   using ::testing::FieldsAre;
   EXPECT_THAT(lowered.body, ::testing::Contains(FieldsAre(op::parameter, u16, _, 3)));
   EXPECT_THAT(lowered.body, ::testing::Contains(FieldsAre(op::read, u16, _, 5)));
-  EXPECT_EQ(lowered.result_types(), std::vector{u16});
+  EXPECT_THAT(lowered.result_types(), ::testing::ElementsAre(u16));
 }
 
 TEST(MathLower, CarriesHalvesThroughLoops) {

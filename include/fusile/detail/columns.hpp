@@ -15,12 +15,6 @@
 // Elements as the library holds them, with each leaf apart, and their way to and from the host.
 namespace fusile::detail {
 
-/// One array for each leaf of an element, all of one shape.
-using columns = std::vector<array>;
-
-/// The leaves of one element.
-using scalars = std::vector<scalar>;
-
 template <element T>
 constexpr std::size_t leaf_count() {
   if constexpr (number<T>) {
@@ -33,15 +27,14 @@ constexpr std::size_t leaf_count() {
 }
 
 /// The columns of `front`, then those of `back`.
-inline columns joined(columns front, columns back) {
-  if (front.empty()) return back;
-  front.insert(front.end(), back.begin(), back.end());
+inline columns joined(columns front, const columns& back) {
+  front.append(back);
   return front;
 }
 
 template <element T>
 scalars to_scalars(const T& value) {
-  return collect_leaves<scalar>([](scalar leaf) { return leaf; }, value);
+  return collect_leaves<scalars>([](scalar leaf) { return leaf; }, value);
 }
 
 template <element T>
@@ -65,8 +58,8 @@ std::vector<T> to_host(const columns& parts) {
   if constexpr (number<T>) {
     return parts.front().to_vector<T>();
   } else {
-    core::eval(parts);
-    const std::vector<dtype> types = leaf_types<T>();
+    evaluate(parts);
+    const dtypes types = leaf_types<T>();
     std::vector<T> values(static_cast<std::size_t>(parts.front().size()));
     std::vector<std::vector<std::byte>> leaves;
     for (const dtype type : types) {

@@ -8,7 +8,6 @@
 #include <memory>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include <fusile/detail/columns.hpp>
 #include <fusile/detail/functions.hpp>
@@ -63,7 +62,7 @@ class transaction {
   struct change;
 
  private:
-  std::vector<std::shared_ptr<change>> changes_;
+  small_vector<std::shared_ptr<change>, 2> changes_;
 };
 
 /// Throws that a function assigned to an element that is read-only.
@@ -233,7 +232,7 @@ class call_site {
   columns repeat(const scalars& value, std::int64_t count) const;
 
   columns apply(const function_ptr& f, const columns& inputs) const;
-  columns converted(const columns& values, const std::vector<dtype>& types) const;
+  columns converted(const columns& values, const dtypes& types) const;
 
   /// For an iterator that serves a call.
   explicit call_site(const selection& part) : name(part.call), where(part.where) {}

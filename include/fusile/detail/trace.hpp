@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
-#include <vector>
 
 #include <fusile/detail/elements.hpp>
+#include <fusile/detail/lists.hpp>
 #include <fusile/detail/op.hpp>
 #include <fusile/scalar.hpp>
 
@@ -24,7 +24,7 @@ struct symbol {
   std::uint32_t position = 0;
 };
 
-using symbols = std::vector<symbol>;
+using symbols = small_vector<symbol, 4>;
 
 /// A reference to a callable from symbols to symbols, which the library calls back.
 class symbol_function {
@@ -56,13 +56,13 @@ symbols trace_loop(const symbols& initial, symbol_function condition, symbol_fun
 
 /// Runs `body` in a trace of its own. Errors name `call`.
 std::shared_ptr<const ops::traced_function> trace_function(const char* call,
-                                                           const std::vector<dtype>& arguments,
+                                                           const dtypes& arguments,
                                                            symbol_function body);
 
 /// `f` of each leaf, in order.
-template <class Result, class F, element T>
-std::vector<Result> collect_leaves(const F& f, const T& whole) {
-  std::vector<Result> results;
+template <class List, class F, element T>
+List collect_leaves(const F& f, const T& whole) {
+  List results;
   detail::map_leaves(
       [&](const auto& leaf) {
         results.push_back(f(leaf));
@@ -73,13 +73,13 @@ std::vector<Result> collect_leaves(const F& f, const T& whole) {
 }
 
 template <element T>
-std::vector<dtype> leaf_types() {
-  return collect_leaves<dtype>([](scalar leaf) { return leaf.type(); }, host_t<T>{});
+dtypes leaf_types() {
+  return collect_leaves<dtypes>([](scalar leaf) { return leaf.type(); }, host_t<T>{});
 }
 
 template <element T>
 symbols flatten(const T& whole) {
-  return collect_leaves<symbol>(
+  return collect_leaves<symbols>(
       []<class Leaf>(const Leaf& leaf) { return expr<host_t<Leaf>>(leaf).symbol(); }, whole);
 }
 

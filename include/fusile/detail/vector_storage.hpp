@@ -11,14 +11,14 @@ namespace fusile::detail {
 /// The elements of a `device_vector`, which its iterators share. Safe from any thread.
 class vector_storage {
  public:
-  vector_storage(std::vector<dtype> types, const device& where);
+  vector_storage(dtypes types, const device& where);
   vector_storage(const vector_storage&) = delete;
   vector_storage& operator=(const vector_storage&) = delete;
   ~vector_storage();
 
   std::int64_t size() const;
   device where() const;
-  const std::vector<dtype>& types() const;
+  const dtypes& types() const;
 
   /// The size, or 0 if it is made of several buffers already; see `iterator_base::room`.
   std::int64_t room() const;
