@@ -29,4 +29,9 @@ enum class reach : bool { past_the_end, within };
 array gather_along(const char* call, const array& x, const array& positions, std::size_t axis,
                    reach known = reach::past_the_end);
 
+/// `gather_along` the first axis, at 1-d integer `rows`.
+inline array take_rows(const char* call, const array& x, const array& rows) {
+  return gather_along(call, x, lay_along(rows.astype(i64), 0, x.ndim()), 0);
+}
+
 }  // namespace fusile::algorithms

@@ -9,6 +9,7 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
 #include "algorithms/runs.hpp"
+#include "algorithms/segments.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/guards.hpp"
@@ -29,10 +30,8 @@ op operation(reduction how) {
   return codes.at(static_cast<std::size_t>(how));
 }
 
-scalar identity(reduction how, dtype type) {
-  if (how == reduction::min) return ops::highest(type);
-  if (how == reduction::max) return ops::lowest(type);
-  return scalar(how == reduction::prod).astype(type);
+scalar total_of_nothing(reduction how, dtype type) {
+  return how == reduction::sum ? scalar(type, 0) : ops::neutral_element(operation(how), type);
 }
 
 /// The row-major positions in `target` of the elements of the given rows.
@@ -40,6 +39,44 @@ array elements_of_rows(const char* call, const array& target, const array& rows)
   if (target.ndim() == 1) return rows;
   const shape row = replace_axes(target.shape(), 0, 1, {});
   return lay_along(rows, 0, target.ndim()) * row.elements() + counting(call, row, target.device());
+}
+
+/// Rows of `items`, taken in `order` if there is one, and the ascending row that each goes to.
+struct groups {
+  array rows;
+  array items;
+  std::optional<array> order = {};
+};
+
+array combined(const char* call, const array& old, const array& totals, op code) {
+  const columns both{old.astype(totals.dtype()), totals};
+  return ops::map(call, combining(totals, code), both).front().astype(old.dtype());
+}
+
+/// For a short target.
+array update_every_row(const char* call, const array& target, const groups& grouped, op code) {
+  const auto count_before = [&](composer& f, const values& row) -> values {
+    return {count_leading(f, {grouped.rows},
+                          [&](const values& other) { return cast(i64, other[0]) < row[0]; })};
+  };
+  const array bounds =
+      map_columns(call, {counting(call, target.shape()[0] + 1, target.device())}, count_before)[0];
+  const array totals = segment_totals(call, grouped.items, bounds, code,
+                                      ops::accumulator_for(target.dtype()), grouped.order);
+  return where(is_filled(bounds, target.ndim()), combined(call, target, totals, code), target);
+}
+
+/// For a long target, of which it touches only the rows that change.
+array update_named_rows(const char* call, const array& target, const groups& grouped, op code) {
+  const columns keys{grouped.rows};
+  const array items =
+      grouped.order ? take_rows(call, grouped.items, *grouped.order) : grouped.items;
+  const array totals = totals_along(call, items, 0, code, ops::accumulator_for(target.dtype()),
+                                    run_starts(call, keys, previous_keys(call, keys)));
+  const array last_rows = where(run_ends(call, keys, next_keys(call, keys)),
+                                grouped.rows.astype(i64), target.shape()[0]);
+  return ops::scatter(call, target, elements_of_rows(call, target, last_rows),
+                      combined(call, take_rows(call, target, grouped.rows), totals, code));
 }
 
 /// `scatter_reduce` of values in the target's type. Rows past the target's end are passed over.
@@ -54,25 +91,15 @@ array combine_rows(const char* call, const array& target, const array& rows, con
 
   // Sorting fixes the order in which a row's values meet, so that floats round alike on every run.
   const std::int64_t length = target.shape()[0];
-  const std::size_t rank = target.ndim();
   const array riders =
-      rank == 1 ? items
-                : counting(call, rows.size(), rows.device()).astype(type_holding(rows.size()));
+      target.ndim() == 1
+          ? items
+          : counting(call, rows.size(), rows.device()).astype(type_holding(rows.size()));
   const columns sorted = ops::sort_by_first(call, {rows.astype(type_holding(length)), riders});
-  const array grouped =
-      rank == 1 ? sorted[1]
-                : gather_along(call, items, lay_along(sorted[1].astype(i64), 0, rank), 0);
-
-  const columns keys{sorted[0]};
-  const dtype working = ops::accumulator_for(type);
-  const array totals = totals_along(call, grouped, 0, operation(how), working,
-                                    run_starts(call, keys, previous_keys(call, keys)));
-  const array sorted_rows = sorted[0].astype(i64);
-  const array old = gather_along(call, target, lay_along(sorted_rows, 0, rank), 0).astype(working);
-  const array updated = ops::map(call, combining(old, operation(how)), {old, totals}).front();
-  const array last_rows = where(run_ends(call, keys, next_keys(call, keys)), sorted_rows, length);
-  return ops::scatter(call, target, elements_of_rows(call, target, last_rows),
-                      updated.astype(type));
+  const groups grouped =
+      target.ndim() == 1 ? groups{sorted[0], sorted[1]} : groups{sorted[0], items, sorted[1]};
+  const auto update = are_long(length, rows.size()) ? update_every_row : update_named_rows;
+  return update(call, target, grouped, operation(how));
 }
 
 /// How often each number below `length` occurs among the 1-d `positions`.
@@ -162,17 +189,11 @@ array segmented_reduce(const array& values, const array& offsets, reduction how)
   });
   guard_ascent(call, "offsets", bounds, offsets);
 
-  const device home = values.device();
-  const array starts =
-      ops::scatter(call, counting(call, length, home) == 0, bounds, full({}, true, home));
   const bool widens = how == reduction::sum || how == reduction::prod;
   const dtype type = widens ? total_type(values.dtype()) : values.dtype();
-  const array totals = totals_along(call, values, 0, operation(how), type, starts);
-
-  const array firsts = lay_along(bounds.slice({range(0, -1)}), 0, values.ndim());
-  const array ends = lay_along(bounds.slice({range(1, {})}), 0, values.ndim());
-  return where(firsts < ends, gather_along(call, totals, maximum(ends - 1, 0), 0),
-               full({}, identity(how, type), home));
+  return where(is_filled(bounds, values.ndim()),
+               segment_totals(call, values, bounds, operation(how), type),
+               full({}, total_of_nothing(how, type), values.device()));
 }
 
 array bincount(const array& x, detail::integer min_length) {

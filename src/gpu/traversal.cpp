@@ -58,10 +58,16 @@ bool is_count(const plan::target& output) {
   return output.buffer.node->is_side(output.buffer.output);
 }
 
-/// One vector of the widest type in memory, or one Philox block if that is more.
+/// Such a fold mostly reads rows that it looks up, and two neighbours share that work.
+bool folds_columns_of_tables(const plan::step& planned) {
+  return planned.folded() && planned.folded()->runs_along_kept && !planned.tables.empty();
+}
+
+/// One vector of the widest type in memory, or what shares a Philox block or a look-up if that is
+/// more.
 int natural_pack(const plan::step& planned) {
   std::size_t widest = 0;
-  std::size_t block = 1;
+  std::size_t block = folds_columns_of_tables(planned) ? 2 : 1;
   for (const plan::source& input : planned.sources) {
     if (input.from == kind::memory) widest = std::max(widest, size_of(input.type));
     if (input.from == kind::philox) block = std::max(block, vector_bytes / size_of(input.type));
@@ -114,7 +120,7 @@ traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pac
   // memory that is only misaligned runs a tenth faster in packs.
   const bool folds_rows = planned.folded() && !planned.folded()->runs_along_kept;
   const bool pays =
-      (folds_rows && reads_densely(planned, walk)) ||
+      (folds_rows && reads_densely(planned, walk)) || folds_columns_of_tables(planned) ||
       std::ranges::count(planned.folded() ? walk.sources : walk.targets, motion::packed) > 0 ||
       std::ranges::count(walk.sources, motion::straddling) > 0;
   if (pays || pack == 1) return walk;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fusile/grouping.hpp>
 
@@ -55,6 +56,47 @@ TEST(ScatterReduce, GivesTheSameBitsOnEveryRun) {
   for (int again = 0; again < 3; ++again) ASSERT_EQ(run(), first);
 }
 
+TEST(ScatterReduce, SendsManyRowsToAFewWithoutACopyOfThem) {
+  constexpr int count = 20'011;
+  constexpr int width = 24;
+  std::vector<int> indices = sample(count, 6);
+  std::ranges::replace(indices, 2, -1);
+  const std::vector<float> values = sample<float>(count * width, 50, 1);
+  std::vector<float> totals(7 * width, -0.F);
+  const fu::array target = stored(fu::asarray(totals).reshape({7, width}));
+  const fu::array rows = stored(fu::asarray(values).reshape({count, width}));
+  const fu::array places = stored(fu::asarray(indices));
+  for (int i = 0; i < count * width; ++i) {
+    totals[(indices[i / width] + 7) % 7 * width + i % width] += values[i];
+  }
+
+  std::vector<float> found;
+  const cost spent =
+      cost_of([&] { found = scatter_reduce(target, places, rows, sum).to_vector<float>(); });
+  EXPECT_LT(spent.extra_bytes, values.size() * sizeof(float) / 2);
+  EXPECT_EQ(found, totals);
+  EXPECT_TRUE(std::signbit(found[2 * width]));
+
+  indices.back() = 7;
+  EXPECT_ERROR(scatter_reduce(target, fu::asarray(indices), rows, sum).to_vector<float>(),
+               "scatter_reduce: index 7", "length 7");
+}
+
+TEST(ScatterReduce, KeepsTheTargetsTypeForManyRows) {
+  const fu::array places = fu::arange(5000) % 2;
+  const fu::array is_last = fu::arange(5000) == 4999;
+  EXPECT_TRUE(matches(scatter_reduce(fu::zeros(3, fu::boolean), places, is_last, sum),
+                      listed(fu::boolean, {0, 1, 0})));
+  EXPECT_TRUE(matches(scatter_reduce(fu::ones(3, fu::boolean), places, !is_last, min),
+                      listed(fu::boolean, {1, 0, 1})));
+  EXPECT_TRUE(matches(scatter_reduce(fu::zeros(3, fu::f16), places, 1, sum),
+                      listed(fu::f16, {2500, 2500, 0})));
+  EXPECT_TRUE(matches(scatter_reduce(fu::ones(3, fu::u8), places, 1, sum),
+                      listed(fu::u8, {2501 % 256, 2501 % 256, 1})));
+  EXPECT_TRUE(holds(scatter_reduce(fu::ones(3), places, where(is_last, fu::full({}, NAN), 2), max),
+                    {2, nan, 1}));
+}
+
 TEST(SegmentedReduce, KeepsEmptySegments) {
   const fu::array values = fu::asarray({9.F, 1.F, 2.F, 3.F, 4.F, 9.F});
   const fu::array offsets = fu::asarray({1, 1, 4, 4, 5});
@@ -68,6 +110,36 @@ TEST(SegmentedReduce, KeepsEmptySegments) {
 TEST(SegmentedReduce, TakesSkewedLengths) {
   const fu::array offsets = fu::asarray({0, 1, 2, 90'000, 90'003, 100'000});
   EXPECT_TRUE(holds(segmented_reduce(fu::ones(100'000), offsets, sum), {1, 1, 89'998, 3, 9997}));
+}
+
+TEST(SegmentedReduce, FoldsLongSegmentsOfWideRows) {
+  constexpr int count = 9001;
+  constexpr int width = 6;
+  const std::vector<int> values = sample(count * width, 1000, 1);
+  const fu::array rows = fu::asarray(values).reshape({count, 2, 3});
+  const fu::array turned = permute_dims(stored(ascontiguousarray(transpose(rows))), {2, 1, 0});
+  // Pieces are 64 rows long, so these fall on, beside and between their edges.
+  const std::vector<int> offsets{3, 64, 64, 65, 127, 4096, 8999};
+
+  host_array sums{fu::i64, {6, 2, 3}, std::vector<real>(6 * width)};
+  host_array least{fu::i32, {6, 2, 3}, std::vector<real>(6 * width, INT32_MAX)};
+  for (int at = 0; at < 6 * width; ++at) {
+    for (int row = offsets[at / width]; row < offsets[at / width + 1]; ++row) {
+      const real value = values[row * width + at % width];
+      sums.values[at] += value;
+      least.values[at] = std::min(least.values[at], value);
+    }
+  }
+  EXPECT_TRUE(matches(segmented_reduce(rows, fu::asarray(offsets), sum), sums));
+  EXPECT_TRUE(matches(segmented_reduce(turned, fu::asarray(offsets), min), least));
+}
+
+TEST(SegmentedReduce, ThrowsBadOffsetsOfLongSegmentsAtTheRead) {
+  const auto read = [](const std::vector<int>& offsets) {
+    return segmented_reduce(stored(fu::ones(9000)), fu::asarray(offsets), sum).to_vector<float>();
+  };
+  EXPECT_ERROR(read({0, 9001}), "offset 9001");
+  EXPECT_ERROR(read({9000, 8000, 0, 9000, 1}), "must not decrease");
 }
 
 TEST(SegmentedReduce, ThrowsBadOffsetsAtTheRead) {

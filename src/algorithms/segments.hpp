@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "algorithms/writing.hpp"
+
+// Totals of segments: the rows of an array from each of some ascending i64 `bounds` up to the next.
+// An empty segment's total means nothing.
+namespace fusile::algorithms {
+
+/// A row of the type `result` for each segment of `x`. With `order`, which is 1-d, the segments are
+/// those of `take(x, order, 0)`.
+array segment_totals(const char* call, const array& x, const array& bounds, op code, dtype result,
+                     const std::optional<array>& order = {});
+
+/// Whether each segment has rows, as a view that broadcasts along all axes but the first of `rank`.
+array is_filled(const array& bounds, std::size_t rank);
+
+/// Whether segments are so long on average that `segment_totals` stores nothing as large as `x`.
+bool are_long(std::int64_t segments, std::int64_t rows);
+
+}  // namespace fusile::algorithms
