@@ -1,7 +1,9 @@
 #include <array>
+#include <cmath>
 #include <memory>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "parallel.hpp"
 #include "program_inputs.hpp"
@@ -66,19 +68,39 @@ fu::array first_rows(const fu::array& values, std::int64_t rows, std::int64_t le
   return values.slice({fu::range(0, rows * length)}).reshape({rows, length});
 }
 
+/// Each point's nearest centre. As in the peer, the kernel holds the centres as parameters.
+template <int... Dimensions>
+fu::array labels(const fu::array& points, const std::vector<float>& centres,
+                 std::integer_sequence<int, Dimensions...> /*all*/) {
+  const auto label = [&](const auto&... coordinates) {
+    fu::expr<float> least = INFINITY;
+    fu::expr<int> nearest = 0;
+    for (int c = 0; c < centre_count; ++c) {
+      const float* centre = &centres[c * dimensions];
+      // Half the squared distance, less a term that all of a point's share.
+      fu::expr<float> cost = ((centre[Dimensions] * centre[Dimensions]) + ...) / 2;
+      ((cost -= coordinates * centre[Dimensions]), ...);
+      nearest = fu::where(cost < least, c, nearest);
+      least = fu::minimum(cost, least);
+    }
+    return fu::cast<std::uint8_t>(nearest);
+  };
+  return fu::map<float>(label, points.slice({fu::range(), Dimensions})...);
+}
+
 arrays k_means_step(const device_inputs& in) {
   const fu::array points = first_rows(in.x, point_count(in.host.size), dimensions);
   const fu::array centres = first_rows(in.y, centre_count, dimensions);
-
-  // The squared distances, halved, less a term that all of a point's share.
-  const fu::array costs =
-      sum(square(centres), {1}, fu::keepdims) / 2 - matmul(centres, transpose(points));
-  const fu::array nearest = argmin(costs, {0}).astype(fu::u8);
+  const fu::array nearest =
+      labels(points, centres.to_vector<float>(), std::make_integer_sequence<int, dimensions>());
   fu::eval(nearest);
-  const fu::array labels = fu::arange(centre_count, fu::u8, in.x.device());
-  const fu::array members = (nearest.reshape({-1, 1}) == labels).astype(fu::f32);
-  const fu::array counts = bincount(nearest, centre_count).reshape({centre_count, 1});
-  return {where(counts > 0, matmul(transpose(members), points) / counts, centres)};
+
+  const auto totals = [&](const fu::shape& lengths, fu::dtype type, const fu::operand& values) {
+    return scatter_reduce(fu::zeros(lengths, type, points.device()), nearest, values,
+                          fu::reduction::sum);
+  };
+  const fu::array counts = totals(centre_count, fu::u32, 1).reshape({-1, 1}).astype(fu::f32);
+  return {where(counts > 0, totals(centres.shape(), fu::f32, points) / counts, centres)};
 }
 
 int nearest_centre(const host_inputs& in, std::int64_t point) {

@@ -1,6 +1,6 @@
 // Usage: fusile-k-means [POINTS]
 // Lloyd's algorithm finds three clouds of points in the plane. Nothing returns to the host until
-// the end, and the distances from every point to every centre are never stored.
+// the end.
 
 #include <cstdint>
 #include <string>
