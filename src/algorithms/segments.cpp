@@ -4,6 +4,7 @@
 
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
+#include <fusile/views.hpp>
 
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
@@ -46,7 +47,7 @@ columns piece_limits(const char* call, const array& bounds, const array& firsts,
   return map_columns(call, {counting(call, count, bounds.device())}, limits);
 }
 
-/// The total of each piece of the matrix `x`.
+/// The total of each piece of `x`.
 array fold_pieces(const char* call, const array& x, const std::optional<array>& order,
                   const columns& limits, std::int64_t length, op code, dtype working) {
   const device home = x.device();
@@ -57,10 +58,13 @@ array fold_pieces(const char* call, const array& x, const std::optional<array>& 
     const value row = cast(i64, select(is_inside, wanted, 0));
     return {order ? cast(i64, f.read(*order, row)) : row, is_inside};
   };
-  const columns rows = map_columns(
-      call, {counting(call, {count, 1, 1}, home), counting(call, {length, 1}, home)}, locate);
+  const std::size_t rank = x.ndim() + 1;
+  const columns rows = map_columns(call,
+                                   {lay_along(counting(call, count, home), 0, rank),
+                                    lay_along(counting(call, length, home), 1, rank)},
+                                   locate);
   const array items =
-      gather_along(call, x.reshape({1, x.shape()[0], -1}), rows[0], 1, reach::within);
+      gather_along(call, expand_dims(ops::worth_storing(call, x), 0), rows[0], 1, reach::within);
 
   const scalar neutral = ops::neutral_element(code, working);
   const auto pad = [&](composer& f, const values& given) -> values {
@@ -68,8 +72,8 @@ array fold_pieces(const char* call, const array& x, const std::optional<array>& 
   };
   const array padded = map_columns(call, {items, rows[1]}, pad).front();
   graph::reduction along_pieces{ops::monoid(working, code, neutral, working), 0b010};
-  return ops::add_array(call, home, std::move(along_pieces), {count, x.shape()[1]}, working,
-                        {padded.state().values});
+  return ops::add_array(call, home, std::move(along_pieces), replace_axes(x.shape(), 0, 1, count),
+                        working, {padded.state().values});
 }
 
 }  // namespace
@@ -78,7 +82,7 @@ array segment_totals(const char* call, const array& x, const array& bounds, op c
                      const std::optional<array>& order) {
   const std::int64_t rows = order ? order->size() : x.shape()[0];
   const std::int64_t segments = bounds.size() - 1;
-  if (!are_long(segments, rows) || x.size() == 0) {
+  if (!are_long(segments, rows) || x.ndim() == max_rank) {
     return scanned_totals(call, order ? take_rows(call, x, *order) : x, bounds, code, result);
   }
 
@@ -87,10 +91,9 @@ array segment_totals(const char* call, const array& x, const array& bounds, op c
   const array firsts = bounds / length + counting(call, bounds.size(), x.device());
   const columns limits = piece_limits(call, bounds, firsts, rows, length);
   const dtype working = ops::accumulator_for(result);
-  const array totals = fold_pieces(call, x.reshape({x.shape()[0], -1}), order, limits, length,
-                                   for_type(code, working), working);
-  return scanned_totals(call, totals, firsts, code, result)
-      .reshape(replace_axes(x.shape(), 0, 1, segments));
+  const array totals =
+      fold_pieces(call, x, order, limits, length, for_type(code, working), working);
+  return scanned_totals(call, totals, firsts, code, result);
 }
 
 array is_filled(const array& bounds, std::size_t rank) {

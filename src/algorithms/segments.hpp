@@ -16,7 +16,8 @@ array segment_totals(const char* call, const array& x, const array& bounds, op c
 /// Whether each segment has rows, as a view that broadcasts along all axes but the first of `rank`.
 array is_filled(const array& bounds, std::size_t rank);
 
-/// Whether segments are so long on average that `segment_totals` stores nothing as large as `x`.
+/// Whether segments are so long on average that `segment_totals` folds them, where it would else
+/// store a running total for every row.
 bool are_long(std::int64_t segments, std::int64_t rows);
 
 }  // namespace fusile::algorithms

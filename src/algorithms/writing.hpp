@@ -9,6 +9,7 @@
 // Shorthand for the small functions on elements that the algorithms hand to the primitives.
 namespace fusile::algorithms {
 
+using detail::joined;
 using graph::op;
 using graph::value;
 using graph::values;
@@ -41,12 +42,6 @@ dtype type_holding(std::int64_t largest);
 
 /// The type in which to count up to `largest`: GPUs emulate 64-bit arithmetic.
 inline dtype index_type(std::int64_t largest) { return largest <= INT32_MAX ? u32 : i64; }
-
-template <class List>
-List joined(List front, const List& back) {
-  for (const auto& item : back) front.push_back(item);
-  return front;
-}
 
 /// `count` items from `first`; by default, all the rest.
 template <class List>

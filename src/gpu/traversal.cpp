@@ -58,16 +58,10 @@ bool is_count(const plan::target& output) {
   return output.buffer.node->is_side(output.buffer.output);
 }
 
-/// Such a fold mostly reads rows that it looks up, and two neighbours share that work.
-bool folds_columns_of_tables(const plan::step& planned) {
-  return planned.folded() && planned.folded()->runs_along_kept && !planned.tables.empty();
-}
-
-/// One vector of the widest type in memory, or what shares a Philox block or a look-up if that is
-/// more.
+/// One vector of the widest type in memory, or one Philox block if that is more.
 int natural_pack(const plan::step& planned) {
   std::size_t widest = 0;
-  std::size_t block = folds_columns_of_tables(planned) ? 2 : 1;
+  std::size_t block = 1;
   for (const plan::source& input : planned.sources) {
     if (input.from == kind::memory) widest = std::max(widest, size_of(input.type));
     if (input.from == kind::philox) block = std::max(block, vector_bytes / size_of(input.type));
@@ -114,17 +108,21 @@ bool is_dense(const plan::step& planned, const traversal& walk, std::size_t sour
 }
 
 traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pack, int vectors) {
-  const int pack = std::min({vectors * natural_pack(planned), max_copies(planned), max_pack});
+  const int most = std::min(max_copies(planned), max_pack);
+  const int pack = std::min(vectors * natural_pack(planned), most);
   traversal walk = with_pack(planned, fast_axis, pack);
   // Without vectors, neighbouring threads had better take neighbouring elements. But a fold along
   // memory that is only misaligned runs a tenth faster in packs.
   const bool folds_rows = planned.folded() && !planned.folded()->runs_along_kept;
   const bool pays =
-      (folds_rows && reads_densely(planned, walk)) || folds_columns_of_tables(planned) ||
+      (folds_rows && reads_densely(planned, walk)) ||
       std::ranges::count(planned.folded() ? walk.sources : walk.targets, motion::packed) > 0 ||
       std::ranges::count(walk.sources, motion::straddling) > 0;
-  if (pays || pack == 1) return walk;
-  return with_pack(planned, fast_axis, 1);
+  // Two neighbouring columns share the work of looking up their row in a table.
+  const bool folds_gathered_rows = planned.folded() && !folds_rows && !planned.tables.empty();
+  const int without_vectors = std::min(folds_gathered_rows ? 2 : 1, most);
+  if (pays || pack == without_vectors) return walk;
+  return with_pack(planned, fast_axis, without_vectors);
 }
 
 int batch_size(const plan::step& planned, int pack, std::size_t wanted_bytes) {

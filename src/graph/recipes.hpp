@@ -3,7 +3,6 @@
 #include <bitset>
 #include <optional>
 #include <variant>
-#include <vector>
 
 #include <fusile/scalar.hpp>
 

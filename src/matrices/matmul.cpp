@@ -11,7 +11,6 @@
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
-#include "runtime/device.hpp"
 #include "runtime/product.hpp"
 
 namespace fusile::matrices {
@@ -62,14 +61,6 @@ struct factors {
     return {view(left, batch_rank() + 1), view(right, batch_rank())};
   }
 };
-
-/// A product stores all that its factors are views of, which is a waste for part of a lazy array.
-array worth_storing(const array& x) {
-  const graph::view& part = x.state().values;
-  const bool is_small = x.size() <= part.source->elements_of(part.output) / 2;
-  return is_small && !x.device().state().is_stored(*part.source) ? ops::as_whole_node("matmul", x)
-                                                                 : x;
-}
 
 /// Both over `batch`, in as few axes as can serve both, and at least one.
 factors batched(const array& left, const array& right, const shape& batch) {
@@ -144,7 +135,9 @@ array product(const array& left, const array& right, const shape& batch) {
   const std::int64_t k = left.shape()[left.ndim() - 1];
   const std::int64_t n = right.shape()[right.ndim() - 1];
   if (std::min({m, k, n}) > 1 && m * n > max_untiled_elements) {
-    return tiled_product(batched(worth_storing(left), worth_storing(right), batch), left.dtype());
+    const factors both =
+        batched(ops::worth_storing("matmul", left), ops::worth_storing("matmul", right), batch);
+    return tiled_product(both, left.dtype());
   }
 
   // With a vector each element is read once, so a fused multiply and sum is as fast as memory.

@@ -12,7 +12,7 @@ constexpr int element_bits = 59;
 }  // namespace
 
 void check_length(const char* call, std::int64_t length) {
-  if (length < 0 || length > std::int64_t{1} << element_bits) check_shape(call, length);
+  if (length > std::int64_t{1} << element_bits) check_shape(call, length);
 }
 
 void check_shape(const char* call, const shape& lengths) {

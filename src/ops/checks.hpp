@@ -10,7 +10,7 @@ namespace fusile::ops {
 /// Refuses negative lengths, and more elements than 64-bit byte offsets can reach.
 void check_shape(const char* call, const shape& lengths);
 
-/// The same for one axis, and quicker.
+/// The same for one length that is not negative, and quicker.
 void check_length(const char* call, std::int64_t length);
 
 void check_supports(const char* call, const device& where, dtype type);

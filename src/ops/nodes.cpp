@@ -54,6 +54,12 @@ array as_whole_node(const char* call, const array& x) {
                    values.type(), {values});
 }
 
+array worth_storing(const char* call, const array& x) {
+  const auto& [part, where] = x.state();
+  const bool is_small = x.size() <= part.source->elements_of(part.output) / 2;
+  return is_small && !where.state().is_stored(*part.source) ? as_whole_node(call, x) : x;
+}
+
 graph::view constant_view(scalar value, const shape& lengths) {
   return {std::make_shared<graph::node>(graph::constant{value}, shape(), dtypes{value.type()}), 0,
           graph::layout{lengths}};

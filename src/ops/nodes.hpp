@@ -11,8 +11,6 @@
 // public function, for errors.
 namespace fusile::ops {
 
-using detail::columns;
-
 struct array_state {
   array_state(graph::view&& its_values, const device& home)
       : values(std::move(its_values)), where(home) {}
@@ -40,6 +38,9 @@ array converted(const char* call, const array& x, dtype type);
 
 /// `x` as all of one node's output, in order, which may take a lazy copy.
 array as_whole_node(const char* call, const array& x);
+
+/// `x`, for a step that stores all that `x` is a view of; or a lazy copy, if that would be a waste.
+array worth_storing(const char* call, const array& x);
 
 /// `value` at every coordinate of `lengths`.
 graph::view constant_view(scalar value, const shape& lengths);

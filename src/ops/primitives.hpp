@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "ops/tracing.hpp"
 
 // The few operations that the named algorithms are made of; graph/recipes.hpp says what each

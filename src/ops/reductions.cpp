@@ -38,7 +38,7 @@ class request {
   dtype count_type() const { return count() <= INT32_MAX ? u32 : i64; }
 
   /// Folds `inputs`. No elements give `of_nothing`, or an error if there is none.
-  array run(graph::reducer fold, const ops::columns& inputs,
+  array run(graph::reducer fold, const detail::columns& inputs,
             std::optional<scalar> of_nothing = {}) const {
     const device where = inputs.front().device();
     const dtype type = fold.finish.result_types().front();

@@ -1,7 +1,5 @@
 #include "plan/fuse.hpp"
 
-#include <algorithm>
-
 #include "plan/arrange.hpp"
 #include "plan/inliner.hpp"
 

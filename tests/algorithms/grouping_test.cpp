@@ -134,6 +134,22 @@ TEST(SegmentedReduce, FoldsLongSegmentsOfWideRows) {
   EXPECT_TRUE(matches(segmented_reduce(turned, fu::asarray(offsets), min), least));
 }
 
+TEST(SegmentedReduce, StoresOnlyThePartOfALazyArrayThatItIsGiven) {
+  const fu::array part = fu::arange(std::int64_t{1} << 40).slice({fu::range(0, 4000)});
+  EXPECT_TRUE(holds(segmented_reduce(part, fu::asarray({0, 1000, 4000}), max), {999, 3999}));
+}
+
+TEST(SegmentedReduce, TakesLongSegmentsOfAnyShape) {
+  const fu::array offsets = fu::asarray({0, 1, 2000});
+  std::vector<int> lengths(fu::max_rank, 1);
+  lengths.front() = 2000;
+  for (; lengths.size() >= fu::max_rank - 1; lengths.pop_back()) {
+    EXPECT_TRUE(holds(segmented_reduce(fu::ones(lengths), offsets, sum).reshape(2), {1, 1999}));
+  }
+  const fu::array nothing = segmented_reduce(fu::ones({2000, 0}), offsets, sum);
+  EXPECT_TRUE(matches(nothing, {fu::f32, {2, 0}, {}}));
+}
+
 TEST(SegmentedReduce, ThrowsBadOffsetsOfLongSegmentsAtTheRead) {
   const auto read = [](const std::vector<int>& offsets) {
     return segmented_reduce(stored(fu::ones(9000)), fu::asarray(offsets), sum).to_vector<float>();

@@ -26,12 +26,6 @@ constexpr std::size_t leaf_count() {
   }
 }
 
-/// The columns of `front`, then those of `back`.
-inline columns joined(columns front, const columns& back) {
-  front.append(back);
-  return front;
-}
-
 template <element T>
 scalars to_scalars(const T& value) {
   return collect_leaves<scalars>([](scalar leaf) { return leaf; }, value);

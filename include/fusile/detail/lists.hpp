@@ -18,4 +18,11 @@ using scalars = small_vector<scalar, 2>;
 /// One array for each leaf of an element, all of one shape.
 using columns = small_vector<array, 3>;
 
+/// The items of `front`, then those of `back`.
+template <class List>
+List joined(List front, const List& back) {
+  for (const auto& item : back) front.push_back(item);
+  return front;
+}
+
 }  // namespace fusile::detail
