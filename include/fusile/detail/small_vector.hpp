@@ -9,8 +9,8 @@
 namespace fusile::detail {
 
 /// The part of `std::vector` that the library uses, with room for `Few` elements inside itself.
-/// Recording one call makes dozens of lists of one or two things, and allocating each took longer
-/// than a small kernel runs. A move may change the elements' addresses.
+/// Recording one call makes dozens of lists of one or two things, and allocating them would add
+/// a fifth to its time. A move may change the elements' addresses.
 template <class T, std::size_t Few>
 class small_vector {
  public:
