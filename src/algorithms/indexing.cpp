@@ -67,7 +67,7 @@ array filter(const array& x, const array& mask) {
     return ops::compact("filter", {.riders = {x}}, ops::converted("filter", mask, boolean)).front();
   }
   const array rows = x.reshape(replace_axes(lengths, 0, leading.size(), mask.size()));
-  return gather_along("filter", rows, lay_along(flat_nonzero("filter", mask), 0, rows.ndim()), 0);
+  return take_rows("filter", rows, flat_nonzero("filter", mask));
 }
 
 std::vector<array> nonzero(const array& x) {
