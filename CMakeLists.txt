@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fusile VERSION 0.1.0 DESCRIPTION "Fused arrays on CUDA, Vulkan and the CPU" LANGUAGES C CXX)
+project(fusile VERSION 0.2.0 DESCRIPTION "Fused arrays on CUDA, Vulkan and the CPU" LANGUAGES C CXX)
 
 include(GNUInstallDirs)
 include(cmake/embed.cmake)

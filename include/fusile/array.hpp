@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <fusile/detail/never.hpp>
 #include <fusile/device.hpp>
 #include <fusile/dtype.hpp>
 #include <fusile/scalar.hpp>
@@ -17,6 +18,19 @@
 namespace fusile::ops {
 struct array_state;
 }
+
+namespace fusile::detail {
+
+/// Stops the build at a write to an array that no variable holds, since nobody could read it.
+template <class Values>
+void refuse_write_to_temporary() {
+  static_assert(never<Values>,
+                "this writes to a temporary array and would change nothing, as a slice or a "
+                "vector's array() is a value of its own: write a.set({subscripts}, values) on the "
+                "array itself, or assign to the vector");
+}
+
+}  // namespace fusile::detail
 
 namespace fusile::core {
 
@@ -36,6 +50,12 @@ class array {
   array() = default;
   explicit array(std::shared_ptr<const ops::array_state> state) : state_(std::move(state)) {}
 
+  array(const array&) = default;
+  array(array&&) noexcept = default;
+  array& operator=(const array&) & = default;
+  array& operator=(array&&) & noexcept = default;
+  ~array() = default;
+
   core::shape shape() const;
   std::size_t ndim() const;
 
@@ -49,29 +69,43 @@ class array {
   bool is_contiguous() const;
 
   /// The elements converted as by `scalar::astype`.
-  array astype(core::dtype type) const;
+  [[nodiscard]] array astype(core::dtype type) const;
 
   /// The same values on `target`. Unless they are there already, this waits and copies at once.
-  array to(const core::device& target) const;
+  [[nodiscard]] array to(const core::device& target) const;
 
   /// The elements in row-major order under a new shape. One length may be -1, for the rest.
-  array reshape(const core::shape& lengths) const;
+  [[nodiscard]] array reshape(const core::shape& lengths) const;
+
+  /// The same elements, contiguous, and once evaluated in a buffer no larger than they need.
+  [[nodiscard]] array copy() const;
 
   /// A view of a part. Axes past the last subscript are taken whole.
   array slice(const std::vector<subscript>& part) const;
 
   /// Replaces a part with `values`, which are broadcast to it and converted to this array's dtype.
   /// Copies and views made earlier keep their values.
-  void set(const std::vector<subscript>& part, const operand& values);
+  void set(const std::vector<subscript>& part, const operand& values) &;
 
-  /// Waits for the only element and converts it to `T`. Throws unless `size()` is 1.
+  // A write to a temporary, such as `a.slice(...) = b`, does not compile.
+  template <class Values = array>
+  void operator=(const Values& /*values*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_write_to_temporary<Values>();
+  }
+  template <class Values>
+  void set(const std::vector<subscript>& /*part*/, const Values& /*values*/) && {
+    detail::refuse_write_to_temporary<Values>();
+  }
+
+  /// Waits for the only element and converts it to `T`, which may round it. Throws unless `size()`
+  /// is 1 and the value lies in the range of `T`.
   template <arithmetic T>
   T item() const {
-    return item().as<T>();
+    return item_as(dtype_of<T>).template as<T>();
   }
   scalar item() const;
 
-  /// Waits for the elements and returns them in row-major order, converted to `T`.
+  /// Waits for the elements and returns them in row-major order, converted as by `item`.
   template <arithmetic T>
   std::vector<T> to_vector() const {
     using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
@@ -97,6 +131,8 @@ class array {
   const ops::array_state& state() const;
 
  private:
+  scalar item_as(core::dtype type) const;
+
   /// The same elements, contiguous and with their work started, so that a result too large for the
   /// device is refused before the host allocates for it.
   array started(const char* call) const;

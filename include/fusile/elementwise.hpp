@@ -165,4 +165,25 @@ array& operator^=(array& a, const operand& b);
 array& operator<<=(array& a, const operand& b);
 array& operator>>=(array& a, const operand& b);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
+#define FUSILE_REFUSE_ON_TEMPORARY(sign)                        \
+  template <class Values>                                       \
+  void operator sign(array&& /*a*/, const Values& /*values*/) { \
+    detail::refuse_write_to_temporary<Values>();                \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+FUSILE_REFUSE_ON_TEMPORARY(+=)
+FUSILE_REFUSE_ON_TEMPORARY(-=)
+FUSILE_REFUSE_ON_TEMPORARY(*=)
+FUSILE_REFUSE_ON_TEMPORARY(/=)
+FUSILE_REFUSE_ON_TEMPORARY(%=)
+FUSILE_REFUSE_ON_TEMPORARY(&=)
+FUSILE_REFUSE_ON_TEMPORARY(|=)
+FUSILE_REFUSE_ON_TEMPORARY(^=)
+FUSILE_REFUSE_ON_TEMPORARY(<<=)
+FUSILE_REFUSE_ON_TEMPORARY(>>=)
+
+#undef FUSILE_REFUSE_ON_TEMPORARY
+
 }  // namespace fusile::core

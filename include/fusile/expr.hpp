@@ -7,6 +7,19 @@
 
 #include <fusile/detail/trace.hpp>
 
+namespace fusile::detail {
+
+/// Stops the build at a write to a traced value that no variable holds, such as a read of a view.
+template <class Value>
+void refuse_write_to_value() {
+  static_assert(never<Value>,
+                "this assigns to a value that was read or computed, and would change nothing: a "
+                "view is read-only, so return the value from transform or tabulate, assign to "
+                "the parameter of for_each, or use scatter");
+}
+
+}  // namespace fusile::detail
+
 // The values that a function on elements is called on. Each function here also takes host numbers,
 // and gives them the types and results that a device would.
 namespace fusile::core {
@@ -45,6 +58,15 @@ class expr {
   expr(const expr<From>& other) : symbol_(detail::trace_cast(other.symbol(), dtype_of<T>)) {}
 
   explicit expr(detail::symbol value) : symbol_(value) {}
+
+  expr(const expr&) = default;
+  expr& operator=(const expr&) & = default;
+  ~expr() = default;
+
+  template <class Value = expr>
+  void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_write_to_value<Value>();
+  }
 
   template <arithmetic To>
   explicit operator To() const {
@@ -154,6 +176,10 @@ expr<bool> operator!(const expr<T>& x) {
                   "decltype(x)(0) or fusile::expr<float>(0)");                                     \
     if constexpr (detail::any_traced<A>) a = a sign b;                                             \
     return a;                                                                                      \
+  }                                                                                                \
+  template <class T, class B>                                                                      \
+  void operator sign##=(expr<T>&& /*a*/, const B& /*b*/) {                                         \
+    detail::refuse_write_to_value<T>();                                                            \
   }
 
 #define FUSILE_STEPPING_OPERATOR(sign, step)                 \
@@ -166,6 +192,14 @@ expr<bool> operator!(const expr<T>& x) {
     const expr<T> before = x;                                \
     sign x;                                                  \
     return before;                                           \
+  }                                                          \
+  template <class T>                                         \
+  void operator sign(expr<T>&& /*x*/) {                      \
+    detail::refuse_write_to_value<T>();                      \
+  }                                                          \
+  template <class T>                                         \
+  void operator sign(expr<T>&& /*x*/, int) {                 \
+    detail::refuse_write_to_value<T>();                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

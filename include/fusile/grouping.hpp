@@ -12,8 +12,8 @@ enum class reduction : std::uint8_t { sum, prod, min, max };
 
 /// `target`, with row `i` of `values` combined into its row `indices[i]`. The indices are 1-d, and
 /// checked as by `take`. `values` are broadcast, and converted to the target's dtype. Lazy.
-array scatter_reduce(const array& target, const array& indices, const operand& values,
-                     reduction how);
+[[nodiscard]] array scatter_reduce(const array& target, const array& indices, const operand& values,
+                                   reduction how);
 
 /// Row `i` of the result combines the rows of `values` from `offsets[i]` up to `offsets[i + 1]`.
 /// Typed as `sum`, `prod`, `min` or `max`. An empty segment gives 0, 1, or the type's highest or

@@ -8,7 +8,7 @@
 // NaN comes last in either direction.
 namespace fusile::core {
 
-array sort(const array& x, int axis = -1, bool descending = false);
+[[nodiscard]] array sort(const array& x, int axis = -1, bool descending = false);
 
 /// The `i64` indices along `axis` that would sort `x`; see `take_along_axis`.
 array argsort(const array& x, int axis = -1, bool descending = false);

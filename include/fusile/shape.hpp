@@ -61,13 +61,13 @@ class shape {
     return static_cast<std::int64_t>(product);
   }
 
-  std::int64_t operator[](std::size_t axis) const { return lengths_[axis]; }
-  std::int64_t& operator[](std::size_t axis) { return lengths_[axis]; }
+  std::int64_t operator[](std::size_t axis) const& { return lengths_[axis]; }
+  std::int64_t& operator[](std::size_t axis) & { return lengths_[axis]; }
   const_iterator begin() const { return lengths_.data(); }
   const_iterator end() const { return lengths_.data() + rank_; }
 
   /// Adds an innermost axis. Throws past `max_rank`.
-  void push_back(std::int64_t length);
+  void push_back(std::int64_t length) &;
 
   friend bool operator==(const shape& a, const shape& b) {
     bool is_equal = a.rank_ == b.rank_;

@@ -37,4 +37,14 @@ array expand_dims(const array& x, int axis = 0);
 /// The opposite of a view: `x` itself if contiguous, else a lazy row-major copy.
 array ascontiguousarray(const array& x);
 
+/// See `array::copy`.
+array copy(const array& x);
+
 }  // namespace fusile::core
+
+namespace fusile {
+
+// Without this, the `copy` on iterators would hide the one on arrays.
+using core::copy;
+
+}  // namespace fusile

@@ -29,7 +29,7 @@ std::string to_string(dtype type) {
 
 std::ostream& operator<<(std::ostream& out, dtype type) { return out << to_string(type); }
 
-void shape::push_back(std::int64_t length) {
+void shape::push_back(std::int64_t length) & {
   if (rank_ == max_rank) {
     fail("shape: {} cannot take another axis: the most is {}", *this, max_rank);
   }

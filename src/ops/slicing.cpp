@@ -77,7 +77,7 @@ array array::slice(const std::vector<subscript>& part) const {
 
 array slice(const array& x, const std::vector<subscript>& part) { return x.slice(part); }
 
-void array::set(const std::vector<subscript>& part, const operand& values) {
+void array::set(const std::vector<subscript>& part, const operand& values) & {
   const layout region = sliced("set", layout::row_major(shape()), part);
   const graph::view written = assigned_values(*this, values, region.lengths);
   if (region.lengths.elements() == 0) return;

@@ -94,6 +94,8 @@ scalar array::item() const {
   return {dtype(), bits};
 }
 
+scalar array::item_as(core::dtype type) const { return item().astype(type); }
+
 array array::started(const char* call) const {
   array ready = readable(call, *this);
   if (size() == 0) return ready;

@@ -129,4 +129,8 @@ array ascontiguousarray(const array& x) {
   return x.is_contiguous() ? x : ops::as_whole_node("ascontiguousarray", x);
 }
 
+array array::copy() const { return ops::as_whole_node("copy", *this); }
+
+array copy(const array& x) { return x.copy(); }
+
 }  // namespace fusile::core

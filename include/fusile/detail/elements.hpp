@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <fusile/detail/never.hpp>
 #include <fusile/dtype.hpp>
 
 namespace fusile::core {
@@ -17,10 +18,6 @@ class expr;
 // An element is a number, traced or on the host, or a pair or tuple of elements. Its numbers are
 // its leaves.
 namespace fusile::detail {
-
-/// Lets a `static_assert` wait until its branch is taken.
-template <class...>
-inline constexpr bool never = false;
 
 template <class T>
 struct element_traits {
