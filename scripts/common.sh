@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What ./run, ./test and .ci/run share. Source it with $root set to the repository.
+# What ./run, ./test, .ci/run and the scripts share. Source it with $root set to the repository.
 
 # Debian's and Ubuntu's names. Where there are alternatives, any one will do.
 # shellcheck disable=SC2034
@@ -11,6 +11,30 @@ library_packages=(
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # Vulkan for AMD and Intel GPUs, and lavapipe
 )
+
+# phase NAME: under .ci/run, prints the time of the phase that ends here, and starts the next.
+phase() {
+  [[ -n ${FUSILE_PHASE_LOG:-} ]] || return 0
+  phase_times | tail -n 1
+  echo "$EPOCHSECONDS $1" >>"$FUSILE_PHASE_LOG"
+}
+
+# Prints the time of each phase so far.
+phase_times() {
+  awk -v now="$EPOCHSECONDS" '
+    function report(end) { if (name != "") printf "== %s: %d s\n", name, end - start }
+    { report($1); start = $1; name = substr($0, length($1) + 2) }
+    END { report(now) }' "$FUSILE_PHASE_LOG"
+}
+
+# Lets a new build folder compile through ccache, if that is installed.
+use_compiler_cache() {
+  command -v ccache >/dev/null || return 0
+  export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+  # Without these two, ccache passes over every file that has a precompiled header.
+  CCACHE_SLOPPINESS=pch_defines,time_macros,$(ccache --get-config sloppiness)
+  export CCACHE_SLOPPINESS
+}
 
 is_installed() {
   local names

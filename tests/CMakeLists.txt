@@ -17,12 +17,17 @@ target_precompile_headers(fusile-test-support PRIVATE <gmock/gmock.h>)
 
 # add_device_test(SUITE NAME DEVICE [ICD]): one suite on one device; see on-device.sh.
 function(add_device_test suite name device)
+  # The dearest tests start first, so that no core waits for one at the end.
+  set(cost 100)
+  if(device STREQUAL c0)
+    set(cost 200)
+  endif()
   add_test(NAME ${suite}.${name} COMMAND bash ${PROJECT_SOURCE_DIR}/tests/on-device.sh
     $<TARGET_FILE:fusile-cli> $<TARGET_FILE:fusile-${suite}-tests> ${device} ${ARGN})
   set_tests_properties(${suite}.${name} PROPERTIES
     SKIP_RETURN_CODE 77
     TIMEOUT 1200
-    COST 100
+    COST ${cost}
     FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);VUID-"
     ENVIRONMENT ${kernel_cache})
 endfunction()
