@@ -8,7 +8,7 @@ target_link_libraries(fusile_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL
 target_precompile_headers(fusile_objects PRIVATE <algorithm> <array> <functional> <memory>
   <optional> <span> <string> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
-foreach(layer graph math plan runtime ops algorithms random matrices gpu cuda vulkan cpu interop io)
+foreach(layer base graph math plan runtime ops algorithms random matrices gpu cuda vulkan cpu interop io)
   add_subdirectory(${layer})
 endforeach()
 

@@ -1,10 +1,10 @@
 #include "cpu/backend.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <fstream>
 
+#include "base/host_memory.hpp"
 #include "cpu/engine.hpp"
 
 namespace fusile::cpu {
@@ -27,7 +27,7 @@ runtime::discovery discover() {
       .id = std::string(device_id),
       .name = processor_name(),
       .api = fmt::format("LLVM {}", llvm::api::get().version()),
-      .memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+      .memory = base::own_cgroup_caps().capacity(),
       .open = [] { return std::make_unique<engine>(); },
   };
   return {.devices = {host}};

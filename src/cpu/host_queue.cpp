@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "base/host_memory.hpp"
 #include "runtime/threads.hpp"
 
 namespace fusile::cpu {
@@ -23,12 +24,14 @@ class mapping final : public runtime::allocation {
 }  // namespace
 
 std::unique_ptr<runtime::allocation> host_queue::allocate(std::uint64_t bytes) {
+  if (!base::host_has_room(bytes + base::host_memory_reserve)) return nullptr;
   void* first = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (first == MAP_FAILED) return nullptr;
 #ifdef MADV_HUGEPAGE
   // Only a hint, so its failure is no error. Large pages spare most faults and TLB misses.
   madvise(first, bytes, MADV_HUGEPAGE);
 #endif
+  base::commit_if_near_cap({static_cast<std::byte*>(first), bytes});
   return std::make_unique<mapping>(first, bytes);
 }
 

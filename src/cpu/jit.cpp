@@ -1,5 +1,6 @@
 #include "cpu/jit.hpp"
 
+#include "base/host_memory.hpp"
 #include "graph/fail.hpp"
 
 namespace fusile::cpu {
@@ -8,6 +9,14 @@ namespace {
 /// The IR is in vectors already, so it needs only registers, folded constants and hoisted
 /// invariants. The code generator does the rest.
 constexpr const char* passes = "function(mem2reg,early-cse,loop-mssa(licm),adce)";
+
+/// LLVM aborts when an allocation fails, so it is given work only with `bytes` to spare, and half
+/// of the reserve for its fixed costs.
+void require_room(std::uint64_t bytes, std::string_view action) {
+  if (!base::host_has_room(bytes + base::host_memory_reserve / 2)) {
+    fail<out_of_memory>("out of memory: the limits on this process leave no room to {}", action);
+  }
+}
 
 std::string take_message(char* text) {
   const llvm_handle<char> owned(text, llvm::api::get().DisposeMessage);
@@ -73,6 +82,7 @@ std::uint64_t loaded_module::address_of(std::string_view name) {
 }
 
 jit_compiler::jit_compiler() : machine_(nullptr, api_.DisposeTargetMachine) {
+  require_room(0, "start LLVM");
   api_.initialize_host_target();
   const std::string triple = take_message(api_.GetDefaultTargetTriple());
   const std::string processor = take_message(api_.GetHostCPUName());
@@ -90,6 +100,8 @@ jit_compiler::jit_compiler() : machine_(nullptr, api_.DisposeTargetMachine) {
 }
 
 std::vector<std::byte> jit_compiler::compile(const std::string& source) {
+  constexpr std::uint64_t bytes_per_character = 128;
+  require_room(source.size() * bytes_per_character, "compile a kernel");
   // The context owns the module.
   const llvm_handle<llvm::context> context(api_.ContextCreate(), api_.ContextDispose);
   llvm::module* parsed = nullptr;
@@ -117,6 +129,7 @@ std::vector<std::byte> jit_compiler::compile(const std::string& source) {
 }
 
 std::unique_ptr<runtime::kernel> jit_compiler::load(std::span<const std::byte> binary) {
+  require_room(binary.size(), "load a kernel");
   return std::make_unique<loaded_module>(binary);
 }
 

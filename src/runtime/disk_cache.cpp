@@ -7,13 +7,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 
 #include <fusile/cache.hpp>
 
+#include "base/draft.hpp"
 #include "graph/fail.hpp"
 #include "runtime/log.hpp"
 
@@ -27,19 +26,6 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t max_cache_bytes = 256 << 20;
 constexpr std::uintmax_t bytes_between_prunings = 8 << 20;
 constexpr std::string_view extension = ".fusile-kernel";
-
-struct file_closer {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using file_handle = std::unique_ptr<std::FILE, file_closer>;
-
-/// Null if the descriptor is -1.
-file_handle stream_over(int descriptor, const char* mode) {
-  if (descriptor < 0) return nullptr;
-  file_handle file(fdopen(descriptor, mode));
-  if (!file) close(descriptor);
-  return file;
-}
 
 /// A set-user-ID program does not let its caller choose where it writes.
 fs::path from_environment(const char* variable) {
@@ -101,18 +87,11 @@ void publish(const fs::path& cache, std::string_view key, std::span<const std::b
   if (fs::create_directories(cache)) fs::permissions(cache, fs::perms::owner_all);
 
   // Only its owner may use it. With the extension, one that a crash leaves is pruned in time.
-  std::string draft = cache / fmt::format("draft-XXXXXX{}", extension);
-  const int descriptor = mkostemps(draft.data(), extension.size(), O_CLOEXEC);
-  file_handle file = stream_over(descriptor, "wb");
-  const fs::path entry = cache / name_for(key).append(extension);
+  base::draft entry(cache, extension, S_IRUSR | S_IWUSR);
   const std::uint64_t sum = checksum(key, binary);
-  if (!file || std::fwrite(&sum, sizeof sum, 1, file.get()) != 1 ||
-      std::fwrite(binary.data(), binary.size(), 1, file.get()) != 1 ||
-      std::fclose(file.release()) != 0 || std::rename(draft.c_str(), entry.c_str()) != 0) {
-    const int cause = errno;
-    if (descriptor >= 0) std::remove(draft.c_str());
-    throw std::system_error(cause, std::generic_category());
-  }
+  entry.file().write(0, std::as_bytes(std::span(&sum, 1)));
+  entry.file().write(sizeof sum, binary);
+  entry.publish(cache / name_for(key).append(extension));
   if (is_pruning_due(binary.size())) prune(cache);
 }
 
@@ -140,23 +119,21 @@ cache_summary sweep(const char* call, bool removes) {
 std::optional<std::vector<std::byte>> read_cached(std::string_view key) {
   const fs::path cache = folder();
   if (cache.empty()) return {};
-  const fs::path entry = cache / name_for(key).append(extension);
-  // Opening a pipe must not block.
-  const file_handle file =
-      stream_over(open(entry.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "rb");
-  struct stat status{};
-  if (!file || fstat(fileno(file.get()), &status) != 0 || !is_trusted(status)) return {};
-  std::uint64_t sum = 0;
-  const std::uintmax_t size = status.st_size;
-  if (size <= sizeof sum || size > max_cache_bytes) return {};
+  try {
+    const base::descriptor file(cache / name_for(key).append(extension), O_RDONLY);
+    const struct stat status = file.status();
+    std::uint64_t sum = 0;
+    const std::uintmax_t size = status.st_size;
+    if (!is_trusted(status) || size <= sizeof sum || size > max_cache_bytes) return {};
 
-  std::vector<std::byte> binary(size - sizeof sum);
-  if (std::fread(&sum, sizeof sum, 1, file.get()) != 1 ||
-      std::fread(binary.data(), binary.size(), 1, file.get()) != 1 ||
-      sum != checksum(key, binary)) {
+    std::vector<std::byte> binary(size - sizeof sum);
+    file.read(0, std::as_writable_bytes(std::span(&sum, 1)));
+    file.read(sizeof sum, binary);
+    if (sum != checksum(key, binary)) return {};
+    return binary;
+  } catch (const error&) {
     return {};
   }
-  return binary;
 }
 
 void write_cached(std::string_view key, std::span<const std::byte> binary) {
@@ -164,7 +141,7 @@ void write_cached(std::string_view key, std::span<const std::byte> binary) {
   if (cache.empty() || binary.empty()) return;
   try {
     publish(cache, key, binary);
-  } catch (const std::system_error& problem) {
+  } catch (const std::runtime_error& problem) {
     if (is_logging(log_level::steps)) {
       log(fmt::format("cannot update the kernel cache in {}: {}", cache.string(), problem.what()));
     }

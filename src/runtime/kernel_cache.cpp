@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "base/descriptor.hpp"
 #include "graph/fail.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/device_lost.hpp"
@@ -32,6 +33,8 @@ std::unique_ptr<kernel> load_cached(compiler& tool, std::string_view key) {
 
 std::unique_ptr<kernel> build(compiler& tool, const std::string& source) {
   if (is_logging(log_level::source)) log("source of the next kernel:\n" + source);
+  // Drivers write caches of their own.
+  const base::file_size_signal_guard guard;
   const std::string key = tool.identity() + '\n' + source;
   if (std::unique_ptr<kernel> cached = load_cached(tool, key)) return cached;
 

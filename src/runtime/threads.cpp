@@ -6,9 +6,13 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cfenv>
+#include <chrono>
 #include <cstring>
+#include <thread>
 
+#include "base/host_memory.hpp"
 #include "runtime/forks.hpp"
 
 namespace fusile::runtime {
@@ -33,20 +37,52 @@ class default_float_environment {
 /// Taken when the library loads, as the user's own code may start oneTBB before a fork.
 const unsigned first_depth = fork_depth();
 
-/// oneTBB's workers do not survive a fork, and one of them may have held a lock.
-bool has_workers() { return fork_depth() == first_depth; }
+/// The address space that a worker takes: its stack, and a heap of glibc's.
+constexpr std::uint64_t worker_bytes = 72 << 20;
+
+/// oneTBB starts a worker when it first has a use for it, and ends the process if that fails. This
+/// occupies them all at once. They may be busy with the program's own tasks, so it does not insist.
+void start_workers(tbb::task_arena& idle) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  const int count = idle.max_concurrency();
+  std::atomic<int> arrived = 0;
+  const auto meet = [&](int /*number*/) {
+    ++arrived;
+    while (arrived < count && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::yield();
+    }
+  };
+  idle.execute([&] { tbb::parallel_for(0, count, meet, tbb::simple_partitioner()); });
+}
+
+/// Under `ulimit -v`, the workers take at most a quarter of what is left. Null if that is none.
+tbb::task_arena* make_arena() {
+  const std::optional<std::uint64_t> left = base::address_space_left();
+  if (!left) return new tbb::task_arena;
+  const std::uint64_t workers = *left / 4 / worker_bytes;
+  if (workers == 0) return nullptr;
+
+  const default_float_environment environment;
+  auto* const limited = new tbb::task_arena;
+  limited->initialize(std::min<std::uint64_t>(limited->max_concurrency(), workers + 1));
+  start_workers(*limited);
+  return limited;
+}
 
 /// In an arena of our own, a thread that holds the device's lock and waits cannot pick up a user's
 /// task that wants the lock. Its workers keep the float environment in which it was made. It is
 /// never destroyed, as the destructor of a user's static object may still run kernels.
-tbb::task_arena& arena() {
-  static auto* const ours = new tbb::task_arena;
-  return *ours;
+///
+/// Null if there are no workers. They do not survive a fork, and one of them may have held a lock.
+tbb::task_arena* arena() {
+  if (fork_depth() != first_depth) return nullptr;
+  static tbb::task_arena* const ours = make_arena();
+  return ours;
 }
 
 }  // namespace
 
-std::int64_t thread_count() { return has_workers() ? arena().max_concurrency() : 1; }
+std::int64_t thread_count() { return arena() != nullptr ? arena()->max_concurrency() : 1; }
 
 void for_each_block(std::int64_t count, std::int64_t grain,
                     const std::function<void(std::int64_t)>& run_block) {
@@ -56,10 +92,10 @@ void for_each_block(std::int64_t count, std::int64_t grain,
     for (std::int64_t block = blocks.begin(); block < blocks.end(); ++block) run_block(block);
   };
   const range all(0, count, grain);
-  if (count < 2 * grain || !has_workers()) {
+  if (count < 2 * grain || arena() == nullptr) {
     run_range(all);
   } else {
-    arena().execute([&] { tbb::parallel_for(all, run_range); });
+    arena()->execute([&] { tbb::parallel_for(all, run_range); });
   }
 }
 
@@ -81,9 +117,9 @@ void run_here(const std::function<void()>& work) {
 }
 
 void run_both(const std::function<void()>& first, const std::function<void()>& second) {
-  if (has_workers()) {
+  if (arena() != nullptr) {
     // oneTBB runs its last argument at once, so a lone thread walks memory forwards.
-    arena().execute([&] { tbb::parallel_invoke(second, first); });
+    arena()->execute([&] { tbb::parallel_invoke(second, first); });
   } else {
     first();
     second();

@@ -7,7 +7,7 @@
 
 // Work is shared among threads here and nowhere else. It runs with the default rounding and with
 // subnormals, whatever the caller has set. In the child of a fork it all runs on the calling
-// thread.
+// thread, and under `ulimit -v` on as many threads as there is room for.
 namespace fusile::runtime {
 
 /// How many threads may work at once.

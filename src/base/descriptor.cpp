@@ -1,0 +1,64 @@
+#include "base/descriptor.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include <fusile/error.hpp>
+
+namespace fusile::base {
+
+void check_system(bool succeeded) {
+  if (!succeeded) throw error(std::generic_category().message(errno));
+}
+
+descriptor::descriptor(const std::string& path, int flags, mode_t mode)
+    : number_(open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode)) {
+  check_system(number_ >= 0);
+}
+
+descriptor::~descriptor() { close(number_); }
+
+struct stat descriptor::status() const {
+  struct stat found{};
+  check_system(fstat(number_, &found) == 0);
+  return found;
+}
+
+void descriptor::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(number_, &bytes[done], bytes.size() - done, offset + done));
+    check_system(count >= 0);
+    if (count == 0) throw error("the file ends too soon");
+    done += count;
+  }
+}
+
+void descriptor::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  const file_size_signal_guard guard;
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pwrite(number_, &bytes[done], bytes.size() - done, offset + done));
+    check_system(count >= 0);
+    done += count;
+  }
+}
+
+file_size_signal_guard::file_size_signal_guard() {
+  sigemptyset(&signal_);
+  sigaddset(&signal_, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signal_, &callers_mask_);
+}
+
+file_size_signal_guard::~file_size_signal_guard() {
+  if (sigismember(&callers_mask_, SIGXFSZ) == 1) return;
+  // A signal that was raised is still pending, and unblocking would deliver it.
+  const timespec no_wait{};
+  sigtimedwait(&signal_, nullptr, &no_wait);
+  pthread_sigmask(SIG_UNBLOCK, &signal_, nullptr);
+}
+
+}  // namespace fusile::base
