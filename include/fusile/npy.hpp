@@ -28,7 +28,8 @@ array load(const Path& path, const device& where = default_device()) {
 }
 
 /// Waits for `values` and writes the bytes that `numpy.save` would for a row-major copy, to exactly
-/// `path`. An existing file is replaced in one step, and is left as it was if the call throws.
+/// `path`. Only the contents of an existing file change, and not even those if the call throws: it
+/// keeps its links, owner and permissions. It is replaced in one step wherever that allows it.
 void save(const std::string& path, const array& values);
 
 template <detail::path_like Path>

@@ -1,105 +1,168 @@
 #include "io/files.hpp"
 
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <random>
-#include <system_error>
+#include <map>
+#include <optional>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include <fusile/error.hpp>
 
+#include "base/draft.hpp"
+
 namespace fusile::io {
 namespace {
 
-void check(bool succeeded) {
-  if (!succeeded) throw error(std::generic_category().message(errno));
-}
+namespace fs = std::filesystem;
+using base::check_system;
+using base::descriptor;
 
-void require_regular(const struct stat& status) {
+/// Linux's limits.
+constexpr int max_symbolic_links = 40;
+constexpr std::size_t max_attribute_bytes = 1 << 16;
+
+/// Whether anything is at `path`. Throws unless that is a regular file: merely opening a device or
+/// a pipe may have an effect.
+bool has_regular_file(const std::string& path) {
+  if (path.empty()) throw error("the path is empty");
+  if (path.find('\0') != std::string::npos) throw error("a path cannot hold a NUL character");
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    check_system(errno == ENOENT);
+    return false;
+  }
   if (S_ISDIR(status.st_mode)) throw error("it is a directory");
   if (!S_ISREG(status.st_mode)) throw error("it is a pipe or a device, not a regular file");
+  return true;
 }
 
-file_handle open_file(const std::string& path, const char* mode) {
-  file_handle file(std::fopen(path.c_str(), mode));
-  check(file != nullptr);
-  return file;
+const std::string& checked(const std::string& path) {
+  has_regular_file(path);
+  return path;
 }
 
-/// A new, empty file that is removed again unless it is published.
-class draft {
- public:
-  explicit draft(const std::filesystem::path& directory)
-      : path_(directory / fmt::format(".fusile-{}-{:x}.tmp", getpid(), std::random_device()())) {
-    open_file(path_, "wbxe");
+/// Where a chain of symbolic links ends, whether or not there is a file.
+fs::path end_of_links(fs::path path) {
+  for (int followed = 0; followed < max_symbolic_links; ++followed) {
+    std::error_code is_no_link;
+    const fs::path target = fs::read_symlink(path, is_no_link);
+    if (is_no_link) break;
+    path = path.parent_path() / target;
   }
-  draft(const draft&) = delete;
-  draft& operator=(const draft&) = delete;
-  ~draft() {
-    if (!path_.empty()) std::remove(path_.c_str());
+  return path;
+}
+
+using attributes = std::map<std::string, std::string>;
+
+/// The extended attributes that this user can read. Access control lists are among them.
+attributes attributes_of(const descriptor& file) {
+  std::string buffer(max_attribute_bytes, '\0');
+  const auto filled = [&](ssize_t size) { return buffer.substr(0, std::max<ssize_t>(size, 0)); };
+  const std::string names = filled(flistxattr(file.number(), buffer.data(), buffer.size()));
+  attributes found;
+  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
+    const ssize_t size = fgetxattr(file.number(), &names[at], buffer.data(), buffer.size());
+    if (size >= 0) found.emplace(&names[at], filled(size));
   }
+  return found;
+}
 
-  const std::string& path() const { return path_; }
-
-  void set_permissions(mode_t mode) const { check(chmod(path_.c_str(), mode & 0777) == 0); }
-
-  void publish(const std::filesystem::path& target) {
-    // Without the sync, a crash could leave the name on an empty file.
-    check(fsync(fileno(open_file(path_, "abe").get())) == 0);
-    check(std::rename(path_.c_str(), target.c_str()) == 0);
-    path_.clear();
+/// Gives `fresh` the owner, attributes and permissions of `old`. Returns whether it could.
+bool copy_metadata(const descriptor& old, const descriptor& fresh) {
+  const struct stat wanted = old.status();
+  // A file system with no owners refuses these calls though nothing differs, so only the outcome
+  // counts. The mode is last, as the others may change it.
+  std::ignore = fchown(fresh.number(), wanted.st_uid, wanted.st_gid);
+  const attributes kept = attributes_of(old);
+  for (const auto& [name, value] : attributes_of(fresh)) {
+    if (!kept.contains(name)) fremovexattr(fresh.number(), name.c_str());
   }
+  for (const auto& [name, value] : kept) {
+    fsetxattr(fresh.number(), name.c_str(), value.data(), value.size(), 0);
+  }
+  fchmod(fresh.number(), wanted.st_mode & ALLPERMS);
 
- private:
-  std::string path_;
-};
+  const struct stat reached = fresh.status();
+  return reached.st_uid == wanted.st_uid && reached.st_gid == wanted.st_gid &&
+         reached.st_mode == wanted.st_mode && attributes_of(fresh) == kept;
+}
+
+/// A rename would part a file from its hard links, and fails for one that is mounted on its own,
+/// as a container's may be.
+bool may_rename_over(const descriptor& file) {
+  struct statx status{};
+  const bool is_mounted = statx(file.number(), "", AT_EMPTY_PATH, 0, &status) == 0 &&
+                          (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+  return file.status().st_nlink <= 1 && !is_mounted;
+}
+
+void overwrite(const descriptor& old, const descriptor& fresh) {
+  const off_t old_size = old.status().st_size;
+  const off_t size = fresh.status().st_size;
+  std::vector<std::byte> buffer(std::min<off_t>(size, 1 << 20));
+  const auto copy = [&](off_t first, off_t end) {
+    for (off_t at = first; at < end; at += std::ssize(buffer)) {
+      const auto piece = std::span(buffer).first(std::min(end - at, std::ssize(buffer)));
+      fresh.read(at, piece);
+      old.write(at, piece);
+    }
+    check_system(fsync(old.number()) == 0);
+  };
+  // The part that needs more room goes first, so that a full disk leaves the old bytes alone.
+  try {
+    copy(old_size, size);
+  } catch (const error&) {
+    check_system(ftruncate(old.number(), old_size) == 0);
+    throw;
+  }
+  // Until the copy is complete the file has no magic, so that no reader takes it for a whole one.
+  const off_t magic_size = std::min<off_t>(size, 4);
+  old.write(0, std::vector<std::byte>(magic_size));
+  copy(magic_size, std::min(old_size, size));
+  check_system(ftruncate(old.number(), size) == 0);
+  copy(0, magic_size);
+}
+
+base::draft draft_beside(const fs::path& target, mode_t mode) {
+  try {
+    return {target.parent_path(), ".tmp", mode};
+  } catch (const error& cause) {
+    throw error(fmt::format("cannot create a file in the folder \"{}\": {}",
+                            target.has_parent_path() ? target.parent_path().string() : ".",
+                            cause.what()));
+  }
+}
 
 }  // namespace
 
-input_file::input_file(const std::string& path) {
-  struct stat status{};
-  check(stat(path.c_str(), &status) == 0);
-  require_regular(status);  // Before opening, which would block on a pipe.
-  file_ = open_file(path, "rbe");
-  // The size is that of the file opened, since `replace_file` may have put another at the path.
-  check(fstat(fileno(file_.get()), &status) == 0);
-  size_ = status.st_size;
-}
+input_file::input_file(const std::string& path)
+    : descriptor(checked(path), O_RDONLY), size_(status().st_size) {}
 
-void input_file::read(std::span<std::byte> destination) {
-  if (destination.empty()) return;
-  if (std::fread(destination.data(), destination.size(), 1, file_.get()) == 1) return;
-  check(std::ferror(file_.get()) == 0);
-  throw error("the file shrank while it was read");
-}
+void replace_file(const std::string& path, const std::function<void(const descriptor&)>& write) {
+  // Opened for writing, since a rename would ignore that it is read-only.
+  std::optional<descriptor> old;
+  if (has_regular_file(path)) old.emplace(path, O_WRONLY);
+  const fs::path target = end_of_links(path);
+  // A link under /proc/self/fd may lead to a file that has no name.
+  if (old && !has_regular_file(target)) throw error("the file is in no folder");
 
-void replace_file(const std::string& path, std::span<const std::byte> bytes) {
-  replace_file(path, [&](const std::string& draft_path) {
-    const file_handle file = open_file(draft_path, "wbe");
-    check(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
-    check(std::fflush(file.get()) == 0);
-  });
-}
-
-void replace_file(const std::string& path, const std::function<void(const std::string&)>& write) {
-  std::filesystem::path target = path;
-  struct stat existing{};
-  const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists) {
-    require_regular(existing);
-    check(access(path.c_str(), W_OK) == 0);  // Renaming would ignore that it is read-only.
-    std::error_code failure;
-    target = std::filesystem::canonical(target, failure);
-    if (failure) throw error(failure.message());
+  base::draft fresh = draft_beside(target, old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+  write(fresh.file());
+  const bool can_rename = !old || (may_rename_over(*old) && copy_metadata(*old, fresh.file()));
+  // Without the sync, a crash could leave the name on an empty file.
+  check_system(fsync(fresh.file().number()) == 0);
+  if (can_rename) {
+    fresh.publish(target);
+  } else {
+    overwrite(*old, fresh.file());
   }
-  draft file(target.parent_path());
-  if (exists) file.set_permissions(existing.st_mode);
-  write(file.path());
-  file.publish(target);
 }
 
 }  // namespace fusile::io

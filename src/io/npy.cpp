@@ -1,19 +1,28 @@
 #include <fusile/npy.hpp>
 
 #include "io/files.hpp"
+#include "io/names.hpp"
 #include "io/npy_contents.hpp"
 
 namespace fusile::core {
 
 array load(const std::string& path, const device& where) {
   return io::naming("load:", path, [&] {
-    io::input_file file(path);
-    return io::decode_npy(file.size(), [&](std::span<std::byte> next) { file.read(next); }, where);
+    const io::input_file file(path);
+    std::uint64_t position = 0;
+    const auto read = [&](std::span<std::byte> next) {
+      file.read(position, next);
+      position += next.size();
+    };
+    return io::decode_npy(file.size(), read, where);
   });
 }
 
 void save(const std::string& path, const array& values) {
-  io::naming("save:", path, [&] { io::replace_file(path, io::encode_npy(values).bytes()); });
+  io::naming("save:", path, [&] {
+    const io::host_buffer contents = io::encode_npy(values);
+    io::replace_file(path, [&](const base::descriptor& file) { file.write(0, contents.bytes()); });
+  });
 }
 
 }  // namespace fusile::core

@@ -1,14 +1,11 @@
 #include "io/npy_contents.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <fmt/format.h>
 
 #include <fusile/creation.hpp>
 #include <fusile/views.hpp>
-
-#include "io/npy_header.hpp"
 
 namespace fusile::io {
 namespace {
@@ -28,12 +25,6 @@ array to_array(const npy_header& header, std::span<std::byte> bytes, const devic
 
 }  // namespace
 
-host_buffer::host_buffer(std::size_t size)
-    : data_(static_cast<std::byte*>(std::malloc(std::max<std::size_t>(size, 1))), std::free),
-      size_(size) {
-  if (!data_) throw out_of_memory(fmt::format("the host has no room for {} bytes", size));
-}
-
 array decode_npy(std::uint64_t size, const byte_reader& read, const device& where) {
   std::string start(std::min<std::uint64_t>(size, npy_start_bytes), '\0');
   read(std::as_writable_bytes(std::span(start)));
@@ -49,7 +40,7 @@ array decode_npy(std::uint64_t size, const byte_reader& read, const device& wher
     throw out_of_memory(
         fmt::format("it needs {} bytes, and {} has {}", needed, where.id(), where.memory()));
   }
-  const host_buffer data(needed);
+  const host_buffer data(needed, where);
   const std::string_view first = std::string_view(start).substr(header.data_offset, needed);
   std::ranges::copy(std::as_bytes(std::span(first)), data.bytes().begin());
   read(data.bytes().subspan(first.size()));
@@ -58,7 +49,7 @@ array decode_npy(std::uint64_t size, const byte_reader& read, const device& wher
 
 host_buffer encode_npy(const array& values) {
   const std::string header = format_npy_header(values.dtype(), values.shape());
-  host_buffer contents(header.size() + data_bytes(values.dtype(), values.shape()));
+  host_buffer contents(header.size() + data_bytes(values.dtype(), values.shape()), values.device());
   std::ranges::copy(std::as_bytes(std::span(header)), contents.bytes().begin());
   values.copy_to(contents.bytes().subspan(header.size()), values.dtype());
   return contents;

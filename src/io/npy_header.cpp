@@ -34,7 +34,8 @@ std::string mistaken_identity(std::string_view start) {
   if (start.empty()) return "the file is empty";
   if (magic.starts_with(start)) return "the file ends inside its header";
   if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) {
-    return "it is a zip archive, such as an .npz; unzip it and load one of its .npy files";
+    return "it is a zip archive, such as an .npz; use load_npz, or unzip it and load one of its "
+           ".npy files";
   }
   if (start.starts_with("\x1f\x8b")) return "it is compressed with gzip; unpack it first";
   if (start.starts_with("\x80")) return "it seems to be a pickle; write it with numpy.save";
@@ -56,7 +57,7 @@ std::string type_code(dtype type) {
 }
 
 [[noreturn]] void refuse_dtype(std::string_view kind) {
-  throw error(fmt::format(
+  throw unsupported_contents(fmt::format(
       "it holds {}; an array holds booleans, integers, or floats of 16 to 64 bits", kind));
 }
 
@@ -117,7 +118,7 @@ class dictionary_parser {
       expect("(");
       list_until(")", [&] {
         if (header.lengths.rank() == max_rank) {
-          throw error(fmt::format("its shape has more than {} axes", max_rank));
+          throw unsupported_contents(fmt::format("its shape has more than {} axes", max_rank));
         }
         header.lengths.push_back(length());
       });
@@ -179,7 +180,7 @@ class dictionary_parser {
 }  // namespace
 
 npy_header parse_npy_header(std::string_view start) {
-  if (!start.starts_with(magic)) throw error(mistaken_identity(start));
+  if (!start.starts_with(magic)) throw not_npy(mistaken_identity(start));
   std::size_t position = magic.size();
   const auto take = [&](std::size_t bytes) {
     if (bytes > start.size() - position) throw error("the file ends inside its header");
@@ -200,12 +201,18 @@ npy_header parse_npy_header(std::string_view start) {
   }
   const std::size_t length = take_number(major == 1 ? 2 : 4);
   if (length > npy_header_limit) {
-    throw error(
+    // Only a structured dtype of many fields makes a header so long.
+    throw unsupported_contents(
         fmt::format("its header claims {} bytes; the limit is {}", length, npy_header_limit));
   }
   const std::string_view text = take(length);
   // With CR LF for its newline the header would still parse, and every element be read shifted.
   if (text.ends_with('\r')) throw error(text_mode_copy);
+  // So it would with a length that has been damaged to end within the padding.
+  const std::size_t padding_end = start.find_first_not_of(' ', position);
+  if (text.ends_with(' ') && padding_end != std::string_view::npos && start[padding_end] == '\n') {
+    throw error("the header is damaged: its padding runs on past its stated length");
+  }
 
   npy_header header = dictionary_parser(text).parse();
   header.data_offset = position;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <fusile/dtype.hpp>
+#include <fusile/error.hpp>
 #include <fusile/shape.hpp>
 
 // The start of a .npy file: a prefix of magic, version and length, then a Python dictionary.
@@ -16,6 +17,18 @@ inline constexpr std::size_t npy_header_limit = 10'000;
 
 /// This many of a file's first bytes hold any header that is accepted, with its prefix.
 inline constexpr std::size_t npy_start_bytes = 12 + npy_header_limit;
+
+/// The file may be sound, but no array can hold what is in it, such as strings.
+class unsupported_contents : public error {
+ public:
+  using error::error;
+};
+
+/// The bytes are of some other format.
+class not_npy : public error {
+ public:
+  using error::error;
+};
 
 struct npy_header {
   dtype type = f32;

@@ -1,143 +1,112 @@
 #include <fusile/npz.hpp>
 
 #include <algorithm>
-#include <array>
+#include <optional>
+#include <stdexcept>
+#include <utility>
 
 #include <fmt/format.h>
-#include <zip.h>
 
-#include "io/files.hpp"
-#include "io/npy_contents.hpp"
+#include "io/names.hpp"
+#include "io/zip_reader.hpp"
+#include "io/zip_writer.hpp"
 
 namespace fusile::io {
 namespace {
 
 constexpr std::string_view suffix = ".npy";
 
-/// Deflate spends at least two bits on each run of at most 258 bytes.
-constexpr std::uint64_t max_deflate_ratio = 1032;
-
-constexpr std::size_t max_name_bytes = 0xffff - suffix.size();
-
-using archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
-
-archive open_archive(const std::string& path, int flags) {
-  int code = 0;
-  archive opened(zip_open(path.c_str(), flags, &code), zip_discard);
-  if (opened) return opened;
-  zip_error_t cause;
-  zip_error_init_with_code(&cause, code);
-  const std::string message = zip_error_strerror(&cause);
-  zip_error_fini(&cause);
-  throw error(message);
+std::string array_name(const zip_member& member) {
+  return member.name.substr(
+      0, member.name.size() - (member.name.ends_with(suffix) ? suffix.size() : 0));
 }
 
-void check(const archive& zip, bool succeeded) {
-  if (!succeeded) throw error(zip_strerror(zip.get()));
+/// Whether the member is damaged unless it is a .npy file. Beside each file, macOS archives its
+/// attributes as `._NAME`.
+bool is_named_as_npy(const zip_member& member) {
+  return member.name.ends_with(suffix) &&
+         !member.name.substr(member.name.rfind('/') + 1).starts_with("._");
 }
 
-/// Refuses sizes that `unclaimed` bytes of the file cannot back.
-void check_claims(const zip_stat_t& member, std::uint64_t unclaimed) {
-  const bool is_deflated = member.comp_method == ZIP_CM_DEFLATE;
-  if (!is_deflated && member.comp_method != ZIP_CM_STORE) {
-    throw error(fmt::format("it is compressed by method {}, and NumPy only stores or deflates",
-                            member.comp_method));
-  }
-  if (member.comp_size > unclaimed ||
-      member.size > member.comp_size * (is_deflated ? max_deflate_ratio : 1)) {
-    throw error(fmt::format("it claims {} bytes, packed in {}, which the archive does not hold",
-                            member.size, member.comp_size));
-  }
-}
+/// A member's array, or why it is passed over.
+struct member_contents {
+  std::optional<array> values;
+  std::string reason;
+};
 
-std::vector<zip_stat_t> list_members(const archive& zip, std::uint64_t file_size) {
-  std::vector<zip_stat_t> members(zip_get_num_entries(zip.get(), 0));
-  // Counting down also catches members that share their bytes.
-  std::uint64_t unclaimed = file_size;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    check(zip, zip_stat_index(zip.get(), i, 0, &members[i]) == 0);
-    naming("member", members[i].name, [&] { check_claims(members[i], unclaimed); });
-    unclaimed -= members[i].comp_size;
-  }
-  return members;
-}
-
-array read_member(const archive& zip, const zip_stat_t& member, const device& where) {
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-      zip_fopen_index(zip.get(), member.index, 0), zip_fclose);
-  check(zip, file != nullptr);
-
-  std::uint64_t total = 0;
-  const auto read_some = [&](std::span<std::byte> bytes) {
-    // zlib counts in 32 bits.
-    const zip_int64_t count =
-        zip_fread(file.get(), bytes.data(), std::min<std::size_t>(bytes.size(), 1 << 30));
-    if (count < 0) throw error(zip_file_strerror(file.get()));
-    total += count;
-    if (total > member.size || (count == 0 && total < member.size)) {
-      throw error(fmt::format("it does not inflate to the {} bytes that it claims", member.size));
+member_contents read_member(const zip_reader& archive, const zip_member& member,
+                            const device& where) {
+  if (member.name.ends_with('/')) return {.reason = "it is a folder"};
+  if (!member.obstacle.empty() && !is_named_as_npy(member)) return {.reason = member.obstacle};
+  member_contents found;
+  // The checksum tells a sound member of another type from an array with a damaged header.
+  archive.read(member, [&](const byte_reader& read) {
+    try {
+      found.values = decode_npy(member.size, read, where);
+    } catch (const unsupported_contents& cause) {
+      found.reason = cause.what();
+    } catch (const not_npy&) {
+      if (is_named_as_npy(member)) throw;
+      found.reason = "it is not a .npy file";
     }
-    return static_cast<std::size_t>(count);
-  };
-  const auto read = [&](std::span<std::byte> bytes) {
-    while (!bytes.empty()) bytes = bytes.subspan(read_some(bytes));
-  };
-  array values = decode_npy(member.size, read, where);
-
-  // libzip compares the checksum only at the end.
-  std::array<std::byte, 4096> ignored{};
-  while (read_some(ignored) > 0) continue;
-  return values;
+  });
+  return found;
 }
 
-named_arrays read_npz(const std::string& path, const device& where) {
-  const std::uint64_t file_size = input_file(path).size();
-  const archive zip = open_archive(path, ZIP_RDONLY);
+/// Reads the members with these names, or all of them if that is null.
+named_arrays read_npz(const std::string& path, const std::vector<std::string>* names,
+                      const device& where) {
+  const input_file file(path);
+  const zip_reader archive(file);
   named_arrays arrays;
-  for (const zip_stat_t& member : list_members(zip, file_size)) {
-    std::string name = member.name;
-    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  for (const zip_member& member : archive.members()) {
+    const std::string name = array_name(member);
+    if (names != nullptr && std::ranges::count(*names, name) == 0) continue;
     naming("member", member.name, [&] {
-      if (arrays.contains(name)) throw error("an earlier member has the same name");
-      arrays.emplace(name, read_member(zip, member, where));
+      const member_contents found = read_member(archive, member, where);
+      if (!found.values) {
+        arrays.passed_over.emplace(name, found.reason);
+      } else if (!arrays.emplace(name, *found.values).second) {
+        throw error("an earlier member has the same name");
+      }
     });
+  }
+  if (names == nullptr) return arrays;
+
+  for (const std::string& name : *names) {
+    if (arrays.contains(name)) continue;
+    if (arrays.passed_over.contains(name)) {
+      throw error(fmt::format("member {}: {}", in_quotes(name), arrays.passed_over.at(name)));
+    }
+    constexpr std::size_t most_listed = 20;
+    const std::vector<zip_member>& all = archive.members();
+    std::string present;
+    for (std::size_t i = 0; i < std::min(all.size(), most_listed); ++i) {
+      present += (i == 0 ? "; it has " : ", ") + in_quotes(array_name(all[i]));
+    }
+    throw error(fmt::format("it has no member {}{}{}", in_quotes(name), present,
+                            all.size() > most_listed ? ", and more" : ""));
   }
   return arrays;
 }
 
-void add_member(const archive& zip, const std::string& name, std::span<const std::byte> bytes) {
-  if (name.size() > max_name_bytes || name.find('\0') != std::string::npos) {
-    throw error(fmt::format("a name must have at most {} bytes, and no zero byte", max_name_bytes));
-  }
-  zip_source_t* source = zip_source_buffer(zip.get(), bytes.data(), bytes.size(), /*freep=*/0);
-  check(zip, source != nullptr);
-  const std::string member = name + std::string(suffix);
-  const zip_int64_t index = zip_file_add(zip.get(), member.c_str(), source, ZIP_FL_ENC_GUESS);
-  if (index < 0) zip_source_free(source);
-  check(zip, index >= 0 && zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) == 0);
-}
-
-void write_archive(const std::string& path, const named_arrays& arrays) {
-  // libzip reads these when it closes the archive.
+void write_npz(const std::string& path, const named_arrays& arrays) {
   std::vector<host_buffer> contents;
-  archive zip = open_archive(path, ZIP_TRUNCATE);
+  std::vector<zip_entry> entries;
   for (const auto& named : arrays) {
     naming("array", named.first, [&] {
-      add_member(zip, named.first, contents.emplace_back(encode_npy(named.second)).bytes());
+      const std::string name = named.first + std::string(suffix);
+      check_entry_name(name);
+      entries.push_back({name, contents.emplace_back(encode_npy(named.second)).bytes()});
     });
   }
-  check(zip, zip_close(zip.get()) == 0);
-  std::ignore = zip.release();  // Closing freed it.
+  replace_file(path, [&](const base::descriptor& file) { write_zip(file, entries); });
 }
 
-void write_npz(const std::string& path, const named_arrays& arrays) {
-  if (arrays.empty()) {
-    // libzip removes an archive with no members. Such a one is only its closing record.
-    constexpr std::array<char, 22> closing_record{'P', 'K', 5, 6};
-    replace_file(path, std::as_bytes(std::span(closing_record)));
-  } else {
-    replace_file(path, [&](const std::string& draft) { write_archive(draft, arrays); });
-  }
+void refuse_if_passed_over(const named_arrays& arrays, const std::string& name) {
+  const auto found = arrays.passed_over.find(name);
+  if (found == arrays.passed_over.end() || arrays.contains(name)) return;
+  throw error(fmt::format("load_npz passed over member {}: {}", in_quotes(name), found->second));
 }
 
 }  // namespace
@@ -145,8 +114,29 @@ void write_npz(const std::string& path, const named_arrays& arrays) {
 
 namespace fusile::core {
 
+const array& named_arrays::at(const std::string& name) const {
+  io::refuse_if_passed_over(*this, name);
+  if (!contains(name)) throw std::out_of_range("at: no array is named " + io::in_quotes(name));
+  return map::at(name);
+}
+
+array& named_arrays::at(const std::string& name) {
+  std::as_const(*this).at(name);
+  return map::at(name);
+}
+
+array& named_arrays::operator[](const std::string& name) {
+  io::refuse_if_passed_over(*this, name);
+  return map::operator[](name);
+}
+
 named_arrays load_npz(const std::string& path, const device& where) {
-  return io::naming("load_npz:", path, [&] { return io::read_npz(path, where); });
+  return io::naming("load_npz:", path, [&] { return io::read_npz(path, nullptr, where); });
+}
+
+named_arrays load_npz(const std::string& path, const std::vector<std::string>& names,
+                      const device& where) {
+  return io::naming("load_npz:", path, [&] { return io::read_npz(path, &names, where); });
 }
 
 void save_npz(const std::string& path, const named_arrays& arrays) {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -225,6 +224,7 @@ TEST_F(Npy, RefusesDamagedHeaders) {
   expect_refused(npy("{'descr': '<f4', 'shape': ()}"), "no 'fortran_order'");
   expect_refused(npy("{'shape': (), 'shape': ()}"), "repeated key 'shape'");
   expect_refused(npy("{'fortran_order': 1}"), "True or False");
+  expect_refused(contents(samples / "f64_2x3.npy").replace(8, 1, "\x66"), "padding");
   expect_refused(npy("{'descr"), "a quoted string");
   expect_refused(npy(dictionary("<f4", "()") + "x"), "expected its end");
   expect_refused(npy(dictionary("<f4", "(-1,)")), "a length");
@@ -260,6 +260,13 @@ TEST_F(Npy, NamesPathsThatCannotBeUsed) {
     EXPECT_THAT([&] { fu::save(path, values); }, refusal("save", path, problem.second));
   }
   EXPECT_TRUE(fs::is_fifo(file));
+
+  const std::string cut_short = (folder / "a").string() + "\0b"s;
+  EXPECT_THAT([&] { fu::save(cut_short, values); }, refusal("save", folder / "a\\x00b", "NUL"));
+  EXPECT_THAT([&] { fu::load(cut_short); }, refusal("load", folder / "a\\x00b", "NUL"));
+  EXPECT_THAT([&] { fu::save("", values); }, refusal("save", "", "empty"));
+  EXPECT_THAT([&] { fu::save(folder / "new/", values); }, refusal("save", folder, "No such file"));
+  EXPECT_EQ(files_in_folder(), 1);
 }
 
 TEST_F(Npy, AFailedSaveLeavesTheOldFile) {
@@ -272,25 +279,12 @@ TEST_F(Npy, AFailedSaveLeavesTheOldFile) {
   rlimit usual{};
   ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
   const rlimit small{1 << 23, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
   EXPECT_THAT([&] { fu::save(file, large); }, refusal("save", file, "File too large"));
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &usual), 0);
-  std::signal(SIGXFSZ, handler);
 
   EXPECT_EQ(contents(file), before);
   EXPECT_EQ(files_in_folder(), 1);
-}
-
-TEST_F(Npy, SaveKeepsLinksAndPermissions) {
-  const fs::path link = folder / "link";
-  fu::save(file, fu::ones({2}));
-  fs::permissions(file, fs::perms(0640));
-  fs::create_symlink(file.filename(), link);
-  fu::save(link, fu::asarray({7}));
-  EXPECT_TRUE(fs::is_symlink(link));
-  EXPECT_EQ(fs::status(file).permissions(), fs::perms(0640));
-  EXPECT_EQ(fu::load(file).item<int>(), 7);
 }
 
 TEST_F(Npy, IgnoresTheLocale) {

@@ -1,4 +1,4 @@
-#include <sys/resource.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -149,9 +149,10 @@ TEST_F(Save, ThatIsKilledHalfwayLeavesTheOldFile) {
   const fu::array twos = filled(2);
   fu::save(file, filled(1));
   const int status = status_of_fork([&] {
-    const rlimit half{2 * size, 2 * size};
-    setrlimit(RLIMIT_FSIZE, &half);
-    std::signal(SIGXFSZ, [](int /*signal*/) { std::raise(SIGKILL); });
+    // A signal from the folder's first write comes before the draft is published.
+    const int watched = open(folder.path().c_str(), O_RDONLY);
+    fcntl(watched, F_SETSIG, SIGKILL);
+    fcntl(watched, F_NOTIFY, DN_MODIFY);
     fu::save(file, twos);
     return 0;
   });

@@ -11,6 +11,9 @@
 
 class fusile::runtime::device {};
 
+fusile::io::host_buffer::host_buffer(std::size_t size, const device& /*user*/)
+    : data_(static_cast<std::byte*>(std::malloc(size)), std::free), size_(size) {}
+
 namespace fusile::core {
 
 const std::string& device::id() const {
@@ -22,6 +25,7 @@ const std::string& device::id() const {
 std::uint64_t device::memory() const { return UINT64_MAX; }
 
 // Only the writer calls these.
+core::device array::device() const { std::abort(); }
 dtype array::dtype() const { std::abort(); }
 shape array::shape() const { std::abort(); }
 void array::copy_to(std::span<std::byte> /*destination*/, core::dtype /*type*/) const {

@@ -132,11 +132,54 @@ TEST_F(Npz, RefusesOtherFiles) {
 
 TEST_F(Npz, NamesTheMemberThatItCannotRead) {
   EXPECT_EQ(load_bytes(zip({{}, {.name = "y", .method = deflated}})).size(), 2U);
-  EXPECT_ERROR(load_bytes(zip({{}, {"notes.txt", "some words"}})), "made.npz", "notes.txt");
-  EXPECT_ERROR(load_bytes(zip({{.bytes = contents(samples / "object.npy")}})), "x.npy", "object");
+  EXPECT_ERROR(load_bytes(zip({{}, {"notes.npy", "some words"}})), "made.npz", "notes.npy");
   EXPECT_ERROR(load_bytes(zip({{.bytes = contents(samples / "truncated_data.npy")}})), "truncated");
   EXPECT_ERROR(load_bytes(zip({{}, {.name = "x"}})), "the same name");
   EXPECT_ERROR(load_bytes(zip({{.method = 12}})), "x.npy", "method 12");
+}
+
+TEST_F(Npz, PassesOverWhatNoArrayCanHold) {
+  using testing::Key;
+  fu::named_arrays loaded = load_bytes(zip({{"d/", ""},
+                                            {"d/x.npy"},
+                                            {"__MACOSX/d/._x.npy", std::string("\0\5\x16\7", 4)},
+                                            {"notes.txt", "some words"},
+                                            {"packed.txt", "some bytes", 12},
+                                            {"o.npy", contents(samples / "object.npy")}}));
+  EXPECT_THAT(loaded, testing::ElementsAre(Key("d/x")));
+  EXPECT_EQ(loaded.passed_over.size(), 5U);
+  EXPECT_ERROR(loaded.at("o"), "\"o\"", "Python objects");
+  EXPECT_ERROR(loaded["notes.txt"], "not a .npy file");
+  EXPECT_THROW(loaded.at("absent"), std::out_of_range);
+}
+
+TEST_F(Npz, LoadsOnlyTheMembersAskedFor) {
+  // SciPy 1.10's save_npz wrote this from csr_matrix([[1., 0, 2], [0, 0, 3]]).
+  const fs::path sparse = samples / "scipy_csr.npz";
+  EXPECT_EQ(fu::load_npz(sparse).size(), 4U);
+  EXPECT_EQ(fu::load_npz(sparse.string(), {"data"}).size(), 1U);
+  EXPECT_EQ(fu::load_npz(sparse, std::vector<std::string>(), fu::device("cpu")).size(), 0U);
+  const fu::named_arrays two = fu::load_npz(sparse, {"data", "indptr"});
+  EXPECT_TRUE(holds(two.at("data"), {1, 2, 3}));
+  EXPECT_TRUE(holds(two.at("indptr"), {0, 2, 3}));
+  EXPECT_ERROR(fu::load_npz(sparse, {"format"}), "scipy_csr.npz", "format", "strings");
+  EXPECT_ERROR(fu::load_npz(sparse, {"rows"}), "no member \"rows\"", "\"indices\"");
+}
+
+TEST_F(Npz, LoadsWhatZipToolsWrite) {
+  // Info-ZIP 3.0 wrote these from a folder, with `zip -r -fz` and through a pipe.
+  for (const char* name : {"zip64.npz", "zip_piped.npz"}) {
+    EXPECT_TRUE(holds(fu::load_npz(samples / name).at("d/y"), {0, 1, 2})) << name;
+  }
+  EXPECT_EQ(load_bytes(zip({{}}) + std::string(100, '\0')).size(), 1U);
+  EXPECT_TRUE(load_bytes(zip({{"\x82.npy"}})).contains("é"));
+}
+
+TEST_F(Npz, RefusesToSaveANameThatWouldComeBackChanged) {
+  for (const char* name : {"caf\xe9", "\xc0\xaf", "\xed\xa0\x80", "é\1"}) {
+    EXPECT_ERROR(fu::save_npz(path, {{name, fu::ones({1})}}), "\\x", "UTF-8");
+  }
+  EXPECT_FALSE(fs::exists(path));
 }
 
 TEST_F(Npz, RefusesFalseSizes) {
@@ -153,9 +196,9 @@ TEST_F(Npz, RefusesFalseSizes) {
 TEST_F(Npz, NoticesDamageAnywhere) {
   for (const char* name : {"two_stored.npz", "two_deflated.npz"}) {
     const std::string whole = contents(samples / name);
-    std::vector<host_array> sound;
-    for (const auto& named : load_bytes(whole)) sound.push_back(download(named.second));
-    for (std::size_t at = 0; at < whole.size(); at += 3) {
+    std::map<std::string, host_array> sound;
+    for (const auto& [key, values] : load_bytes(whole)) sound.emplace(key, download(values));
+    for (std::size_t at = 0; at < whole.size(); ++at) {
       EXPECT_ERROR(load_bytes(whole.substr(0, at)), "made.npz") << name << " cut at " << at;
       std::string damaged = whole;
       damaged[at] ^= 1;
@@ -163,8 +206,8 @@ TEST_F(Npz, NoticesDamageAnywhere) {
       if (throws_with([&] { loaded = load_bytes(damaged); }, {"made.npz"})) continue;
       // Dates and the like matter to no array.
       ASSERT_EQ(loaded.size(), sound.size()) << name << " changed at " << at;
-      for (auto expected = sound.begin(); const auto& named : loaded) {
-        EXPECT_TRUE(matches(named.second, *expected++)) << name << " changed at " << at;
+      for (const auto& [key, values] : sound) {
+        EXPECT_TRUE(matches(loaded.at(key), values)) << name << " changed at " << at;
       }
     }
   }
