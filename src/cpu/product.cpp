@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "cpu/openblas.hpp"
 #include "runtime/threads.hpp"
 
 // Products that OpenBLAS does not take. Each task copies blocks of both factors into a form that
