@@ -1,7 +1,7 @@
 find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
 
 add_executable(nu_plugin_vulkan_matrix
-  call.cpp command.cpp main.cpp maths.cpp plugin.cpp store.cpp
+  call.cpp command.cpp main.cpp maths.cpp narrowing.cpp plugin.cpp store.cpp
   closure/block.cpp closure/compiler.cpp closure/elements.cpp
   commands/arithmetic.cpp commands/arrangement.cpp commands/conversion.cpp commands/creation.cpp
   commands/operators.cpp commands/reductions.cpp commands/session.cpp

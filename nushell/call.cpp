@@ -49,9 +49,9 @@ bool call::has_switch(std::string_view name) const {
   return setting != nullptr ? setting->as<bool>() : value->is_null();
 }
 
-double call::real_flag(std::string_view name, double fallback) const {
+double call::real_flag(std::string_view name, double fallback, core::dtype type) const {
   const item* value = flag(name);
-  return value != nullptr ? to_real(*value) : fallback;
+  return value != nullptr ? to_element(*value, type) : fallback;
 }
 
 std::optional<int> call::axis(const array& values) const {
@@ -172,8 +172,11 @@ array matrix_beside(const store& matrices, const item& value, const array& other
 }
 
 operand operand_beside(const store& matrices, const item& value, const array& other,
-                       bool may_stretch) {
-  if (const auto* plain = value.get_if<number>()) return plain->real;
+                       int_rounding rounding, bool may_stretch) {
+  if (const auto* plain = value.get_if<number>()) {
+    check_operand(*plain, other.dtype(), rounding, plain->at);
+    return plain->real;
+  }
   if (!is_matrix(value)) {
     refuse(span_of(value), "expected a number or a vulkan matrix, found {}", type_of(value));
   }

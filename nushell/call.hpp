@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "narrowing.hpp"
 #include "protocol/connection.hpp"
 #include "protocol/values.hpp"
 #include "store.hpp"
@@ -40,7 +41,9 @@ class call {
   /// The flag's value, or null if it has none.
   const item* flag(std::string_view name) const;
   bool has_switch(std::string_view name) const;
-  double real_flag(std::string_view name, double fallback) const;
+
+  /// A flag's number, which must fit `type`.
+  double real_flag(std::string_view name, double fallback, core::dtype type) const;
 
   /// `--axis`, which must be one of the axes of `values`.
   std::optional<int> axis(const array& values) const;
@@ -96,10 +99,10 @@ std::int64_t checked_index(std::int64_t index, std::int64_t length, span at);
 /// The matrix in `value`, which must have the device and dtype of `other`.
 array matrix_beside(const store& matrices, const item& value, const array& other);
 
-/// A number, or a matrix as for `matrix_beside` that has the shape of `other` or, with
-/// `may_stretch`, broadcasts to it.
+/// A number as for `check_operand`, or a matrix as for `matrix_beside` that has the shape of
+/// `other` or, with `may_stretch`, broadcasts to it.
 operand operand_beside(const store& matrices, const item& value, const array& other,
-                       bool may_stretch = false);
+                       int_rounding rounding, bool may_stretch = false);
 
 /// A shape as Nushell would print its lengths, such as `[2, 3]`.
 std::string to_list_text(const shape& lengths);

@@ -30,7 +30,8 @@ array round_half_away(const array& x, const maths_options& options) {
   const array scaled = options.precision ? x * scale : x;
   const array whole = trunc(scaled);
   const array rounded = where(abs(scaled - whole) >= 0.5, whole + sign(scaled), whole);
-  return options.precision ? rounded / scale : rounded;
+  // A number so large that scaling overflows has no such decimals.
+  return options.precision ? where(isinf(scaled), x, rounded / scale) : rounded;
 }
 
 array logarithm(const array& x, const maths_options& options) {
@@ -45,6 +46,7 @@ array cube_root(const array& x) {
 }
 
 array is_positive(const array& x) { return x > 0; }
+array is_positive_or_nan(const array& x) { return logical_not(x <= 0); }
 array is_not_negative(const array& x) { return x >= 0; }
 array is_within_one(const array& x) { return abs(x) <= 1; }
 array is_at_least_one(const array& x) { return x >= 1; }
@@ -81,7 +83,7 @@ const std::initializer_list<maths_function> maths_functions{
      "logarithm",
      {{role::required, "base", "Number", "The base, which must be positive"}},
      logarithm,
-     is_positive,
+     is_positive_or_nan,
      "8",
      "3"},
     {"sin", "sine", {degrees_flag}, of_angle<sin>, nullptr, "1", "0.8414709848078965"},
@@ -100,16 +102,27 @@ const std::initializer_list<maths_function> maths_functions{
 
 outcome maths_function::run(const call& made) const {
   maths_options options{made.has_switch("degrees")};
-  if (const item* precision = made.flag("precision")) options.precision = to_integer(*precision);
+  const array x = made.input();
+  if (const item* precision = made.flag("precision")) {
+    options.precision = checked_precision(to_integer(*precision), x.dtype(), span_of(*precision));
+  }
   if (takes_base()) {
     options.base = checked_base(to_real(made.positional(0)), span_of(made.positional(0)));
   }
-  return apply(made.input(), options);
+  return apply(x, options);
 }
 
 double checked_base(double base, span at) {
   if (!(base > 0)) refuse(at, "the base of a logarithm must be positive, not {}", base);
   return base;
+}
+
+std::int64_t checked_precision(std::int64_t decimals, dtype type, span at) {
+  const int most = type == f64 ? 307 : 37;
+  if (decimals < -most || decimals > most) {
+    refuse(at, "the precision for {} must be from -{} to {}", to_string(type), most, most);
+  }
+  return decimals;
 }
 
 std::optional<array> apply_arithmetic(std::string_view name, const array& a, const operand& b) {

@@ -37,6 +37,9 @@ extern const std::initializer_list<maths_function> maths_functions;
 /// Refuses the base of a logarithm unless it is positive.
 double checked_base(double base, span at);
 
+/// Refuses a number of decimals whose power of ten `type` cannot hold.
+std::int64_t checked_precision(std::int64_t decimals, dtype type, span at);
+
 /// Applies an operator that the protocol files under `Math`, such as `FloorDivide`, or returns
 /// nothing if it is not one for numbers. A zero divisor gives an infinity or NaN.
 std::optional<array> apply_arithmetic(std::string_view name, const array& a, const operand& b);

@@ -1,6 +1,7 @@
 #include "plugin.hpp"
 
 #include <cstdlib>
+#include <cstring>
 
 #include "command.hpp"
 #include "commands/conversion.hpp"
@@ -13,6 +14,9 @@ namespace {
 
 /// A call may wait for a stream that other calls feed, so each open call needs its own thread.
 constexpr std::size_t max_concurrent_calls = 1024;
+
+/// Earlier versions send ranges and other values in another form.
+constexpr const char* oldest_nushell = "0.114.0";
 
 item pipeline_response(item data) { return tagged("PipelineData", std::move(data)); }
 
@@ -61,10 +65,13 @@ class plugin {
   }
 
  private:
-  /// Nushell takes only its own minor version, and those tested differ in nothing used here.
+  /// Nushell takes only its own minor version. One that is too old hears the oldest that would do,
+  /// and so refuses the plugin with both numbers.
   void greet(const item& hello) {
+    const std::string& own = hello["version"].text();
+    const bool is_too_old = strverscmp(own.c_str(), oldest_nushell) < 0;
     shell_.send(tagged("Hello", item::map{{"protocol", "nu-plugin"},
-                                          {"version", hello["version"].text()},
+                                          {"version", is_too_old ? oldest_nushell : own},
                                           {"features", item::list()}}));
   }
 
@@ -130,6 +137,7 @@ class plugin {
 
   void operate(std::int64_t id, const item& subject, const item& operation) {
     const span at = subject["span"].as<span>();
+    refuse_placeholder(subject["item"], at);
     const array values = matrices_.find(subject["item"], at);
     const std::string& kind = operation.tag();
     if (kind == "ToBaseValue") {
@@ -137,7 +145,8 @@ class plugin {
     } else if (kind == "FollowPathInt") {
       reply(id, follow_index(values, operation.payload()["index"]), at);
     } else if (kind == "FollowPathString") {
-      reply(id, follow_name(values, operation.payload()["column_name"]), at);
+      const bool ignores_case = operation.payload()["casing"].tag() == "Insensitive";
+      reply(id, follow_name(values, operation.payload()["column_name"], ignores_case), at);
     } else if (kind == "Operation") {
       const item& symbol = operation.payload().at(0);
       const item& right = operation.payload().at(1);
@@ -149,7 +158,8 @@ class plugin {
     } else if (kind == "Save") {
       // Nushell does not pass `--force` on, so saving here could only overwrite without asking.
       refuse(operation.payload()["path"]["span"].as<span>(),
-             "`save` cannot write a vulkan matrix; use `vulkan matrix to-npy`");
+             "`save` cannot write a vulkan matrix; use `vulkan matrix to-npy`, or `vulkan matrix "
+             "into-nu` first");
     } else {
       refuse(at, "a vulkan matrix does not support {}", kind);
     }

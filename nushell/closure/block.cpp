@@ -19,6 +19,15 @@ std::string_view first_word(std::string_view text, std::string_view skipped) {
   return text.substr(0, text.find_first_of(" \t\r\n,:=?|.("));
 }
 
+/// The type in `NAME: TYPE` at the start of `text`, without any part in angle brackets.
+std::string type_after_name(std::string_view text) {
+  const std::string_view name = first_word(text, "$ \t\r\n");
+  text.remove_prefix(name.data() + name.size() - text.data());
+  if (!text.starts_with(':')) return "";
+  const std::string_view type = first_word(text, ": \t\r\n");
+  return std::string(type.substr(0, type.find('<')));
+}
+
 /// A script may define a `math sqrt` of its own.
 bool is_builtin(const call& made, const std::string& name) {
   bool answer = false;
@@ -33,7 +42,8 @@ bool is_builtin(const call& made, const std::string& name) {
 block::block(const call& made, const item& closure)
     : made_(made),
       closure_(content_of(closure)),
-      ir_(made.ask(tagged("GetBlockIR", closure_["block_id"]))["IrBlock"]) {}
+      ir_(made.ask(tagged("GetBlockIR", closure_["block_id"]))["IrBlock"]),
+      text_(source(extent())) {}
 
 const item* block::captured(std::int64_t variable) const {
   for (const item& capture : closure_["captures"].as<item::list>()) {
@@ -42,16 +52,29 @@ const item* block::captured(std::int64_t variable) const {
   return nullptr;
 }
 
-// The IR lacks the list of parameters, so this goes by their names.
+// The IR lacks the list of parameters and the types of variables, so these read the source.
 bool block::is_first_parameter(span use) const {
-  const span whole = extent();
-  if (use.start < whole.start || use.end > whole.end) return false;
-  const std::string text = source(whole);
-  const std::string_view used = std::string_view(text).substr(use.start - whole.start);
-  const std::size_t bar = text.find_first_not_of("{ \t\r\n");
-  return bar != std::string::npos && text[bar] == '|' &&
-         first_word(std::string_view(text).substr(bar + 1), "$ \t\r\n") ==
-             first_word(used.substr(0, use.end - use.start), "$");
+  const std::string_view used = text_from(use.start).substr(0, use.end - use.start);
+  return !used.empty() && first_word(parameters(), "$ \t\r\n") == first_word(used, "$");
+}
+
+std::string block::parameter_type() const { return type_after_name(parameters()); }
+
+std::string block::declared_type(span keyword) const {
+  const std::string_view text = text_from(keyword.start);
+  const bool declares = text.starts_with("let") || text.starts_with("mut");
+  return declares ? type_after_name(text_from(keyword.end)) : "";
+}
+
+std::string_view block::text_from(std::int64_t position) const {
+  const std::int64_t offset = position - extent().start;
+  return offset >= 0 && offset < std::ssize(text_) ? std::string_view(text_).substr(offset) : "";
+}
+
+std::string_view block::parameters() const {
+  const std::size_t bar = text_.find_first_not_of("{ \t\r\n");
+  const bool has_any = bar != std::string::npos && text_[bar] == '|';
+  return has_any ? std::string_view(text_).substr(bar + 1) : "";
 }
 
 std::string block::name_at(const item& slice) const {

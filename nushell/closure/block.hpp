@@ -21,6 +21,11 @@ class block {
   /// Whether the variable read at `use` is the closure's first parameter.
   bool is_first_parameter(span use) const;
 
+  /// The type written after the first parameter, or after the name that follows the `let` or `mut`
+  /// at `keyword`. Empty if there is none.
+  std::string parameter_type() const;
+  std::string declared_type(span keyword) const;
+
   /// The name of a flag, from an instruction's reference to it.
   std::string name_at(const item& slice) const;
 
@@ -31,9 +36,16 @@ class block {
   std::string source(span at) const;
 
  private:
+  /// The closure's text from a position in it. Empty for any other position.
+  std::string_view text_from(std::int64_t position) const;
+
+  /// The text after the bar that opens the parameters. Empty if there is none.
+  std::string_view parameters() const;
+
   const call& made_;
   const item& closure_;
   item ir_;
+  std::string text_;
 };
 
 }  // namespace fusile::nu

@@ -1,9 +1,7 @@
 #include "closure/compiler.hpp"
 
-#include <cmath>
 #include <set>
 
-#include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/views.hpp>
@@ -68,6 +66,7 @@ class compiler {
       : block_(made, closure), elements_(elements), element_(make(numeric{elements})) {
     const item::list& instructions = block_.instructions();
     waiting_[0] = {true, {{0, element_}}, {}};
+    require_type(element_, block_.parameter_type(), true, block_.extent());
     for (position_ = 0; position_ < instructions.size(); ++position_) {
       auto arrived = waiting_.extract(position_);
       if (!arrived) continue;
@@ -85,10 +84,28 @@ class compiler {
     refuse(block_.extent(), "this closure must give a {} for every element", type);
   }
 
-  const condition& fails() const { return fails_; }
+  /// Throws the error of the first element that has one. Waits, unless none can have.
+  void raise_first_failure() const {
+    condition any;
+    for (const auto& [possible, place] : failures_) any = any || possible.where;
+    if (any.never()) return;
+    const std::optional<shape> position = first_position(any.mask(elements_));
+    if (!position) return;
+    for (const auto& [possible, place] : failures_) {
+      if (!element_at(possible.where.mask(elements_), *position).as<bool>()) continue;
+      refuse(place, "{}, for the element {} at index {}", possible.cause,
+             to_string(element_at(elements_, *position)), to_list_text(*position));
+    }
+  }
 
-  array with_failures_as_nan(const array& values) const {
-    return fails_.select(repeated({NAN}, elements_).real, values);
+  /// Makes it a failure that `result` is an int which the matrix cannot hold.
+  void require_exact(const numeric& result) {
+    if (!result.may_be_rounded || result.is_whole.never()) return;
+    const condition is_rounded = result.real.astype(i64) != result.whole;
+    const std::string cause =
+        fmt::format("The result is an int that {} cannot hold exactly (`* 1.0` rounds it)",
+                    to_string(elements_.dtype()));
+    failures_.push_back({{result.is_whole && is_rounded, cause}, block_.extent()});
   }
 
  private:
@@ -127,7 +144,7 @@ class compiler {
     } else if (name == "LoadVariable") {
       reg("dst") = variable(field("var_id").integer());
     } else if (name == "StoreVariable") {
-      here_.variables[field("var_id").integer()] = reg("src");
+      store(field("var_id").integer(), reg("src"));
     } else if (name == "Move" || name == "Clone") {
       reg("dst") = reg("src");
     } else if (name == "Drop" || name == "Drain") {
@@ -171,7 +188,10 @@ class compiler {
   }
 
   value constant(const item& given) const {
-    if (const auto* plain = given.get_if<number>()) return make(repeated(*plain, elements_));
+    if (const auto* plain = given.get_if<number>()) {
+      check_operand(*plain, elements_.dtype(), int_rounding::allowed, at());
+      return make(repeated(*plain, elements_));
+    }
     if (const item* truth = if_content(given, "Bool")) return make(condition(truth->as<bool>()));
     if (if_list(given) != nullptr || if_record(given) != nullptr) return make(lookup{&given});
     refuse_here(fmt::format("its type is {}, not a number or a bool", type_of(given)));
@@ -195,16 +215,46 @@ class compiler {
     return element_;
   }
 
+  /// A variable keeps the type that was declared or, failing that, the type of its first literal.
+  void store(std::int64_t id, const value& stored) {
+    if (!types_.contains(id)) {
+      std::string& type = types_[id] = block_.declared_type(at());
+      const item* load =
+          position_ > 0 ? block_.instructions()[position_ - 1].find("LoadLiteral") : nullptr;
+      if (type.empty() && load != nullptr && get_if<numeric>(stored) &&
+          get_if<numeric>(stored)->known) {
+        type = get_if<numeric>(stored)->known->whole ? "int" : "float";
+      }
+    }
+    require_type(stored, types_[id], here_.taken, at());
+    here_.variables[id] = stored;
+  }
+
+  void require_type(const value& held, const std::string& type, const condition& taken,
+                    span place) {
+    if (type.empty() || type == "any" || type == "oneof" || !held || get_if<lookup>(held)) return;
+    condition matches = type == "bool";
+    if (const auto* amount = get_if<numeric>(held)) {
+      matches = type == "number" || (type == "int" && amount->is_whole) ||
+                (type == "float" && !amount->is_whole);
+    }
+    const condition fails = taken && !matches;
+    if (!fails.never()) failures_.push_back({{fails, "Can't convert to " + type}, place});
+  }
+
   value operate(const item& symbol, const value& left, const value& right) {
     const std::string& name = symbol.payload().tag();
     if (get_if<condition>(left)) return make(combine(name, left, right));
 
     const auto& a = typed<numeric>(left);
     const auto& b = typed<numeric>(right);
-    if (const std::optional<condition> truth = compare(name, a, b)) return make(*truth);
-    if (divides(name) && b.known && b.known->real == 0 && here_.taken.always()) {
-      refuse(at(), "division by zero");
+    // Beside a float, Nushell too would round an int, but only to f64.
+    if (elements_.dtype() == f32 && !(a.is_whole && b.is_whole).always()) {
+      for (const std::optional<number>& known : {a.known, b.known}) {
+        if (known) check_operand(*known, f32, rounding_for(name), at());
+      }
     }
+    if (const std::optional<condition> truth = compare(name, a, b)) return make(*truth);
     if (const std::optional<checked> result = calculate(name, a, b)) return accept(*result);
     refuse_unknown();
   }
@@ -238,7 +288,7 @@ class compiler {
       if (flag == "degrees" && truth && (truth->always() || truth->never())) {
         options.in_degrees = truth->always();
       } else if (flag == "precision" && amount && amount->known && amount->known->whole) {
-        options.precision = amount->known->whole;
+        options.precision = checked_precision(*amount->known->whole, elements_.dtype(), at());
       } else if (flag.empty() && options.base == 0 && function->takes_base() && amount &&
                  amount->known) {
         options.base = checked_base(amount->known->real, at());
@@ -250,7 +300,10 @@ class compiler {
   }
 
   value accept(const checked& result) {
-    fails_ = fails_ || (here_.taken && result.fails);
+    for (const auto& [where, cause] : result.failures) {
+      const condition reached = here_.taken && where;
+      if (!reached.never()) failures_.push_back({{reached, cause}, at()});
+    }
     return make(result.value);
   }
 
@@ -278,29 +331,32 @@ class compiler {
   array elements_;
   value element_;
   std::optional<std::int64_t> parameter_;
+  std::map<std::int64_t, std::string> types_;
 
   std::size_t position_ = 0;
   route here_;
   std::map<std::size_t, route> waiting_;
   std::vector<argument> arguments_;
-  condition fails_;
+
+  /// In the order of the instructions, with their spans.
+  std::vector<std::pair<failure, span>> failures_;
 };
 
 }  // namespace
 
 array map_closure(const call& made, const item& closure, const array& elements) {
   compiler compiled(made, closure, elements);
-  return ascontiguousarray(compiled.with_failures_as_nan(compiled.result<numeric>("number").real));
+  const auto& result = compiled.result<numeric>("number");
+  compiled.require_exact(result);
+  compiled.raise_first_failure();
+  return ascontiguousarray(result.real);
 }
 
 array filter_closure(const call& made, const item& closure, const array& elements) {
   compiler compiled(made, closure, elements);
-  const condition is_kept = compiled.result<condition>("bool") || compiled.fails();
-  const auto everywhere = [&](bool truth) {
-    return full(elements.shape(), truth, elements.device());
-  };
-  return filter(compiled.with_failures_as_nan(elements),
-                is_kept.select(everywhere(true), everywhere(false)));
+  const auto& is_kept = compiled.result<condition>("bool");
+  compiled.raise_first_failure();
+  return filter(elements, is_kept.mask(elements));
 }
 
 }  // namespace fusile::nu

@@ -8,7 +8,15 @@
 namespace fusile::nu {
 namespace {
 
-numeric from_ints(const array& whole, dtype type) { return {whole.astype(type), true, whole}; }
+constexpr const char* overflow = "Operator overflow";
+
+numeric from_ints(const array& whole, dtype type) {
+  return {whole.astype(type), true, whole, {}, /*may_be_rounded=*/true};
+}
+
+bool divides(std::string_view name) {
+  return name == "Divide" || name == "FloorDivide" || name == "Modulo";
+}
 
 array int_arithmetic(std::string_view name, const array& a, const array& b) {
   if (name == "FloorDivide") return floor_divide(a, b);
@@ -28,6 +36,10 @@ array are_close(const array& a, const array& b) {
 }
 
 }  // namespace
+
+array condition::mask(const array& like) const {
+  return mask_ ? *mask_ : full(like.shape(), constant_, like.device());
+}
 
 array condition::select(const array& if_true, const array& if_false) const {
   if (mask_) return where(*mask_, if_true, if_false);
@@ -54,7 +66,8 @@ numeric repeated(const number& value, const array& like) {
   numeric result{full(like.shape(), value.real, like.dtype(), like.device()),
                  value.whole.has_value(),
                  {},
-                 value};
+                 value,
+                 !fits(value, like.dtype(), int_rounding::refused)};
   if (value.whole) result.whole = full(like.shape(), *value.whole, like.device());
   return result;
 }
@@ -67,6 +80,7 @@ condition select(const condition& choice, const condition& if_true, const condit
 numeric select(const condition& choice, const numeric& if_true, const numeric& if_false) {
   numeric result{choice.select(if_true.real, if_false.real),
                  select(choice, if_true.is_whole, if_false.is_whole)};
+  result.may_be_rounded = if_true.may_be_rounded || if_false.may_be_rounded;
   if (if_true.is_whole.never() || if_false.is_whole.never()) {
     result.whole = if_true.is_whole.never() ? if_false.whole : if_true.whole;
   } else {
@@ -75,25 +89,31 @@ numeric select(const condition& choice, const numeric& if_true, const numeric& i
   return result;
 }
 
-bool divides(std::string_view name) {
-  return name == "Divide" || name == "FloorDivide" || name == "Modulo";
-}
-
 std::optional<checked> calculate(std::string_view name, const numeric& a, const numeric& b) {
   const std::optional<array> real =
       apply_arithmetic(name, a.real, b.known ? operand(b.known->real) : operand(b.real));
   if (!real) return std::nullopt;
 
-  condition fails;
-  if (divides(name)) fails = b.known ? condition(b.known->real == 0) : condition(b.real == 0);
+  std::vector<failure> failures;
+  if (divides(name)) {
+    failures.push_back(
+        {b.known ? condition(b.known->real == 0) : condition(b.real == 0), "Division by zero"});
+  }
 
   const condition are_ints = name == "Divide" ? condition(false) : a.is_whole && b.is_whole;
-  if (are_ints.never()) return checked{{*real}, fails};
+  if (are_ints.never()) return checked{{*real}, failures};
 
   const numeric exact = from_ints(int_arithmetic(name, a.whole, b.whole), a.real.dtype());
-  if (name != "Modulo") fails = fails || (are_ints && has_wrapped(exact, *real));
-  if (name == "Pow") fails = fails || (are_ints && condition(b.whole < 0));
-  return checked{select(are_ints, exact, {*real}), fails};
+  if (name == "Pow") {
+    failures.push_back({are_ints && condition(b.whole < 0), "A negative power of an int"});
+  }
+  if (name != "Modulo" && name != "FloorDivide") {
+    failures.push_back({are_ints && has_wrapped(exact, *real), overflow});
+  } else if (!b.known || b.known->whole == -1) {
+    const condition is_least = a.whole == std::numeric_limits<std::int64_t>::min();
+    failures.push_back({are_ints && is_least && condition(b.whole == -1), overflow});
+  }
+  return checked{select(are_ints, exact, {*real}), failures};
 }
 
 std::optional<condition> compare(std::string_view name, const numeric& a, const numeric& b) {
@@ -112,19 +132,25 @@ checked evaluate(const maths_function& function, const numeric& x, const maths_o
   const std::string_view name = function.name;
   const dtype type = x.real.dtype();
   numeric result{function.apply(x.real, options)};
-  condition fails = function.domain != nullptr ? !condition(function.domain(x.real)) : false;
+  std::vector<failure> failures;
+  if (function.domain != nullptr) {
+    failures.push_back(
+        {!condition(function.domain(x.real)), fmt::format("Unsupported input to `math {}`", name)});
+  }
 
   const bool keeps_ints = name == "floor" || name == "ceil";
   if (keeps_ints || (name == "round" && !options.precision)) {
     result = from_ints(result.real.astype(i64), type);
+    result.may_be_rounded = false;
   }
-  if (x.is_whole.never()) return {result, fails};
-  if (keeps_ints) return {select(x.is_whole, x, result), fails};
+  if (x.is_whole.never()) return {result, failures};
+  if (keeps_ints) return {select(x.is_whole, x, result), failures};
   if (name == "abs") {
     const numeric exact = from_ints(abs(x.whole), type);
-    return {select(x.is_whole, exact, result), x.is_whole && has_wrapped(exact, result.real)};
+    return {select(x.is_whole, exact, result),
+            {{x.is_whole && has_wrapped(exact, result.real), overflow}}};
   }
-  return {result, fails};
+  return {result, failures};
 }
 
 }  // namespace fusile::nu

@@ -14,6 +14,9 @@ class condition {
   bool always() const { return !mask_ && constant_; }
   bool never() const { return !mask_ && !constant_; }
 
+  /// As booleans, in the shape of `like`.
+  array mask(const array& like) const;
+
   array select(const array& if_true, const array& if_false) const;
 
   condition operator!() const;
@@ -36,12 +39,21 @@ struct numeric {
 
   /// Its value, if that was written in the closure or captured.
   std::optional<number> known;
+
+  /// Whether it may be an int with more digits than `real` has.
+  bool may_be_rounded = false;
 };
 
-/// A result, and the elements at which Nushell would have raised an error in its place.
+/// The elements at which Nushell would raise an error, and its cause.
+struct failure {
+  condition where;
+  std::string cause;
+};
+
+/// A result, and the errors that Nushell would raise in its place, in the order that it looks.
 struct checked {
   numeric value;
-  condition fails;
+  std::vector<failure> failures;
 };
 
 /// One number at each element of `like`.
@@ -49,9 +61,6 @@ numeric repeated(const number& value, const array& like);
 
 condition select(const condition& choice, const condition& if_true, const condition& if_false);
 numeric select(const condition& choice, const numeric& if_true, const numeric& if_false);
-
-/// Whether the operator is one of those that refuse a zero on their right.
-bool divides(std::string_view name);
 
 /// These take the protocol's names of operators, and return nothing for one that is not numeric.
 std::optional<checked> calculate(std::string_view name, const numeric& a, const numeric& b);

@@ -12,14 +12,20 @@ constexpr parameter other_operand{role::required, "other", "NumberOrAny",
 constexpr parameter broadcast_flag{role::flag, "broadcast", nullptr,
                                    "Stretch the argument, with axes aligned from the right", 'b'};
 
-template <array (*Function)(const operand&, const operand&)>
+template <array (*Function)(const operand&, const operand&), int_rounding Rounding>
 outcome combine(const call& made) {
   const array left = made.input();
-  return Function(left, operand_beside(made.matrices(), made.positional(0), left,
+  return Function(left, operand_beside(made.matrices(), made.positional(0), left, Rounding,
                                        made.has_switch("broadcast")));
 }
 
-outcome scale(const call& made) { return made.input() * to_real(made.positional(0)); }
+outcome scale(const call& made) {
+  const array values = made.input();
+  const item& given = made.positional(0);
+  const double factor = to_real(given);
+  check_operand(given.as<number>(), values.dtype(), int_rounding::allowed, span_of(given));
+  return values * factor;
+}
 
 array dot(const array& left, const array& right, span at) {
   const auto refuse_because = [&](std::string_view why) {
@@ -73,14 +79,14 @@ const command_family arithmetic_commands{
      {other_operand, broadcast_flag},
      {{"Add to each row", "@ identity 2 | @ add --broadcast ([10 20] | @ from-nu) | @ into-nu",
        "[[11 20] [10 21]]"}},
-     combine<add>},
+     combine<add, int_rounding::refused>},
     {"subtract",
      "Subtract a number or a matrix, element by element.",
      "minus difference centre",
      flow::matrix_to_matrix,
      {other_operand, broadcast_flag},
      {{"Subtract a number", "[1 2] | @ from-nu | @ subtract 1 | @ into-nu", "[0 1]"}},
-     combine<subtract>},
+     combine<subtract, int_rounding::refused>},
     {"divide",
      "Divide by a number or a matrix, element by element.",
      "quotient ratio normalize",
@@ -88,7 +94,7 @@ const command_family arithmetic_commands{
      {other_operand, broadcast_flag},
      {{"Divide each row", "@ ones 2 2 | @ divide --broadcast ([2 4] | @ from-nu) | @ into-nu",
        "[[0.5 0.25] [0.5 0.25]]"}},
-     combine<divide>},
+     combine<divide, int_rounding::allowed>},
     {"scale",
      "Multiply each element by a number.",
      "times scalar",

@@ -55,7 +55,7 @@ outcome get_line(const call& made) {
 array to_vector_beside(const call& made, const item& given, const array& other) {
   if (is_matrix(given)) return matrix_beside(made.matrices(), given, other);
   std::vector<double> numbers;
-  for (const item& element : to_list(given)) numbers.push_back(to_real(element));
+  for (const item& element : to_list(given)) numbers.push_back(to_element(element, other.dtype()));
   return upload(numbers, {numbers.size()}, other.dtype(), other.device());
 }
 

@@ -1,6 +1,7 @@
 #include "commands/conversion.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 
 #include <fusile/creation.hpp>
@@ -19,6 +20,23 @@ constexpr std::int64_t max_host_values = 1 << 27;
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+constexpr parameter round_flag{role::flag, "round", nullptr,
+                               "Round integers that the dtype cannot hold exactly"};
+
+int_rounding rounding_of(const call& made) {
+  return made.has_switch("round") ? int_rounding::allowed : int_rounding::refused;
+}
+
+/// Whether `text` is an integer, of any length, that `type` would round. `value` is its number.
+bool is_inexact_integer(std::string_view text, double value, dtype type) {
+  if (std::abs(value) < 0x1p24) return false;
+  text = trimmed(text);
+  text.remove_prefix(text.find_first_not_of("+-0"));
+  const double held = std::abs(type == f32 ? static_cast<float>(value) : value);
+  return text.find_first_not_of("0123456789") == std::string_view::npos &&
+         text != fmt::format("{:.0f}", held);
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -48,6 +66,8 @@ std::string describe_text(std::string_view text, std::string_view column) {
 /// Collects a list's elements, which are all numbers, all lists of one shape, or all records.
 class gatherer {
  public:
+  gatherer(dtype type, int_rounding rounding) : type_(type), rounding_(rounding) {}
+
   void add(const item& element) {
     pass_on_error(element);
     const item::map* fields = if_record(element);
@@ -89,6 +109,9 @@ class gatherer {
     if (depth == inner_lengths_.size()) {
       const auto* plain = element.get_if<number>();
       if (plain == nullptr) refuse_element(element, "a number");
+      if (!fits(*plain, type_, rounding_)) {
+        refuse(plain->at, "at {}, {}", place(), describe_misfit(*plain, type_, round_by_flag));
+      }
       values_.push_back(plain->real);
       return;
     }
@@ -104,15 +127,17 @@ class gatherer {
     path_.pop_back();
   }
 
+  std::string place() const {
+    return path_.size() == 2 ? fmt::format("row {}, column {}", path_[0], path_[1])
+                             : "index " + to_list_text(path_);
+  }
+
   [[noreturn]] void refuse_element(const item& element, std::string_view wanted) const {
     pass_on_error(element);
-    const std::string place = path_.size() == 2
-                                  ? fmt::format("row {}, column {}", path_[0], path_[1])
-                                  : "index " + to_list_text(path_);
     const item::list* inner = if_list(element);
     const bool is_ragged = inner != nullptr || path_.size() <= inner_lengths_.size();
     refuse(span_of(element), "{}expected {} at {}, found {}",
-           is_ragged ? "the lists are ragged: " : "", wanted, place,
+           is_ragged ? "the lists are ragged: " : "", wanted, place(),
            inner != nullptr ? fmt::format("a list of {}", inner->size()) : type_of(element));
   }
 
@@ -141,15 +166,30 @@ class gatherer {
 
   /// As in `into matrix`, a cell may be a number written as a string.
   void add_cell(const item& cell, const std::string& column) {
-    if (const auto* plain = cell.get_if<number>()) return values_.push_back(plain->real);
+    const auto refuse_because = [&](const std::string& cause) {
+      refuse(span_of(cell), "at row {}, column \"{}\", {}", path_.front(), column, cause);
+    };
+    const auto keep = [&](const number& value) {
+      if (!fits(value, type_, rounding_))
+        refuse_because(describe_misfit(value, type_, round_by_flag));
+      values_.push_back(value.real);
+    };
+    if (const auto* plain = cell.get_if<number>()) return keep(*plain);
     const item* written = if_content(cell, "String");
-    if (written != nullptr) {
-      if (const auto parsed = parse_number(written->text())) return values_.push_back(*parsed);
+    if (const auto parsed = written != nullptr ? parse_number(written->text()) : std::nullopt) {
+      keep({*parsed});
+      if (rounding_ == int_rounding::refused &&
+          is_inexact_integer(written->text(), *parsed, type_)) {
+        refuse_because(describe_inexact(trimmed(written->text()), type_, round_by_flag));
+      }
+      return;
     }
     refuse(span_of(cell), "expected a number at row {}, column \"{}\", found {}", path_.front(),
            column, written != nullptr ? describe_text(written->text(), column) : type_of(cell));
   }
 
+  dtype type_;
+  int_rounding rounding_;
   std::vector<double> values_;
   std::vector<std::int64_t> inner_lengths_;
   std::optional<std::vector<std::string>> columns_;
@@ -185,7 +225,7 @@ outcome from_nu(const call& made) {
   const item* input = made.input_value();
   const bool is_scalar = input != nullptr && input->get_if<number>() != nullptr;
 
-  gatherer found;
+  gatherer found(type, rounding_of(made));
   if (input == nullptr) {
     made.read_input([&](const item& element) { found.add(element); });
   } else if (is_scalar) {
@@ -240,7 +280,8 @@ outcome from_npy(const call& made) {
   const device where = made.device();
   const std::filesystem::path path = resolved_path(made);
   const array values = blaming(span_of(made.positional(0)), [&] { return load(path, where); });
-  return ascontiguousarray(values.astype(made.dtype(where, values.dtype() == f32 ? f32 : f64)));
+  const dtype type = made.dtype(where, values.dtype() == f32 ? f32 : f64);
+  return ascontiguousarray(converted(values, type, rounding_of(made), span_of(made.positional(0))));
 }
 
 outcome to_npy(const call& made) {
@@ -300,7 +341,10 @@ const command_family conversion_commands{
      "Copy a number, nested lists, a range or a table to a device.",
      "upload convert into gpu",
      flow::any_to_matrix,
-     {device_flag, dtype_flag, {role::flag, "shape", "List", "Another shape of as many elements"}},
+     {device_flag,
+      dtype_flag,
+      round_flag,
+      {role::flag, "shape", "List", "Another shape of as many elements"}},
      {{"Columns are matched by name", "[{a: 1 b: 2} {b: 4 a: 3}] | @ from-nu | @ into-nu",
        "[[1 2] [3 4]]"},
       {"Shape a flat list", "1..4 | @ from-nu --shape [2 2] --dtype f32 | @ into-nu",
@@ -320,7 +364,8 @@ const command_family conversion_commands{
      flow::nothing_to_matrix,
      {{role::required, "path", "Filepath", "The file"},
       device_flag,
-      {role::flag, "dtype", "String", "f64 or f32; by default f32 for a file of f32, else f64"}},
+      {role::flag, "dtype", "String", "f64 or f32; by default f32 for a file of f32, else f64"},
+      round_flag},
      {{"Write a file and read it back",
        "@ ones 2 | @ to-npy --force ones.npy; @ from-npy ones.npy | @ into-nu", "[1 1]"}},
      from_npy},

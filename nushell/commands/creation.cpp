@@ -33,12 +33,28 @@ outcome identity(const call& made) {
 
 outcome progression(const call& made) {
   const std::span<const item> given = made.positionals();
-  const double start = given.size() > 1 ? to_real(given[0]) : 0;
-  const double stop = to_real(made.positional(given.size() > 1 ? 1 : 0));
-  const double step = given.size() > 2 ? to_real(given[2]) : 1;
+  const span at = extent(given);
+  const item start = given.size() > 1 ? given[0] : make_int(0, at);
+  const item& stop = made.positional(given.size() > 1 ? 1 : 0);
+  const item step = given.size() > 2 ? given[2] : make_int(1, at);
   const device where = made.device();
-  return blaming(extent(given),
-                 [&] { return arange(start, stop, step, made.dtype(where), where); });
+  const dtype type = made.dtype(where);
+  const auto is_int = [](const item& value) { return type_of(value) == "int"; };
+  if (!is_int(start) || !is_int(stop) || !is_int(step)) {
+    return blaming(at, [&] {
+      return arange(to_element(start, type), to_element(stop, type), to_real(step), type, where);
+    });
+  }
+
+  const array ints = blaming(
+      at, [&] { return arange(to_integer(start), to_integer(stop), to_integer(step), where); });
+  // Odd and even multiples of the spacing take turns, so the two at each end need the most digits.
+  const std::int64_t count = ints.size();
+  for (const std::uint64_t position : {std::int64_t{0}, std::int64_t{1}, count - 2, count - 1}) {
+    if (std::cmp_greater_equal(position, count)) continue;
+    to_element(make_int(to_integer(start) + position * to_integer(step), at), type);
+  }
+  return ints.astype(type);
 }
 
 /// Calls `draw` with the generator, shape, dtype and device that were asked for. Its errors are put
@@ -66,8 +82,9 @@ array drawn(const call& made, std::initializer_list<const char*> parameters, con
 }
 
 outcome uniform(const call& made) {
-  const double low = made.real_flag("low", 0);
-  const double high = made.real_flag("high", 1);
+  const dtype type = made.dtype(made.device());
+  const double low = made.real_flag("low", 0, type);
+  const double high = made.real_flag("high", 1, type);
   return drawn(made, {"low", "high"}, [&](auto& source, auto lengths, auto... options) {
     return low == 0 && high == 1 ? random::uniform(source, lengths, options...)
                                  : random::uniform(source, lengths, low, high, options...);
@@ -75,8 +92,9 @@ outcome uniform(const call& made) {
 }
 
 outcome normal(const call& made) {
-  const double mean = made.real_flag("mean", 0);
-  const double deviation = made.real_flag("stddev", 1);
+  const dtype type = made.dtype(made.device());
+  const double mean = made.real_flag("mean", 0, type);
+  const double deviation = made.real_flag("stddev", 1, type);
   return drawn(made, {"mean", "stddev"}, [&](auto& source, auto lengths, auto... options) {
     return random::normal(source, lengths, mean, deviation, options...);
   });
@@ -130,7 +148,7 @@ const command_family creation_commands{
       dtype_flag},
      {{"Three halves", "@ full 0.5 3 | @ into-nu", "[0.5 0.5 0.5]"}},
      [](const call& made) {
-       const double value = to_real(made.positional(0));
+       const double value = to_element(made.positional(0), made.dtype(made.device()));
        return filled(made, value, made.positionals().subspan(1));
      }},
     {"identity",

@@ -8,13 +8,36 @@
 
 namespace fusile::nu {
 
-item summary(const array& values, span at) {
+namespace {
+
+/// Nushell shows a value that it cannot convert as its type's name, in angle brackets.
+constexpr const char* elements_type = "use vulkan matrix into-nu";
+
+item::map description(const array& values, span at) {
   item::list lengths;
   for (const std::int64_t length : values.shape()) lengths.push_back(make_int(length, at));
-  return make_record({{"shape", make_list(std::move(lengths), at)},
-                      {"dtype", make_value("String", to_string(values.dtype()), at)},
-                      {"device", make_value("String", values.device().id(), at)}},
-                     at);
+  return {{"shape", make_list(std::move(lengths), at)},
+          {"dtype", make_value("String", to_string(values.dtype()), at)},
+          {"device", make_value("String", values.device().id(), at)}};
+}
+
+}  // namespace
+
+item summary(const array& values, span at) {
+  const item placeholder = item::map{{"type", "PluginCustomValue"},
+                                     {"name", elements_type},
+                                     {"data", item::list()},
+                                     {"notify_on_drop", false}};
+  item::map fields = description(values, at);
+  fields.emplace_back("elements", make_value("Custom", placeholder, at));
+  return make_record(std::move(fields), at);
+}
+
+void refuse_placeholder(const item& handle, span at) {
+  if (handle["name"].text() != elements_type) return;
+  refuse(at,
+         "a vulkan matrix keeps its elements on its device: `vulkan matrix into-nu` fetches them, "
+         "and `vulkan matrix to-npy` saves them");
 }
 
 item follow_index(const array& values, const item& index) {
@@ -24,14 +47,16 @@ item follow_index(const array& values, const item& index) {
                   at);
 }
 
-item follow_name(const array& values, const item& name) {
+item follow_name(const array& values, const item& name, bool ignores_case) {
   const span at = name["span"].as<span>();
   const std::string& wanted = name["item"].text();
-  if (wanted == "ndim") return make_int(values.ndim(), at);
-  if (wanted == "size") return make_int(values.size(), at);
-  const item shown = summary(values, at);
-  if (const item* field = shown.payload()["val"].find(wanted)) return *field;
-  refuse(at, "a vulkan matrix has no column \"{}\", only shape, dtype, device, ndim and size",
+  item::map fields = description(values, at);
+  fields.emplace_back("ndim", make_int(values.ndim(), at));
+  fields.emplace_back("size", make_int(values.size(), at));
+  if (const item* field = find_column(fields, wanted, ignores_case)) return *field;
+  refuse(at,
+         "a vulkan matrix has no column \"{}\", only shape, dtype, device, ndim and size; "
+         "`vulkan matrix into-nu` fetches its elements",
          wanted);
 }
 
@@ -43,7 +68,7 @@ outcome apply_operator(const store& matrices, const array& left, const item& sym
     if (is_matrix(right)) matrix_beside(matrices, right, left);
     return make_value("Bool", equals(matrices, left, right) == (name == "Equal"), at);
   }
-  const operand other = operand_beside(matrices, right, left);
+  const operand other = operand_beside(matrices, right, left, rounding_for(name));
   if (const std::optional<array> result = apply_arithmetic(name, left, other)) return *result;
   if (const std::optional<array> mask = apply_comparison(name, left, other)) {
     return mask->astype(left.dtype());

@@ -36,7 +36,12 @@ array position(const array& values, const axes& along, const call& made) {
   if (axis && values.dtype() == f32 && values.shape()[*axis] > (1 << 24)) {
     refuse(span_of(*made.flag("axis")), "f32 cannot hold every position along this axis; use f64");
   }
-  return argmax(values == Extreme(values, along, keepdims), along);
+  array found = argmax(values == Extreme(values, along, keepdims), along);
+  if (const std::optional<shape> lacking = first_position(all(isnan(values), along))) {
+    refuse(made.head(), "every element{} is NaN, so there is no position to give",
+           lacking->empty() ? "" : " for the result at index " + to_list_text(*lacking));
+  }
+  return found;
 }
 
 template <reducer Reduce>

@@ -1,5 +1,6 @@
 #include "protocol/values.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 
@@ -103,20 +104,33 @@ const item::list& to_list(const item& value) {
   refuse_type(value, "a list");
 }
 
+const item* find_column(const item::map& fields, std::string_view name, bool ignores_case) {
+  const auto are_same = [&](unsigned char a, unsigned char b) {
+    return ignores_case ? std::tolower(a) == std::tolower(b) : a == b;
+  };
+  const item* found = nullptr;
+  for (const auto& [own_name, field] : fields) {
+    if (std::ranges::equal(own_name, name, are_same)) found = &field;
+  }
+  return found;
+}
+
 const item* follow_path(const item& value, std::string_view path) {
   consume(path, "$");
   const item* part = &value;
   while (part != nullptr && consume(path, ".")) {
-    std::string_view member = path.substr(0, path.find_first_of(".?"));
+    std::string_view member = path.substr(0, path.find_first_of(".?!"));
     path.remove_prefix(member.size());
-    consume(path, "?");
+    const std::string_view marks = path.substr(0, path.find_first_not_of("?!"));
+    path.remove_prefix(marks.size());
     if (const item::list* elements = if_list(*part)) {
       const std::int64_t index = consume_integer(member).value_or(-1);
       const bool exists = member.empty() && index >= 0 && index < std::ssize(*elements);
       part = exists ? &(*elements)[index] : nullptr;
     } else {
-      const item* fields = if_content(*part, "Record");
-      part = fields != nullptr ? fields->find(member) : nullptr;
+      const item::map* fields = if_record(*part);
+      const bool ignores_case = marks.find('!') != std::string_view::npos;
+      part = fields != nullptr ? find_column(*fields, member, ignores_case) : nullptr;
     }
   }
   return path.empty() ? part : nullptr;

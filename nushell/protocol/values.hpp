@@ -51,6 +51,10 @@ std::int64_t to_integer(const item& value);
 const std::string& to_text(const item& value);
 const item::list& to_list(const item& value);
 
+/// A record's field, or null. With `ignores_case`, the last whose name differs only in the case of
+/// ASCII letters, as in Nushell.
+const item* find_column(const item::map& fields, std::string_view name, bool ignores_case);
+
 /// The part of lists and records at a cell path such as `$.rows.0`, or null if there is none. Names
 /// that need quotes are never found.
 const item* follow_path(const item& value, std::string_view path);

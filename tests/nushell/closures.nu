@@ -3,11 +3,16 @@ use support.nu *
 
 const inputs = [-7.5 -2.5 -2.0 -1.0 -0.25 0.0 1e-20 0.3 0.5 1.0 2.0 2.5 3.0 40.0]
 
-# An element at which Nushell raises an error is NaN.
+# The results are Nushell's, and an element at which Nushell raises an error is an error too.
 def agrees [closure, elements = $inputs] {
-  let wanted = $elements | each {|x| try { $x | do $closure $x } catch { NaN } }
-  try { $elements | upload | vulkan matrix map $closure | is-near $wanted } catch {|error|
+  let outcomes = $elements | each {|x| {x: $x, wanted: (try { $x | do $closure $x })} }
+  let sound = $outcomes | where wanted != null
+  try { $sound.x | upload | vulkan matrix map $closure | is-near $sound.wanted } catch {|error|
     fail $'(view source $closure): ($error.msg)'
+  }
+  for x in ($outcomes | where wanted == null).x {
+    let message = try { $sound.x ++ [$x] | upload | vulkan matrix map $closure; '' } catch { get msg }
+    check ($'at index [($sound | length)]' in $message) $'(view source $closure) at ($x): ($message)'
   }
 }
 
@@ -57,7 +62,7 @@ export def main [] { {
   'numbers in captured lists and records': {
     use std/math
     let model = {weights: [0.5 3], offset: {by: 2}}
-    agrees {|x| $x * $model.weights.1 + $model.offset?.by * $math.PI }
+    agrees {|x| $x * $model.weights.1 + $model.offset?.by * $math.PI + $model.OFFSET!.by }
   }
   'branches': {
     agrees {|x| if $x < -1 { -1 } else if $x <= 1 { $x } else if $x >= 3 { 9 } else { 1 } }
@@ -76,6 +81,31 @@ export def main [] { {
     agrees {|x| (($x | math floor) + 9007199254740993) mod 10 }
     agrees {|x| ($x | math ceil) * 4611686018427387904 }
     agrees {|x| 3 ** ($x | math round) }
+    agrees {|x| (-9223372036854775807 - 1) mod ($x | math floor) }
+  }
+  'an error is that of the first element, at its operator': {
+    let m = [[4 0.5] [0 -1]] | upload
+    refuses '/' 'Division by zero, for the element 0 at index [1, 0]' {
+      $m | vulkan matrix map {|x| ($x | math sqrt) + 1 / $x }
+    }
+    refuses '/' 'Division by zero' { $m | vulkan matrix filter {|x| 1 / $x > 1 } }
+    refuses 'math sqrt' 'element -1' { $m | vulkan matrix filter {|x| ($x | math sqrt) > 1 } }
+    refuses '*' overflow { $m | vulkan matrix map {|x| ($x | math ceil) * 4611686018427387904 } }
+    [] | upload | vulkan matrix map {|x| $x / 0 } | is []
+    [NaN 2] | upload | vulkan matrix map { math log 2 } | is [NaN 1]
+  }
+  'a variable keeps its type': {
+    agrees {|x| let y: int = if $x > 1 { $x } else { 1 }; $y }
+    agrees {|x| mut y = 1; if $x > 1 { $y += $x }; $y }
+    agrees {|x| mut y: number = 1; $y += $x; $y }
+    agrees {|x: int| $x }
+  }
+  'no number in a closure is changed to fit': {
+    refuses '{|x| 9007199254740993 }' 'cannot hold exactly' { compiles {|x| 9007199254740993 } }
+    let narrow = [16777216] | upload --dtype f32
+    refuses '1e300' 'too large for f32' { $narrow | vulkan matrix map {|x| $x * 1e300 } }
+    refuses '1e-50' 'too small for f32' { $narrow | vulkan matrix map {|x| $x / 1e-50 } }
+    refuses '==' '16777217' { $narrow | vulkan matrix filter {|x| $x == 16777217 } }
   }
   'math commands': {
     agrees {|x| ($x | math sin) + 2 * ($x | math cos) + 3 * ($x | math tan) + ($x | math sin --degrees) }
@@ -124,7 +154,7 @@ export def main [] { {
     refuses '$x' 'first parameter' { compiles {|...x| $x } }
     refuses '2kb' 'cannot compile' { compiles {|x| $x * 2kb } }
     refuses 'math log' 'written out or captured' { compiles {|x| 2 | math log $x } }
-    refuses '/' 'division by zero' { compiles {|x| $x / 0 } }
+    refuses '/' 'Division by zero' { compiles {|x| $x / 0 } }
     refuses '{|x| $x > 1 }' 'must give a number' { compiles {|x| $x > 1 } }
     refuses '{|x| if $x > 1 { 1 } }' 'must give a number' { compiles {|x| if $x > 1 { 1 } } }
     refuses '{|x| $x }' 'must give a bool' { [1] | upload | vulkan matrix filter {|x| $x } }

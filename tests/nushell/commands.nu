@@ -14,7 +14,8 @@ export def main [] { {
   'a value shows its shape, dtype and device': {
     let m = vulkan matrix zeros 2 3 --device cpu
     $m | describe | is 'vulkan matrix'
-    $m | to json | from json | is {shape: [2 3], dtype: f64, device: cpu}
+    $'($m)' | is '{shape: [2, 3], dtype: f64, device: cpu, elements: <use vulkan matrix into-nu>}'
+    [($m | get --ignore-case SHAPE) $m.Ndim! $m.SIZE? ($m | select DTYPE!)] | is [[2 3] 2 null {DTYPE: f64}]
     [$m.shape $m.dtype $m.device $m.ndim $m.size $m.absent?] | is [[2 3] f64 cpu 2 6 null]
   }
   'cell paths index the first axis': {

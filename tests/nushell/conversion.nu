@@ -16,6 +16,51 @@ export def main [] { {
     [NaN inf -inf -0.0 5e-324 1.7976931348623157e308] | upload
     | is [NaN inf -inf -0.0 5e-324 1.7976931348623157e308]
   }
+  'an integer is exact, or refused until --round allows it': {
+    [9007199254740992 -9223372036854775808 1700000000000000000] | upload
+    | is [9007199254740992 -9223372036854775808 1700000000000000000]
+    refuses '1700000000000000001' '--round' { [1 1700000000000000001] | upload }
+    refuses '9223372036854775807' 'row 0, column "t"' { [[t]; [9223372036854775807]] | upload }
+    refuses "' -0123456789012345678901'" '--round' { [[t]; [' -0123456789012345678901']] | upload }
+    refuses '16777216..16777218' '--round' { 16777216..16777218 | upload --dtype f32 }
+    [[t u]; [1700000000000000001 '16777217']] | upload --round --dtype f32 | get 0.1 | is 16777216
+    [[t]; ['18446744073709551616']] | upload | is [[18446744073709551616.0]]
+
+    let header = open --raw ($samples | path join i64.npy) | into binary | first 128
+    let count = (vulkan matrix from-npy --round ($samples | path join i64.npy)).size
+    for whole in [1700000000000000001 9223372036854775807] {
+      $header ++ (1..$count | each { $whole | into binary } | bytes collect) | save --force big.npy
+      refuses big.npy $'($whole) exactly; --round' { vulkan matrix from-npy big.npy }
+      vulkan matrix from-npy big.npy --round | vulkan matrix max | is $whole
+    }
+  }
+  'no command rounds an integer that matters, or overflows f32': {
+    let narrow = [[1 2]] | upload --dtype f32
+    refuses '16777217' exactly { vulkan matrix full 16777217 2 --dtype f32 }
+    refuses '16777217' exactly { $narrow | vulkan matrix set-row 0 [1 16777217] }
+    refuses '16777217' exactly { $narrow >= 16777217 }
+    refuses '16777219' exactly { vulkan matrix arange 16777219 --dtype f32 }
+    vulkan matrix arange 16777216 16777221 2 --dtype f32 | is [16777216 16777218 16777220]
+    $narrow * 16777217 | is [[16777216 33554432]]
+
+    let wide = [inf 1e300] | upload
+    $wide | vulkan matrix to-npy wide.npy
+    refuses '1e300' 'too large for f32' { [inf 1e300] | upload --dtype f32 --round }
+    refuses '1e300' 'too large for f32' { $narrow | vulkan matrix scale 1e300 }
+    refuses '--mean 1e300' 'too large for f32' { vulkan matrix random normal 2 --mean 1e300 --dtype f32 }
+    refuses 'vulkan matrix to-device' 'index [1]' { $wide | vulkan matrix to-device --dtype f32 }
+    refuses wide.npy 'too large for f32' { vulkan matrix from-npy wide.npy --dtype f32 }
+    [1e307] | upload | vulkan matrix round --precision 5 | is [1e307]
+  }
+  'a conversion gives the elements or names the way': {
+    let m = [1 2] | upload
+    for convert in [{ $m | save m.json } { $m | to msgpack } { {inside: [$m]} | to json }] {
+      let message = try { do $convert; '' } catch { get msg }
+      check ('into-nu' in $message) $'(view source $convert) gave: ($message)'
+    }
+    ls | is []
+    check ('into-nu' in ($m | to text)) 'the text does not name the way'
+  }
   'a shape may hold zeros, and axes after an empty one are lost': {
     let m = [] | upload --shape [2 0 3]
     [$m.shape $m] | is [[2 0 3] [[] []]]
@@ -74,7 +119,7 @@ export def main [] { {
     for sample in $listed {
       let file = $sample.file
       if $sample.outcome == load {
-        vulkan matrix from-npy $file | is (vulkan matrix from-npy $file --device cpu)
+        vulkan matrix from-npy --round $file | is (vulkan matrix from-npy --round $file --device cpu)
       } else {
         refuses '$file' $file { vulkan matrix from-npy $file }
       }

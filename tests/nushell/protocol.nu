@@ -68,6 +68,12 @@ export def main [] { {
     let found = do $answers
     [$found.0.1.Error.msg $found.1.1.PipelineData.Value.0.Custom.val.name] | is [interrupted 'vulkan matrix']
   }
+  'a Nushell that is too old hears the oldest version that would do': {
+    for case in [['0.99.1' '0.114.0'] ['0.113.1' '0.114.0'] ['0.114.1' '0.114.1'] ['1.0.0' '1.0.0']] {
+      $hello | update Hello.version $case.0 | to msgpack | ^(plugin-entry).filename --stdio
+      | into binary | skip 8 | from msgpack | get Hello.version | is $case.1
+    }
+  }
   'a closed pipe ends the plugin quietly': {
     [$hello] ++ (1..20 | each { {Call: [$in Signature]} }) | encode | save input
     let script = 'set -o pipefail; "$0" --stdio <input | head -c 8'

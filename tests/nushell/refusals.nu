@@ -98,6 +98,8 @@ export def main [] { {
     refuses '--axis 2' 'axis 2 is out of range for shape [2, 3]' { grid | vulkan matrix sum --axis 2 }
     refuses '--axis -1' 'axis -1' { grid | vulkan matrix max --axis -1 }
     refuses 'vulkan matrix mean' mean { [] | upload | vulkan matrix mean }
+    refuses 'vulkan matrix argmax' 'every element is NaN' { [NaN NaN] | upload | vulkan matrix argmax }
+    refuses 'vulkan matrix argmin' 'index [1] is NaN' { [[1 NaN] [NaN NaN]] | upload | vulkan matrix argmin --axis 1 }
     refuses '2' 'index 2 is out of range' { grid | vulkan matrix get-row 2 }
     refuses '-1' 'index -1' { grid | vulkan matrix get-col -1 }
     refuses 'vulkan matrix get-col' '2 axes' { [1 2] | upload | vulkan matrix get-col 0 }

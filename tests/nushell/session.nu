@@ -24,8 +24,13 @@ export def main [] { {
   }
   'a pipeline fuses into its sum': {
     let a = vulkan matrix full 4 1000 1000 | vulkan matrix eval
-    let count = launches { $a * 2 + 1 | vulkan matrix map {|x| $x | math sqrt } | vulkan matrix sum | is 3e6 }
+    let count = launches { $a * 2 + 1 | vulkan matrix map {|x| $x - 6 } | vulkan matrix sum | is 3e6 }
     check ($count in 1..2) $'($count) launches'
+  }
+  'checking a closure stores no array': {
+    restart
+    vulkan matrix arange 1 1000001 | vulkan matrix map {|x| $x / $x } | vulkan matrix sum | is 1e6
+    check ((vulkan matrix counters).peak_bytes < 1MB) $'the peak was ((vulkan matrix counters).peak_bytes)'
   }
   'copies share data, and the last drop frees it': {
     restart
