@@ -24,11 +24,15 @@ value read(graph::builder& code, const slot& table, value index, step& planned) 
 }  // namespace
 
 values inline_call(graph::builder& code, const graph::call& traced, const values& arguments,
-                   std::span<const graph::view> tables, step& planned) {
+                   std::span<const graph::view> tables, step& planned,
+                   const table_inliner& unstored) {
   const std::size_t first_scalar = planned.add_scalars(traced.parameters);
   const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
     if (line.code == op::parameter) return code.parameter(line.type, first_scalar + line.immediate);
     if (line.code != op::read) return code.repeat(line, operands);
+    if (const auto element = unstored ? unstored(line.immediate, operands[0]) : std::nullopt) {
+      return *element;
+    }
     const graph::view& table = tables[line.immediate];
     return read(code, {table.source, table.output}, operands[0], planned);
   };
@@ -57,8 +61,9 @@ value inliner::input_of(const entry& reader, std::size_t input, std::size_t path
   if (nodes_[number].has_buffer() && std::ranges::count(members_, number) == 0) {
     return load({edge.source, edge.output}, routes_.follow(path, edge));
   }
-  const bool is_constant =
-      edge.source->get<graph::constant>() != nullptr && !nodes_[number].will_store;
+  // A read may lie in a loop, and what is made there cannot be shared with what follows.
+  const bool is_constant = edge.source->get<graph::constant>() != nullptr &&
+                           !nodes_[number].will_store && !routes_[path].read;
   return outputs_of(number, is_constant ? any_path : routes_.follow(path, edge))[edge.output];
 }
 
@@ -70,8 +75,16 @@ values inliner::compute(const entry& wanted, std::size_t path) {
   }
   if (const auto* traced = made.get<graph::call>()) {
     const values arguments = streamed_inputs(wanted, path);
+    const auto unstored = [&](std::size_t table, value index) -> std::optional<value> {
+      const std::size_t input = arguments.size() + table;
+      const entry& read = nodes_[wanted.inputs[input]];
+      if (read.has_buffer() || read.node().lengths.elements() == 0) return {};
+      const std::size_t start = routes_.start_read(read.node());
+      positions_.emplace_back(start, index);
+      return outputs_of(wanted.inputs[input], start)[made.inputs[input].output];
+    };
     return inline_call(code_, *traced, arguments, std::span(made.inputs).subspan(arguments.size()),
-                       step_);
+                       step_, std::cref(unstored));
   }
   if (const auto* fixed = made.get<graph::constant>()) {
     return {code_.parameter(fixed->value.type(), step_.add_scalars({&fixed->value, 1}))};
@@ -125,7 +138,9 @@ value inliner::position(std::size_t path) {
   const auto known = std::ranges::find(positions_, path, &std::pair<std::size_t, value>::first);
   if (known != positions_.end()) return known->second;
 
-  value at = shared_argument({source::kind::counter, i64, access::of(routes_[path].direct)});
+  const std::optional<std::size_t> read = routes_[path].read;
+  value at = read ? position(*read)
+                  : shared_argument({source::kind::counter, i64, access::of(routes_[path].direct)});
   for (const graph::layout& detour : routes_[path].detours) at = through(detour, at);
   return positions_.emplace_back(path, at).second;
 }

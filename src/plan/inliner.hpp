@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 
 #include "graph/builder.hpp"
@@ -8,10 +10,13 @@
 
 namespace fusile::plan {
 
+/// Gives the element at an index of the table with this number, if the table is not in memory.
+using table_inliner = std::function<std::optional<graph::value>(std::size_t, graph::value)>;
+
 /// Writes `traced` into `code`, and adds its scalars and the `tables` it reads to `planned`.
 graph::values inline_call(graph::builder& code, const graph::call& traced,
                           const graph::values& arguments, std::span<const graph::view> tables,
-                          step& planned);
+                          step& planned, const table_inliner& unstored = {});
 
 /// Writes the element function of a step, and adds the sources, tables and scalars that it uses.
 /// A `path` is the number of the route that leads to a node.

@@ -22,6 +22,11 @@ std::size_t route_table::start(const pass& from) {
   return number_of({from, graph::layout::row_major(from.lengths)});
 }
 
+std::size_t route_table::start_read(const graph::node& table) {
+  return number_of(
+      {.detours = {graph::layout::row_major(table.lengths).merged()}, .read = routes_.size()});
+}
+
 std::size_t route_table::follow(std::size_t number, const graph::view& edge) {
   if (edge.is_identity()) return number;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "graph/node.hpp"
@@ -27,6 +28,9 @@ struct route {
   graph::layout direct;
   std::vector<graph::layout> detours;
 
+  /// If set, the detours start not from `direct`, but from the index of this route's table read.
+  std::optional<std::size_t> read;
+
   /// Whether the step visits some position more than once.
   bool repeats() const;
 
@@ -38,6 +42,9 @@ class route_table {
  public:
   /// The route from a pass's coordinates to their own row-major positions.
   std::size_t start(const pass& from);
+
+  /// A new route, from the index of one read to the table that it reads.
+  std::size_t start_read(const graph::node& table);
 
   /// The route to the node behind `edge`, from that to the node that has the edge.
   std::size_t follow(std::size_t number, const graph::view& edge);

@@ -104,7 +104,9 @@ void choose_stored(survey& nodes, route_table& routes) {
       readers& onward = readers_of[current.inputs[input]];
       onward.include_new_work = onward.include_new_work || !reader.was_fused;
       for (const std::size_t from : users.routes) {
-        const std::size_t to = routes.follow(from, reader.inputs[input]);
+        const std::size_t to = is_streamed(reader, input)
+                                   ? routes.follow(from, reader.inputs[input])
+                                   : routes.start(pass::storing(read.node()));
         if (std::ranges::count(onward.routes, to) == 0) onward.routes.push_back(to);
       }
     }

@@ -1,7 +1,32 @@
 #include "plan/survey.hpp"
 
+#include <algorithm>
+
 namespace fusile::plan {
 namespace {
+
+/// Whether `reader` takes so few elements of a large pending table that it should compute just
+/// those.
+bool reads_sparsely(const graph::node& reader, std::size_t input) {
+  // Each read is another copy of the table's code. A loop is taken to be a bisection.
+  constexpr std::int64_t max_reads = 4;
+  constexpr std::int64_t turns_of_loop = 64;
+  constexpr std::int64_t least_elements = 1 << 16;
+  constexpr std::int64_t least_saving = 8;
+
+  const auto* traced = reader.get<graph::call>();
+  const graph::node& table = *reader.inputs[input].source;
+  if (traced == nullptr || !table.can_fuse() || table.lengths.elements() < least_elements) {
+    return false;
+  }
+  const std::size_t number = input - traced->body.arguments.size();
+  const std::int64_t reads = std::ranges::count_if(traced->body.body, [&](const auto& line) {
+    return line.code == graph::op::read && line.immediate == number;
+  });
+  const std::int64_t turns = traced->body.uses(graph::op::loop_begin) ? turns_of_loop : 1;
+  return reads <= max_reads &&
+         reader.lengths.elements() <= table.lengths.elements() / (least_saving * turns * max_reads);
+}
 
 class surveyor {
  public:
@@ -14,7 +39,9 @@ class surveyor {
     found.inputs.reserve(owner->inputs.size());
     for (std::size_t input = 0; input < owner->inputs.size(); ++input) {
       found.inputs.push_back(visit(owner->inputs[input].source));
-      if (!is_streamed(*owner, input)) require_buffer(found.inputs.back());
+      if (!is_streamed(*owner, input) && !reads_sparsely(*owner, input)) {
+        require_buffer(found.inputs.back());
+      }
     }
     found.will_store = !owner->can_fuse() && !owner->is_stored();
     entries_.push_back(std::move(found));

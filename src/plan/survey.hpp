@@ -33,7 +33,8 @@ struct entry {
 using survey = std::vector<entry>;
 
 /// Marks what must be stored: the roots, nodes that cannot fuse, and inputs that are not
-/// streamed. Roots with no elements are left out.
+/// streamed, but for large tables of which only a few elements are read. Roots with no elements are
+/// left out.
 survey survey_graph(std::span<const graph::node_ptr> roots);
 
 /// The entry of `wanted`, if it has one in the latest survey of its device.
