@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES LICENSE LICENSE-MTGP DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fusile)
+install(FILES CHANGELOG.md LICENSE LICENSE-MTGP DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fusile)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fusile)
 
 # The library's dependencies are all private, so its targets are the whole package.

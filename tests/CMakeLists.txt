@@ -33,7 +33,7 @@ function(add_device_test suite name device)
 endfunction()
 
 # Each folder is one body of tests through the public API, run on every kind of device.
-foreach(suite arrays vectors algorithms random matrices faults results)
+foreach(suite arrays vectors algorithms random matrices faults results allocation)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(fusile-${suite}-tests ${sources})
   target_link_libraries(fusile-${suite}-tests PRIVATE fusile-test-support)

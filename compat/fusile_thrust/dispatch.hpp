@@ -35,7 +35,7 @@ T plain(T argument) {
 }
 
 template <class T>
-T plain(device_reference<T> element) {
+std::remove_const_t<T> plain(device_reference<T> element) {
   return element;
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <type_traits>
 
+#include <fusile/detail/host_mapping.hpp>
 #include <fusile_thrust/facade.hpp>
 #include <fusile_thrust/fallback.hpp>
 #include <fusile_thrust/renamed.hpp>
@@ -20,9 +21,9 @@ T* lend_to_host(const vector_iterator<T>& it) {
       !requires { sizeof(Properties); },
       "here raw_pointer_cast gives a host address, which CUDA cannot use: write "
       "fusile::cuda::lend(vector, stream).data()");
-  if (it.shares_vector_with(vector_iterator<T>())) return nullptr;
-  detail::host::mirror_set& loans = fallback::loans();
-  return loans.of<std::remove_const_t<T>>(it.storage()).all(loans.call) + it.position();
+  if (it == vector_iterator<T>()) return nullptr;
+  const detail::element_layout layout = detail::layout_of<std::remove_const_t<T>>();
+  return static_cast<T*>(detail::expose(it.storage(), layout)) + it.position();
 }
 
 /// The position that `lend_to_host` gave this address for.
@@ -32,16 +33,12 @@ vector_iterator<T> lender_of(T* address) {
       !requires { sizeof(Properties); },
       "a device_ptr cannot be made from CUDA's memory: write fusile::cuda::wrap");
   if (address == nullptr) return {};
-  for (const auto& copy : fallback::loans().mirrors) {
-    if (copy->source->types() != detail::leaf_types<std::remove_const_t<T>>()) continue;
-    const auto* first = static_cast<const T*>(copy->address());
-    if (std::less_equal<>()(first, address) && std::less_equal<>()(address, first + copy->room)) {
-      return {copy->source, address - first};
-    }
+  if (const auto found = detail::exposed_at(address, detail::layout_of<std::remove_const_t<T>>())) {
+    return {found->first, found->second};
   }
   throw error(
-      "device_ptr: this address is in no vector of its type: it must come from raw_pointer_cast on "
-      "this thread; for memory from cudaMalloc write fusile::cuda::wrap");
+      "device_ptr: this address is in no vector of its type: it must come from raw_pointer_cast; "
+      "for memory from cudaMalloc write fusile::cuda::wrap");
 }
 
 }  // namespace fusile::compat
@@ -90,12 +87,38 @@ class device_ptr<T> : public fusile::compat::renamed<device_ptr<T>, fusile::vect
   T* get() const { return fusile::compat::lend_to_host(*this); }
   explicit operator bool() const { return *this != nullptr; }
 
-  /// Unlike iterators, pointers into different vectors may be compared.
   template <class U>
   bool operator==(const device_ptr<U>& other) const {
-    return this->shares_vector_with(other) && this->position() == other.position();
+    using position = fusile::vector_iterator<const T>;
+    return position(*this) == position(other);
   }
   bool operator==(std::nullptr_t) const { return *this == device_ptr(); }
+};
+
+/// The address of elements of any type, as `raw_pointer_cast` gives it.
+template <class Void>
+  requires std::is_void_v<Void>
+class device_ptr<Void> {
+ public:
+  device_ptr() = default;
+  device_ptr(std::nullptr_t) {}
+  explicit device_ptr(Void* address) : address_(address) {}
+
+  template <class T>
+    requires std::convertible_to<T*, Void*>
+  device_ptr(const device_ptr<T>& typed) : address_(typed.get()) {}
+
+  template <class T>
+  explicit operator device_ptr<T>() const {
+    return device_ptr<T>(static_cast<T*>(address_));
+  }
+
+  Void* get() const { return address_; }
+  explicit operator bool() const { return address_ != nullptr; }
+  auto operator<=>(const device_ptr&) const = default;
+
+ private:
+  Void* address_ = nullptr;
 };
 
 template <class T>
@@ -113,7 +136,7 @@ device_ptr<T> device_pointer_cast(const fusile::vector_iterator<T>& position) {
   return position;
 }
 
-/// A pointer for the functors of `thrust` algorithms on this thread, until the vector grows.
+/// A host address, which is valid until the vector is destroyed or outgrows its capacity.
 template <class Pointer>
 auto* raw_pointer_cast(const Pointer& position) {
   return thrust::device_pointer_cast(position).get();
@@ -148,13 +171,34 @@ device_ptr<T> device_malloc(std::size_t count) {
   }
 }
 
+inline device_ptr<void> device_malloc(std::size_t bytes) {
+  return device_ptr<void>(fusile::detail::expose_untyped(bytes));
+}
+
 template <class Pointer>
 void device_free(const Pointer& first) {
   if constexpr (fusile::detail::device_iterator<Pointer>) {
-    if (thrust::device_pointer_cast(first)) first.storage()->resize("device_free", 0);
-  } else {
-    delete[] first.get();
+    if (thrust::device_pointer_cast(first)) first.storage()->release();
+  } else if (first && !fusile::detail::release_exposed(first.get())) {
+    if constexpr (std::is_void_v<std::remove_pointer_t<decltype(first.get())>>) {
+      throw fusile::error("device_free: this address did not come from device_malloc");
+    } else {
+      delete[] first.get();
+    }
   }
+}
+
+/// Sets `count` elements in memory that is there already.
+template <class T>
+device_ptr<T> device_new(device_ptr<void> memory, const T& value, std::size_t count = 1) {
+  const auto first = static_cast<device_ptr<T>>(memory);
+  std::uninitialized_fill_n(first.get(), count, value);
+  return first;
+}
+
+template <class T>
+device_ptr<T> device_new(device_ptr<void> memory, std::size_t count = 1) {
+  return thrust::device_new<T>(memory, T(), count);
 }
 
 template <class T>

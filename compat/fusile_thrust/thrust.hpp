@@ -57,9 +57,7 @@ using system::system_error;
 
 template <class T>
 void swap(device_reference<T> a, device_reference<T> b) noexcept(false) {
-  const T held = a;
-  a = b;
-  b = held;
+  std::swap(a, b);
 }
 
 }  // namespace thrust

@@ -75,8 +75,21 @@ class vector_on_device : public device_vector<T> {
   using base::insert;
   using base::operator=;
 
+  using const_reference = device_reference<const T>;
+
   vector_on_device() = default;
   vector_on_device(base other) : base(std::move(other)) {}
+
+  // Programs take the addresses of a const vector's elements too.
+  using base::operator[];
+  using base::back;
+  using base::front;
+  const_reference operator[](std::size_t i) const& { return const_reference(this->begin() + i); }
+  const_reference front() const& { return const_reference(this->begin()); }
+  const_reference back() const& { return const_reference(this->end() - 1); }
+  T operator[](std::size_t i) && { return base::operator[](i); }
+  T front() && { return base::front(); }
+  T back() && { return base::back(); }
 
   template <detail::iterator_of<T> It>
     requires computed_on_host<It>

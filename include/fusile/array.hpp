@@ -80,7 +80,7 @@ class array {
   /// The same elements, contiguous, and once evaluated in a buffer no larger than they need.
   [[nodiscard]] array copy() const;
 
-  /// A view of a part. Axes past the last subscript are taken whole.
+  /// A view of a part, or a lazy copy of a tiny one. Axes past the last subscript are taken whole.
   array slice(const std::vector<subscript>& part) const;
 
   /// Replaces a part with `values`, which are broadcast to it and converted to this array's dtype.
@@ -111,7 +111,7 @@ class array {
     using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
     const array ready = started("to_vector");
     std::vector<stored> values(static_cast<std::size_t>(size()));
-    ready.copy_to(std::as_writable_bytes(std::span(values)), dtype_of<T>);
+    ready.read_into("to_vector", std::as_writable_bytes(std::span(values)), dtype_of<T>);
     if constexpr (std::is_same_v<T, bool>) {
       return {values.begin(), values.end()};
     } else {
@@ -132,6 +132,7 @@ class array {
 
  private:
   scalar item_as(core::dtype type) const;
+  void read_into(const char* call, std::span<std::byte> destination, core::dtype type) const;
 
   /// The same elements, contiguous and with their work started, so that a result too large for the
   /// device is refused before the host allocates for it.

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <fusile/detail/never.hpp>
 #include <fusile/error.hpp>
 
 namespace fusile::runtime {
@@ -22,6 +23,17 @@ class device {
   /// that are present.
   explicit device(std::string_view id);
   explicit device(runtime::device& state) : state_(&state) {}
+
+  device(const device&) = default;
+  device& operator=(const device&) & = default;
+  ~device() = default;
+
+  template <class Device>
+  void operator=(const Device& /*other*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(detail::never<Device>,
+                  "this assigns to a copy of a device handle, and would change nothing: write "
+                  "a = a.to(device), or set_default_device(device)");
+  }
 
   const std::string& id() const;
   const std::string& name() const;

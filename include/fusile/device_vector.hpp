@@ -34,7 +34,8 @@ namespace fusile::core {
 /// ends with another or copies from one.
 ///
 /// Copies share memory until one is written. `v[i]` reads and writes from the host, through a
-/// cache, and throws if there is no such element. Const members may be called from several threads.
+/// cache, and throws if there is no such element. Threads may read it, and write different
+/// elements. A call that throws leaves it as it was.
 template <class T>
 class device_vector {
   static_assert(detail::element<T> && !detail::any_traced<T>,
@@ -46,7 +47,7 @@ class device_vector {
   using size_type = std::size_t;
   using difference_type = std::ptrdiff_t;
   using reference = device_reference<T>;
-  using const_reference = T;
+  using const_reference = detail::read_only<T>;
   using iterator = vector_iterator<T>;
   using const_iterator = vector_iterator<const T>;
   using pointer = iterator;
@@ -97,7 +98,7 @@ class device_vector {
   device_vector(device_vector&& other) noexcept : device_vector(other.device()) { swap(other); }
 
   /// Frees the elements, even if an iterator is left.
-  ~device_vector() { clear(); }
+  ~device_vector() { elements_->release(); }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns a snapshot.
   device_vector& operator=(const device_vector& other) {
@@ -107,7 +108,7 @@ class device_vector {
 
   device_vector& operator=(device_vector&& other) noexcept {
     swap(other);
-    if (this != &other) other.clear();
+    if (this != &other) other.elements_->release();
     return *this;
   }
 
@@ -147,10 +148,12 @@ class device_vector {
   }
 
   /// The elements as they are now, for a function on elements to capture and index.
-  auto view() const
-    requires arithmetic<T>
-  {
-    return array_view<T>(array());
+  auto view() const {
+    if constexpr (arithmetic<T>) {
+      return array_view<T>(array());
+    } else {
+      return tuple_view<T>(columns());
+    }
   }
 
   /// Waits, and copies the elements to the host.
@@ -159,17 +162,18 @@ class device_vector {
 
   core::device device() const { return elements_->where(); }
 
-  reference operator[](size_type i) { return *(begin() + signed_count(i)); }
-  T operator[](size_type i) const { return *(begin() + signed_count(i)); }
-  reference at(size_type i) {
+  // A temporary vector gives values, since a reference would outlive its elements.
+  reference operator[](size_type i) & { return *(begin() + signed_count(i)); }
+  const_reference operator[](size_type i) const& { return *(begin() + signed_count(i)); }
+  reference at(size_type i) & {
     elements_->check_position(signed_count(i));
     return (*this)[i];
   }
-  T at(size_type i) const { return (*this)[i]; }
-  reference front() { return *begin(); }
-  T front() const { return *begin(); }
-  reference back() { return *rbegin(); }
-  T back() const { return *rbegin(); }
+  const_reference at(size_type i) const& { return (*this)[i]; }
+  reference front() & { return *begin(); }
+  const_reference front() const& { return *begin(); }
+  reference back() & { return *rbegin(); }
+  const_reference back() const& { return *rbegin(); }
 
   /// An iterator stands in for a pointer.
   iterator data() { return begin(); }
@@ -192,13 +196,11 @@ class device_vector {
   size_type size() const { return static_cast<size_type>(elements_->size()); }
   size_type max_size() const { return PTRDIFF_MAX / sizeof(std::uint64_t); }
 
-  /// Growing never invalidates an iterator, so this only raises `capacity`.
-  void reserve(size_type count) { reserved_ = count > reserved_ ? count : reserved_; }
-  size_type capacity() const { return size() > reserved_ ? size() : reserved_; }
-  void shrink_to_fit() {
-    elements_->shrink_to_fit();
-    reserved_ = 0;
-  }
+  /// Appending up to `count` elements will move the vector at most once, when it first needs the
+  /// room.
+  void reserve(size_type count) { elements_->reserve(signed_count(count)); }
+  size_type capacity() const { return static_cast<size_type>(elements_->capacity()); }
+  void shrink_to_fit() { elements_->shrink_to_fit(); }
 
   void clear() { resize(0); }
   void resize(size_type count) { elements_->resize("resize", signed_count(count)); }
@@ -245,10 +247,7 @@ class device_vector {
     return begin() + (first - cbegin());
   }
 
-  void swap(device_vector& other) noexcept {
-    elements_.swap(other.elements_);
-    std::swap(reserved_, other.reserved_);
-  }
+  void swap(device_vector& other) noexcept { elements_.swap(other.elements_); }
   friend void swap(device_vector& a, device_vector& b) noexcept { a.swap(b); }
 
   /// Compares on the device. A host container is copied there first.
@@ -300,7 +299,6 @@ class device_vector {
   }
 
   std::shared_ptr<detail::vector_storage> elements_;
-  size_type reserved_ = 0;
 };
 
 template <std::input_iterator It>

@@ -43,8 +43,8 @@ namespace fusile::core {
 /// The values that an array had when `view` was called, for a function on elements to capture and
 /// read. A read out of range, as at any negative index, gives 0. Reading throws outside a trace.
 ///
-/// The array is stored before the function runs; for a slice or another view, all that it is a view
-/// of. Its lengths and strides are passed at launch.
+/// Unless only a few elements are read, the array is stored before the function runs; for a slice
+/// or another view, all that it is a view of. Its lengths and strides are passed at launch.
 template <arithmetic T>
 class array_view {
  public:
@@ -71,6 +71,32 @@ class array_view {
 
  private:
   array values_;
+};
+
+/// What an `array_view` is to an array, for a vector of pairs or tuples.
+template <detail::element T>
+class tuple_view {
+ public:
+  using value_type = T;
+
+  explicit tuple_view(detail::columns leaves) : leaves_(std::move(leaves)) {}
+
+  core::shape shape() const { return leaves_.front().shape(); }
+  std::int64_t size() const { return leaves_.front().size(); }
+
+  /// A pair or tuple of traced values, which is const since assigning to it would change nothing.
+  template <detail::index Index>
+  const detail::traced_t<T> operator[](
+      const Index& position) const {  // NOLINT(*-const-return-type)
+    auto next = leaves_.begin();
+    const auto read = [&]<class Leaf>(Leaf /*zero*/) {
+      return array_view<Leaf>(*next++)[position];
+    };
+    return detail::map_leaves(read, T{});
+  }
+
+ private:
+  detail::columns leaves_;
 };
 
 template <arithmetic T>

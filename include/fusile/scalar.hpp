@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <fusile/detail/never.hpp>
 #include <fusile/dtype.hpp>
 
 namespace fusile::core {
@@ -24,6 +25,17 @@ class scalar {
 
   /// The value of `type` whose representation is the low bytes of `bits`.
   constexpr scalar(dtype type, std::uint64_t bits) : type_(type), bits_(bits & mask(type)) {}
+
+  constexpr scalar(const scalar&) = default;
+  constexpr scalar& operator=(const scalar&) & = default;
+  ~scalar() = default;
+
+  template <class Number>
+  void operator=(const Number& /*number*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(detail::never<Number>,
+                  "this assigns to a copy of an element, and would change nothing: write "
+                  "a.set({subscripts}, value)");
+  }
 
   constexpr dtype type() const { return type_; }
 

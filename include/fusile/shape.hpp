@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include <fusile/detail/never.hpp>
 #include <fusile/error.hpp>
 
 namespace fusile::detail {
@@ -35,6 +36,16 @@ class shape {
   using const_iterator = const std::int64_t*;
 
   shape() = default;
+  shape(const shape&) = default;
+  shape& operator=(const shape&) & = default;
+  ~shape() = default;
+
+  template <class Lengths = std::initializer_list<detail::integer>>
+  void operator=(const Lengths& /*lengths*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(detail::never<Lengths>,
+                  "this assigns to a copy of a shape, and would change nothing: write "
+                  "a = a.reshape(lengths)");
+  }
 
   shape(std::initializer_list<detail::integer> lengths) {
     for (const detail::integer length : lengths) push_back(length.value);

@@ -34,7 +34,8 @@ array squeeze(const array& x, int axis);
 /// Inserts an axis of length one, which becomes `axis` of the result.
 array expand_dims(const array& x, int axis = 0);
 
-/// The opposite of a view: `x` itself if contiguous, else a lazy row-major copy.
+/// The opposite of a view: a lazy row-major copy, unless `x` is contiguous and takes up at least an
+/// eighth of its buffer.
 array ascontiguousarray(const array& x);
 
 /// See `array::copy`.

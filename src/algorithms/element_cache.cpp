@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ops/guards.hpp"
+
 namespace fusile::algorithms {
 namespace {
 
@@ -19,12 +21,12 @@ constexpr std::size_t max_unsent_leaves = std::size_t{1} << 20U;
 
 }  // namespace
 
-layers& element_cache::for_reading() {
+vector_buffer& element_cache::for_reading() {
   if (!unsent_.empty()) send();
   return sent_;
 }
 
-layers& element_cache::for_writing() {
+vector_buffer& element_cache::for_writing() {
   forget_pages();
   return for_reading();
 }
@@ -32,7 +34,8 @@ layers& element_cache::for_writing() {
 detail::scalars element_cache::get(std::int64_t position) {
   const auto unsent = unsent_.find(position);
   const bool is_on_device = unsent == unsent_.end() && position < sent_.written_end();
-  const page* fetched = is_on_device ? &page_number(position / page_length) : nullptr;
+  const page* fetched = is_on_device ? page_number(position / page_length) : nullptr;
+  if (is_on_device && fetched == nullptr) return detail::fetch(sent_.read(call, position, 1));
 
   detail::scalars value;
   for (const dtype type : sent_.types()) {
@@ -47,13 +50,17 @@ detail::scalars element_cache::get(std::int64_t position) {
 }
 
 void element_cache::set(std::int64_t position, const detail::scalars& value) {
-  if (unsent_bits_.size() >= max_unsent_leaves) send();
-  const auto [entry, is_new] = unsent_.try_emplace(position, unsent_bits_.size());
-  if (is_new) unsent_bits_.resize(unsent_bits_.size() + value.size());
+  auto entry = unsent_.find(position);
+  if (entry == unsent_.end()) {
+    if (unsent_bits_.size() >= max_unsent_leaves) send();
+    unsent_bits_.resize(unsent_bits_.size() + value.size());
+    entry = unsent_.emplace(position, unsent_bits_.size() - value.size()).first;
+  }
   std::ranges::transform(value, &unsent_bits_[entry->second], &scalar::bits);
+  if (position == sent_.size()) sent_.resize(position + 1);
 }
 
-void element_cache::resize(std::int64_t count) {
+void element_cache::resize(std::int64_t count) noexcept {
   if (sent_.size() - count > std::ssize(unsent_)) {
     std::erase_if(unsent_, [&](const auto& entry) { return entry.first >= count; });
   } else {
@@ -73,24 +80,26 @@ void element_cache::resize(std::int64_t count) {
   if (unsent_.empty()) unsent_bits_ = std::vector<std::uint64_t>();
 }
 
-const element_cache::page& element_cache::page_number(std::int64_t number) {
-  if (const auto known = pages_.find(number); known != pages_.end()) return known->second;
+/// Null if an element of the page came through a bad index, which must not spoil the others.
+const element_cache::page* element_cache::page_number(std::int64_t number) {
+  if (const auto known = pages_.find(number); known != pages_.end()) return &known->second;
 
   const std::int64_t first = number * page_length;
   const std::int64_t count = std::min(page_length, sent_.written_end() - first);
   const ops::columns leaves = sent_.read(call, first, count);
   page fetched;
   for (const array& leaf : leaves) {
-    // Merging layers can raise `written_end` over zeros, so every page has its full length.
+    if (!ops::passes_guards(call, leaf)) return nullptr;
+    // A flush can raise `written_end` over zeros, so every page has its full length.
     std::vector<std::byte>& bytes = fetched.emplace_back(page_length * size_of(leaf.dtype()));
     leaf.copy_to(std::span(bytes).first(count * size_of(leaf.dtype())), leaf.dtype());
   }
   const bool revisits = ++fetches_ > sent_.size() / page_length + 1;
   if (pages_.size() >= (revisits ? max_revisited_pages : max_pages)) pages_.clear();
-  return pages_[number] = std::move(fetched);
+  return &(pages_[number] = std::move(fetched));
 }
 
-void element_cache::forget_pages() {
+void element_cache::forget_pages() noexcept {
   pages_.clear();
   fetches_ = 0;
 }
@@ -109,16 +118,11 @@ void element_cache::send() {
   }
 
   if (entries.back().first - entries.front().first < std::ssize(entries)) {
-    sent_.write(entries.front().first, values);
+    sent_.write(call, entries.front().first, std::move(values));
   } else {
     std::vector<std::int64_t> positions(entries.size());
     std::ranges::transform(entries, positions.begin(), [](auto entry) { return entry.first; });
-    const array targets = asarray(positions, sent_.where());
-    ops::columns whole = sent_.read(call, 0, sent_.size());
-    for (std::size_t leaf = 0; leaf < whole.size(); ++leaf) {
-      whole[leaf] = ops::scatter(call, whole[leaf], targets, values[leaf]);
-    }
-    sent_.assign(whole);
+    sent_.scatter(call, asarray(positions, sent_.where()), values, positions);
   }
   forget_pages();
   unsent_ = decltype(unsent_)();

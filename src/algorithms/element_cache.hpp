@@ -5,36 +5,41 @@
 
 #include <fusile/detail/columns.hpp>
 
-#include "algorithms/layers.hpp"
+#include "algorithms/vector_buffer.hpp"
 
 namespace fusile::algorithms {
 
 /// Lets the host use a vector one element at a time without a transfer for each: writes are
-/// gathered and sent together, and reads fetch and keep a page.
+/// gathered and sent together, and reads fetch and keep a page. No method that throws changes an
+/// element.
 class element_cache {
  public:
   element_cache(dtypes types, const device& where) : sent_(std::move(types), where) {}
 
   /// For the size, the types and the device. It lacks the writes that were not sent yet.
-  const layers& outline() const { return sent_; }
+  const vector_buffer& outline() const { return sent_; }
 
   /// The elements, with every write sent.
-  layers& for_reading();
-  layers& for_writing();
+  vector_buffer& for_reading();
+  vector_buffer& for_writing();
 
   detail::scalars get(std::int64_t position);
+
+  /// `position` may be the size, to append.
   void set(std::int64_t position, const detail::scalars& value);
-  void resize(std::int64_t count);
+
+  void reserve(std::int64_t count) noexcept { sent_.reserve(count); }
+  void resize(std::int64_t count) noexcept;
 
  private:
   /// The bytes of each leaf.
   using page = std::vector<std::vector<std::byte>>;
 
-  const page& page_number(std::int64_t number);
-  void forget_pages();
+  const page* page_number(std::int64_t number);
+  void forget_pages() noexcept;
   void send();
 
-  layers sent_;
+  vector_buffer sent_;
   std::unordered_map<std::int64_t, page> pages_;
 
   /// How many pages were fetched since the elements last changed.

@@ -1,6 +1,5 @@
 #include "algorithms/indexed.hpp"
 
-#include <fusile/detail/vector_storage.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/reductions.hpp>
 
@@ -19,35 +18,42 @@ namespace {
 constexpr std::int64_t dense_span_ratio = 16;
 
 /// Each place learns the last element that was sent to it, and fetches that.
-void scatter_densely(const char* call, detail::vector_storage& target,
-                     const checked_positions& positions, const columns& items) {
+void scatter_densely(const char* call, vector_buffer& target, const checked_positions& positions,
+                     const columns& items) {
   const device where = target.where();
   const array ordinals =
       ops::converted(call, counting(call, positions.values.size(), where) + 1, u32);
   const array winners =
       ops::scatter(call, zeros(positions.span, u32, where), positions.values - positions.first,
                    ordinals, graph::scatter_mode::maximum);
-  const columns old = target.read({call, where, positions.span, positions.first});
+  const columns old = target.read(call, positions.first, positions.span);
   const auto fetch_winner = [&](composer& f, const values& given) {
     const value is_hit = given[0] != 0;
     return select_element(is_hit, read_element(f, items, select(is_hit, given[0] - 1, 0)),
                           part_of(given, 1));
   };
-  target.write(positions.first, map_columns(call, joined({winners}, old), fetch_winner));
+  target.write(call, positions.first, map_columns(call, joined({winners}, old), fetch_winner));
 }
 
 /// A stable sort brings the last element for each place to the end of its run.
-void scatter_sparsely(const char* call, detail::vector_storage& target,
-                      const checked_positions& positions, const columns& items) {
+void scatter_sparsely(const char* call, vector_buffer& target, const checked_positions& positions,
+                      const columns& items) {
   const array keys = ops::converted(call, positions.values + 1, type_holding(target.size()));
   const columns sorted = sort_numerically(call, joined({keys}, items));
   const array places = where(run_ends(call, {sorted[0]}, next_keys(call, {sorted[0]})),
                              ops::converted(call, sorted[0], i64) - 1, -1);
-  columns whole = target.read_all(call);
-  for (std::size_t leaf = 0; leaf < whole.size(); ++leaf) {
-    whole[leaf] = ops::scatter(call, whole[leaf], places, sorted[leaf + 1]);
+  target.scatter(call, places, part_of(sorted, 1));
+}
+
+/// A position past the end reads the last element.
+columns gather_rows(const char* call, const columns& whole, const array& positions) {
+  columns taken;
+  for (const array& leaf : whole) {
+    // With nothing to read, the positions would count as unused, and so go unchecked.
+    const array table = leaf.size() > 0 ? leaf : zeros(1, leaf.dtype(), leaf.device());
+    taken.push_back(gather_along(call, table, positions, 0));
   }
-  target.write(0, whole);
+  return taken;
 }
 
 }  // namespace
@@ -75,16 +81,22 @@ columns gather(const detail::selection& part, const columns& whole) {
   if (part.checks_at_once) {
     positions = maximum(check_positions(part, length).values, 0);
   } else {
-    positions = ops::guarded_positions(part.call, positions, length);
+    positions = ops::guarded_positions(part.call, positions, length, ops::negative_indices::refused,
+                                       ops::guard_scope::used_elements);
   }
-  columns taken;
-  for (const array& leaf : whole) taken.push_back(gather_along(part.call, leaf, positions, 0));
-  return taken;
+  return gather_rows(part.call, whole, positions);
 }
 
-void scatter(const char* call, detail::vector_storage& target, const checked_positions& positions,
+columns gather_past_ends(const detail::selection& part, const columns& whole, std::string problem) {
+  const array all = part.positions();
+  const array is_outside = all < 0 || all >= whole.front().size();
+  const array positions = where(is_outside, 0, all);
+  ops::add_failed_guard(positions, is_outside.astype(u64), std::move(problem));
+  return gather_rows(part.call, whole, positions);
+}
+
+void scatter(const char* call, vector_buffer& target, const checked_positions& positions,
              const columns& values) {
-  if (positions.span == 0) return;
   const std::int64_t count = positions.values.size();
   if (count < UINT32_MAX && positions.span <= count * dense_span_ratio) {
     scatter_densely(call, target, positions, values);

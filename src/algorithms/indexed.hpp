@@ -1,6 +1,10 @@
 #pragma once
 
+#include <string>
+
 #include <fusile/detail/range.hpp>
+
+#include "algorithms/vector_buffer.hpp"
 
 // Reading and writing a vector at positions that are on the device.
 namespace fusile::algorithms {
@@ -21,8 +25,13 @@ checked_positions check_positions(const detail::selection& part, std::int64_t le
 /// The selected elements of `whole`. Checks the indices as `part` asks.
 detail::columns gather(const detail::selection& part, const detail::columns& whole);
 
+/// Like `gather`, for a selection without indices that passes an end of `whole`. If an element from
+/// out there is used, the algorithm throws `problem`.
+detail::columns gather_past_ends(const detail::selection& part, const detail::columns& whole,
+                                 std::string problem);
+
 /// Writes `values` at `positions`. Where several meet, the last wins.
-void scatter(const char* call, detail::vector_storage& target, const checked_positions& positions,
+void scatter(const char* call, vector_buffer& target, const checked_positions& positions,
              const detail::columns& values);
 
 }  // namespace fusile::algorithms

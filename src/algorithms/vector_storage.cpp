@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
 #include <fusile/detail/vector_storage.hpp>
@@ -7,47 +6,54 @@
 #include <fusile/reductions.hpp>
 
 #include "algorithms/axes.hpp"
-#include "algorithms/element_cache.hpp"
 #include "algorithms/indexed.hpp"
+#include "algorithms/vector_state.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/nodes.hpp"
-#include "runtime/forks.hpp"
+#include "ops/guards.hpp"
 
 namespace fusile::detail {
+namespace {
 
-struct vector_storage::state {
-  state(dtypes types, const device& where) : elements(std::move(types), where), home(where) {}
-
-  /// Even reads take it, since they send writes, merge layers and keep pages.
-  runtime::checked_mutex lock;
-  algorithms::element_cache elements;
-
-  /// Copies that need no lock, as every call asks for them several times.
-  std::atomic<std::int64_t> size = 0;
-  std::atomic<device> home;
-
-  void resize(std::int64_t count) {
-    elements.resize(count);
-    size = count;
+/// Empty if a vector of `length` has all the elements of a selection without indices.
+std::string shortfall(const selection& part, std::int64_t length, const char* role) {
+  std::int64_t room = 0;
+  if (part.first >= 0 && part.first < length) {
+    room = (part.step > 0 ? length - 1 - part.first : -part.first) / part.step + 1;
   }
-};
+  if (part.count <= room) return {};
+  return fmt::format(
+      "{}: {} is too short: it needs {} elements, but has {} from position {} of a vector of {}",
+      part.call, role, part.count, room, part.first, length);
+}
 
-vector_storage::vector_storage(dtypes types, const device& where)
-    : state_(std::make_unique<state>(std::move(types), where)) {
-  for (const dtype type : this->types()) ops::check_supports("device_vector", where, type);
+void check_count(const char* call, std::int64_t count) {
+  if (count < 0) fail("{}: a vector cannot have {} elements", call, count);
+  ops::check_length(call, count);
+}
+
+}  // namespace
+
+vector_storage::vector_storage(const dtypes& types, const device& where)
+    : state_(std::make_unique<vector_state>(types, where)) {
+  for (const dtype type : types) ops::check_supports("device_vector", where, type);
 }
 
 vector_storage::~vector_storage() = default;
 
 std::int64_t vector_storage::size() const { return state_->size; }
 device vector_storage::where() const { return state_->home; }
+const dtypes& vector_storage::types() const { return state_->types; }
 
-const dtypes& vector_storage::types() const { return state_->elements.outline().types(); }
+std::int64_t vector_storage::capacity() const {
+  const std::lock_guard held(state_->lock);
+  const auto& copy = state_->on_host;
+  return copy && copy->is_exposed ? copy->capacity() : state_->elements.outline().capacity();
+}
 
 std::int64_t vector_storage::room() const {
   const std::lock_guard held(state_->lock);
-  return state_->elements.outline().depth() > 1 ? 0 : size();
+  return state_->elements.outline().has_pending_write() ? 0 : size();
 }
 
 void vector_storage::check_position(std::int64_t position) const {
@@ -57,49 +63,66 @@ void vector_storage::check_position(std::int64_t position) const {
 }
 
 scalars vector_storage::get(std::int64_t position) {
-  check_position(position);
   const std::lock_guard held(state_->lock);
-  return state_->elements.get(position);
+  check_position(position);
+  const auto& copy = state_->on_host;
+  return copy && copy->holds(position) ? copy->get(position) : state_->elements.get(position);
 }
 
 void vector_storage::set(std::int64_t position, const scalars& value) {
-  check_position(position);
   const std::lock_guard held(state_->lock);
+  check_position(position);
   state_->elements.set(position, value);
+  if (const auto& copy = state_->on_host; copy && copy->holds(position)) copy->set(position, value);
 }
 
 void vector_storage::push_back(const scalars& value) {
   const std::lock_guard held(state_->lock);
   const std::int64_t position = size();
-  state_->resize(position + 1);
+  state_->prepare_to_grow("push_back", position + 1);
   state_->elements.set(position, value);
+  state_->publish();
+  if (const auto& copy = state_->on_host; copy && copy->holds(position)) copy->set(position, value);
 }
 
 void vector_storage::resize(const char* call, std::int64_t count) {
-  if (count < 0) fail("{}: a vector cannot have {} elements", call, count);
-  ops::check_length(call, count);
+  check_count(call, count);
   const std::lock_guard held(state_->lock);
-  state_->resize(count);
+  state_->prepare_to_grow(call, count);
+  state_->elements.resize(count);
+  state_->publish();
+}
+
+void vector_storage::reserve(std::int64_t count) {
+  const char* call = "reserve";
+  check_count(call, count);
+  std::uint64_t element_bytes = 0;
+  for (const dtype type : types()) element_bytes += size_of(type);
+  if (count > size() && static_cast<std::uint64_t>(count) > where().memory() / element_bytes) {
+    fail<out_of_memory>("{}: out of memory: {} elements of {} bytes are more than {} holds", call,
+                        count, element_bytes, where().id());
+  }
+  const std::lock_guard held(state_->lock);
+  state_->prepare_to_grow(call, count);
+  state_->elements.reserve(count);
+  if (state_->on_host && count > state_->on_host->capacity()) state_->drop_host_copy();
 }
 
 void vector_storage::check(const selection& part, const char* role) const {
   ops::check_same_device(part.call, part.where, where());
-  if (part.indices || part.count == 0) return;
-
-  std::int64_t room = 0;
-  if (const std::int64_t length = size(); part.first >= 0 && part.first < length) {
-    room = (part.step > 0 ? length - 1 - part.first : -part.first) / part.step + 1;
-  }
-  if (part.count > room) {
-    fail("{}: {} is too short: it needs {} elements, but has {} from position {} of a vector of {}",
-         part.call, role, part.count, room, part.first, size());
+  if (part.indices) return;
+  if (const std::string problem = shortfall(part, size(), role); !problem.empty()) {
+    fail("{}", problem);
   }
 }
 
 columns vector_storage::read(const selection& part) {
-  check(part, "an input");
+  ops::check_same_device(part.call, part.where, where());
   if (part.indices && part.stays_in_range) {
-    columns taken = read({part.call, part.where, part.count, part.first, part.step});
+    selection range = part;
+    range.indices.reset();
+    range.may_be_unused = false;
+    columns taken = read(range);
     for (array& leaf : taken) {
       leaf = algorithms::gather_along(part.call, leaf, *part.indices, 0, algorithms::reach::within);
     }
@@ -107,23 +130,16 @@ columns vector_storage::read(const selection& part) {
   }
   if (part.indices) return algorithms::gather(part, read_all(part.call));
 
-  const std::int64_t reach = part.count == 0 ? 0 : part.step * (part.count - 1);
-  const std::lock_guard held(state_->lock);
-  columns values =
-      state_->elements.for_reading().read(part.call, part.first + std::min<std::int64_t>(reach, 0),
-                                          part.count == 0 ? 0 : std::abs(reach) + 1);
-  if (part.step != 1) {
-    for (array& leaf : values) leaf = leaf.slice({range({}, {}, part.step)});
+  if (std::string problem = shortfall(part, size(), "an input"); !problem.empty()) {
+    if (!part.may_be_unused) fail("{}", problem);
+    return algorithms::gather_past_ends(part, read_all(part.call), std::move(problem));
   }
-  return values;
+  const auto [first, end] = span_of(part);
+  const std::lock_guard held(state_->lock);
+  return read_regularly(state_->for_reading(part.call, first, end), part);
 }
 
 columns vector_storage::read_all(const char* call) { return read({call, where(), size()}); }
-
-void vector_storage::write(std::int64_t position, const columns& values) {
-  const std::lock_guard held(state_->lock);
-  state_->elements.for_writing().write(position, values);
-}
 
 void vector_storage::assign(const char* call, const columns& values) {
   for (std::size_t leaf = 0; leaf < values.size(); ++leaf) {
@@ -132,35 +148,73 @@ void vector_storage::assign(const char* call, const columns& values) {
       fail("{}: the array is {}, not {}; name its type, or convert it with astype", call,
            values[leaf].dtype(), types()[leaf]);
     }
+    ops::seal_guards(call, values[leaf]);
   }
+  columns taken = values;
   const std::lock_guard held(state_->lock);
+  if (state_->on_host) {
+    vector_edit edit(call, *state_, 0, values.front().size(), /*has_gaps=*/false);
+    edit.buffer().assign(std::move(taken));
+    edit.prepare();
+    return edit.commit();
+  }
+  // Nothing here can fail, and this way unsent writes are dropped without a transfer.
   state_->elements.resize(0);
-  state_->elements.for_writing().assign(values);
-  state_->size = values.front().size();
-  state_->home = values.front().device();
+  state_->elements.for_writing().assign(std::move(taken));
+  state_->publish();
 }
 
 void vector_storage::splice(const char* call, std::int64_t position, std::int64_t removed,
                             const columns& values) {
+  for (const array& leaf : values) ops::seal_guards(call, leaf);
+  const std::int64_t added = values.empty() ? 0 : values.front().size();
   const std::int64_t rest = position + removed;
+
+  const std::lock_guard held(state_->lock);
   if (position < 0 || removed < 0 || rest > size()) {
     fail("{}: positions {} to {} are out of range for a vector of {} elements", call, position,
          rest, size());
   }
-  const std::int64_t added = values.empty() ? 0 : values.front().size();
+  if (added == 0 && removed == 0) return;
   const std::int64_t moved = size() - rest;
-  const columns tail = moved == 0 ? columns() : read({call, where(), moved, rest});
-  resize(call, position + added + moved);
-  if (added > 0) write(position, values);
-  if (moved > 0) write(position + added, tail);
+  const std::int64_t count = position + added + moved;
+  check_count(call, count);
+  if (added == 0 && moved == 0) {
+    state_->elements.resize(count);
+    return state_->publish();
+  }
+
+  const columns tail = state_->for_reading(call, rest, size()).read(call, rest, moved);
+  vector_edit edit(call, *state_, position, count, /*has_gaps=*/false);
+  edit.buffer().resize(count);
+  // The tail first: it reads the old elements, and so would keep an earlier write from its place.
+  edit.buffer().write(call, position + added, tail);
+  if (added > 0) edit.buffer().write(call, position, values);
+  edit.prepare();
+  edit.commit();
 }
 
 void vector_storage::shrink_to_fit() {
   const char* call = "shrink_to_fit";
-  columns values = read_all(call);
-  for (array& leaf : values) leaf = ops::as_whole_node(call, leaf);
-  evaluate(values);
-  assign(call, values);
+  const std::lock_guard held(state_->lock);
+  state_->for_reading(call, 0, size()).shrink_to_fit(call);
+  if (state_->on_host && state_->on_host->capacity() > size()) state_->drop_host_copy();
+}
+
+void vector_storage::release() {
+  const std::lock_guard held(state_->lock);
+  state_->drop_host_copy();
+  state_->elements.resize(0);
+  state_->publish();
+}
+
+void swap_elements(vector_storage& a, std::int64_t in_a, vector_storage& b, std::int64_t in_b) {
+  const scalars first = a.get(in_a);
+  const scalars second = b.get(in_b);
+  // This changes nothing, but leaves the element among the unsent writes, where it can be replaced.
+  b.set(in_b, second);
+  a.set(in_a, second);
+  b.set(in_b, first);
 }
 
 std::int64_t equal_prefix(vector_storage& a, vector_storage& b) {

@@ -47,6 +47,14 @@ bool layout::is_identity(std::int64_t elements) const {
   return offset == 0 && lengths.elements() == elements && is_contiguous();
 }
 
+std::pair<std::int64_t, std::int64_t> layout::bounds() const {
+  std::pair ends(offset, offset);
+  for (std::size_t axis = 0; axis < rank(); ++axis) {
+    (strides[axis] < 0 ? ends.first : ends.second) += strides[axis] * (lengths[axis] - 1);
+  }
+  return ends;
+}
+
 bool layout::is_broadcast() const {
   for (std::size_t axis = 0; axis < rank(); ++axis) {
     if (lengths[axis] > 1 && strides[axis] == 0) return true;

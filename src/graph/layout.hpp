@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include <fusile/shape.hpp>
 
@@ -26,6 +27,9 @@ struct layout {
 
   /// Whether it visits exactly the elements of an array of `elements`, in their order.
   bool is_identity(std::int64_t elements) const;
+
+  /// The least and the greatest position, if there are any elements.
+  std::pair<std::int64_t, std::int64_t> bounds() const;
 
   /// Whether several coordinates share a position.
   bool is_broadcast() const;

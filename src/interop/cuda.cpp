@@ -101,7 +101,7 @@ detail::cuda_loan::cuda_loan(array& values, CUstream_st* stream)
 detail::cuda_loan::cuda_loan(vector_storage& elements, CUstream_st* stream) {
   columns values = elements.read_all(lend_call);
   // The vector must not count as a reader, nor keep the pages that it has fetched.
-  elements.resize(lend_call, 0);
+  elements.release();
   try {
     state_ = std::make_unique<state>(values.front(), stream);
   } catch (...) {

@@ -1,65 +1,11 @@
 #include "ops/guards.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <mutex>
-
-#include <fusile/reductions.hpp>
-
 #include "graph/arithmetic.hpp"
 #include "graph/fail.hpp"
 #include "ops/composer.hpp"
+#include "ops/guard_list.hpp"
 #include "ops/nodes.hpp"
 #include "ops/primitives.hpp"
-#include "runtime/device.hpp"
-
-namespace fusile::ops {
-namespace {
-
-/// Settling costs a wait, and each guard that is not yet started holds its indices alive.
-constexpr std::size_t max_open_guards = 16;
-
-}  // namespace
-
-class guard {
- public:
-  guard(const array& greatest, verdict judge)
-      : where_(greatest.device()), greatest_(greatest.state().values), judge_(std::move(judge)) {}
-
-  const device& where() const { return where_; }
-  bool has_passed() const { return has_passed_; }
-
-  void append_work(std::vector<graph::node_ptr>& roots) {
-    const std::scoped_lock lock(mutex_);
-    if (greatest_.source) roots.push_back(greatest_.source);
-  }
-
-  /// Waits, the first time. The message is empty if the guard passes.
-  std::string settle(const char* call) {
-    const std::scoped_lock lock(mutex_);
-    if (greatest_.source) {
-      std::uint64_t number = 0;
-      where_.state().download(call, greatest_, std::as_writable_bytes(std::span(&number, 1)));
-      message_ = judge_(number);
-      has_passed_ = message_.empty();
-      greatest_ = {};
-    }
-    return message_;
-  }
-
- private:
-  const device where_;
-  runtime::checked_mutex mutex_;
-  graph::view greatest_;
-  verdict judge_;
-  std::string message_;
-  std::atomic<bool> has_passed_ = false;
-};
-
-}  // namespace fusile::ops
-
-/// Oldest first, so that an error names the first cause.
-struct fusile::graph::guard_list : std::vector<std::shared_ptr<ops::guard>> {};
 
 namespace fusile::ops {
 namespace {
@@ -67,28 +13,42 @@ namespace {
 using graph::guard_list;
 using graph::value;
 
-/// Evaluates the guards along with `roots`, and gives the first that fails, or null.
-std::shared_ptr<guard> first_failure(const char* call, const guard_list& guards,
-                                     std::vector<graph::node_ptr> roots = {}) {
-  for (const auto& next : guards) next->append_work(roots);
-  guards.front()->where().state().evaluate(call, roots);
-  const auto failed =
-      std::ranges::find_if(guards, [&](const auto& next) { return !next->settle(call).empty(); });
-  return failed == guards.end() ? nullptr : *failed;
+void attach(const array& fresh, std::shared_ptr<guard> check, guard_scope scope) {
+  graph::node& guarded = *fresh.state().values.source;
+  auto longer = std::make_shared<guard_list>(guarded.guards ? *guarded.guards : guard_list());
+  longer->push_back({.check = std::move(check), .is_aligned = scope == guard_scope::used_elements});
+  guarded.guards = std::move(longer);
+}
+
+/// The guards that the elements of `x` depend on, less those that have passed.
+guard_list guards_of(const array& x) {
+  const graph::view& part = x.state().values;
+  guard_list open;
+  if (!part.source->guards) return open;
+  for (const guarded_span& span : *part.source->guards) {
+    if (!span.check->has_passed() && seen_through(span, part.map)) open.push_back(span);
+  }
+  return open;
+}
+
+std::shared_ptr<guard> first_failure_of(const char* call, const array& x) {
+  const guard_list open = guards_of(x);
+  return open.empty() ? nullptr : first_failure(call, open, {x.state().values.source});
 }
 
 }  // namespace
 
-void add_guard(const array& fresh, const array& suspects, verdict judge) {
+void add_guard(const array& fresh, const array& suspects, verdict judge, guard_scope scope) {
   if (fresh.size() == 0 || suspects.size() == 0) return;
-  graph::node& guarded = *fresh.state().values.source;
-  auto longer = std::make_shared<guard_list>(guarded.guards ? *guarded.guards : guard_list());
-  longer->push_back(std::make_shared<guard>(max(suspects), std::move(judge)));
-  guarded.guards = std::move(longer);
+  attach(fresh, std::make_shared<guard>(suspects, std::move(judge), scope), scope);
+}
+
+void add_failed_guard(const array& fresh, const array& suspects, std::string message) {
+  attach(fresh, std::make_shared<guard>(suspects, std::move(message)), guard_scope::used_elements);
 }
 
 array guarded_positions(const char* call, const array& indices, std::int64_t length,
-                        negative_indices negatives) {
+                        negative_indices negatives, guard_scope scope) {
   const dtype type = indices.dtype();
   if (!is_integer(type)) {
     fail("{}: the indices are {}, not integers; convert them with astype", call, type);
@@ -105,45 +65,45 @@ array guarded_positions(const char* call, const array& indices, std::int64_t len
   array positions = of_each_index([](value is_inside, value /*index*/, value position, value end) {
     return select(is_inside, position, end);
   });
-  const array strays = of_each_index([](value is_inside, value index, value /*position*/, value) {
-    return cast(u64, select(is_inside, 0, index));
-  });
 
-  add_guard(positions, strays, [type, length, name = std::string(call)](std::uint64_t stray) {
-    if (stray == 0 && length > 0) return std::string();
-    return fmt::format("{}: index {} is out of range for length {}", name, scalar(type, stray),
-                       length);
+  // A suspect is the index itself. With no elements even 0 is out of range, so one bit is flipped.
+  const std::uint64_t flipped = length == 0 ? std::uint64_t{1} << 62U : 0;
+  const array strays = of_each_index([&](value is_inside, value index, value /*position*/, value) {
+    const value bits = cast(u64, index);
+    return length == 0 ? emit(graph::op::maximum, bits ^ flipped, 1) : select(is_inside, 0, bits);
   });
+  const auto judge = [type, length, flipped, name = std::string(call)](std::uint64_t stray) {
+    if (stray == 0) return std::string();
+    return fmt::format("{}: index {} is out of range for length {}", name,
+                       scalar(type, stray ^ flipped), length);
+  };
+  add_guard(positions, strays, judge, scope);
   return positions;
-}
-
-std::shared_ptr<const guard_list> merged_guards(const char* call,
-                                                std::span<const graph::view> inputs) {
-  guard_list open;
-  for (const graph::view& input : inputs) {
-    if (!input.source->guards) continue;
-    for (const auto& next : *input.source->guards) {
-      if (!next->has_passed() && std::ranges::count(open, next) == 0) open.push_back(next);
-    }
-  }
-  if (open.size() > max_open_guards) {
-    const std::shared_ptr<guard> failed = first_failure(call, open);
-    open.assign(failed ? 1 : 0, failed);
-  }
-  return open.empty() ? nullptr : std::make_shared<guard_list>(std::move(open));
 }
 
 void append_guard_work(const graph::node& guarded, std::vector<graph::node_ptr>& roots) {
   if (!guarded.guards) return;
-  for (const auto& next : *guarded.guards) next->append_work(roots);
+  for (const guarded_span& span : *guarded.guards) span.check->append_work(roots);
 }
 
+bool is_guarded(const array& x) { return !guards_of(x).empty(); }
+
+bool passes_guards(const char* call, const array& x) { return !first_failure_of(call, x); }
+
 void check_guards(const char* call, const array& x) {
-  const graph::node_ptr& guarded = x.state().values.source;
-  if (!guarded->guards) return;
-  if (const auto failed = first_failure(call, *guarded->guards, {guarded})) {
-    fail("{}", failed->settle(call));
+  if (const auto failed = first_failure_of(call, x)) fail("{}", failed->settle(call));
+}
+
+void seal_guards(const char* call, const array& x, settling when) {
+  const auto& all = x.state().values.source->guards;
+  if (!all) return;
+  for (const guarded_span& span : *all) span.check->seal();
+
+  guard_list due;
+  for (const guarded_span& span : guards_of(x)) {
+    if (when == settling::now || span.check->is_due_at_write()) due.push_back(span);
   }
+  if (const auto failed = first_failure(call, due)) fail("{}", failed->settle(call));
 }
 
 }  // namespace fusile::ops

@@ -28,7 +28,7 @@ graph::node_ptr add_node(const char* call, const device& where, graph::recipe wo
   }
   auto made = std::make_shared<graph::node>(std::move(work), lengths, std::move(types),
                                             std::move(inputs), side_length);
-  made->guards = merged_guards(call, made->inputs);
+  made->guards = inherited_guards(call, *made);
   where.state().bound_pending_work(call, *made);
   return made;
 }

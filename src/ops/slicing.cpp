@@ -5,6 +5,7 @@
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
+#include "runtime/device.hpp"
 
 // Reading and writing parts of an array.
 namespace fusile::core {
@@ -60,6 +61,19 @@ layout sliced(const char* call, const layout& whole, const std::vector<subscript
   return result;
 }
 
+/// Whether a slice should be a lazy copy, so that once it is evaluated it neither keeps a large
+/// buffer alive nor has caused one. A copy fuses into its readers as a view does.
+bool is_worth_detaching(const array& view) {
+  constexpr std::int64_t least_elements = 1 << 18;
+  constexpr std::int64_t pending_share = 64;
+  constexpr std::int64_t few = 64;
+  const auto& [part, where] = view.state();
+  const std::int64_t whole = part.source->elements_of(part.output);
+  const std::int64_t count = view.size();
+  if (whole < least_elements || count == 0 || count > whole / pending_share) return false;
+  return !part.source->is_foreign && (count <= few || !where.state().is_stored(*part.source));
+}
+
 graph::view assigned_values(const array& target, const operand& values, const shape& lengths) {
   if (const scalar* number = values.if_scalar()) {
     return ops::constant_view(ops::fitted("set", *number, target.dtype()), lengths);
@@ -72,7 +86,8 @@ graph::view assigned_values(const array& target, const operand& values, const sh
 }  // namespace
 
 array array::slice(const std::vector<subscript>& part) const {
-  return ops::with_layout(*this, sliced("slice", state().values.map, part));
+  const array view = ops::with_layout(*this, sliced("slice", state().values.map, part));
+  return is_worth_detaching(view) ? ops::as_whole_node("slice", view) : view;
 }
 
 array slice(const array& x, const std::vector<subscript>& part) { return x.slice(part); }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include <fusile/creation.hpp>
@@ -30,14 +31,38 @@ void download(const char* call, const array& x, std::span<std::byte> bytes) {
   x.device().state().download(call, ready.state().values, bytes);
 }
 
+/// Whether `converted` is `number`, but for rounding. Any number is true or false.
+bool is_in_range(scalar number, scalar converted) {
+  const auto given = number.as<double>();
+  const auto got = converted.as<double>();
+  if (converted.type() == boolean) return true;
+  if (is_float(converted.type())) return std::isfinite(got) || !std::isfinite(given);
+  if (!is_float(number.type())) {
+    return converted.astype(number.type()).bits() == number.bits() && (got < 0) == (given < 0);
+  }
+  const bool is_signed = is_signed_integer(converted.type());
+  const double end =
+      std::ldexp(1, 8 * static_cast<int>(size_of(converted.type())) - (is_signed ? 1 : 0));
+  return std::trunc(given) >= (is_signed ? -end : 0) && given < end;
+}
+
+scalar checked_cast(const char* call, scalar number, dtype type) {
+  const scalar converted = number.astype(type);
+  if (!is_in_range(number, converted)) {
+    fail("{}: {} does not fit {}; use a wider type, or astype to wrap or saturate on purpose", call,
+         number, type);
+  }
+  return converted;
+}
+
 /// On the host, since a device may lack the type, and a kernel would cost a launch and a buffer.
-void convert(std::span<const std::byte> source, dtype from, std::span<std::byte> destination,
-             dtype to) {
+void convert(const char* call, std::span<const std::byte> source, dtype from,
+             std::span<std::byte> destination, dtype to) {
   static_assert(std::endian::native == std::endian::little);
   for (std::size_t i = 0; i < source.size() / size_of(from); ++i) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &source[i * size_of(from)], size_of(from));
-    bits = scalar(from, bits).astype(to).bits();
+    bits = checked_cast(call, scalar(from, bits), to).bits();
     std::memcpy(&destination[i * size_of(to)], &bits, size_of(to));
   }
 }
@@ -58,7 +83,7 @@ array detail::upload(const char* call, std::span<const std::byte> bytes, const s
   if (wanted == type) return upload_as_is(call, bytes, lengths, type, where);
 
   std::vector<std::byte> elements(lengths.elements() * size_of(wanted));
-  convert(bytes, type, elements, wanted);
+  convert(call, bytes, type, elements, wanted);
   return upload_as_is(call, elements, lengths, wanted, where);
 }
 
@@ -94,7 +119,7 @@ scalar array::item() const {
   return {dtype(), bits};
 }
 
-scalar array::item_as(core::dtype type) const { return item().astype(type); }
+scalar array::item_as(core::dtype type) const { return checked_cast("item", item(), type); }
 
 array array::started(const char* call) const {
   array ready = readable(call, *this);
@@ -105,17 +130,21 @@ array array::started(const char* call) const {
 }
 
 void array::copy_to(std::span<std::byte> destination, core::dtype type) const {
+  read_into("copy_to", destination, type);
+}
+
+void array::read_into(const char* call, std::span<std::byte> destination, core::dtype type) const {
   if (const std::size_t needed = size() * size_of(type); destination.size() != needed) {
-    fail("copy_to: shape {} as {} takes {} bytes, not {}", shape(), type, needed,
+    fail("{}: shape {} as {} takes {} bytes, not {}", call, shape(), type, needed,
          destination.size());
   }
   if (type == dtype()) {
-    download("copy_to", *this, destination);
+    download(call, *this, destination);
     return;
   }
   std::vector<std::byte> elements(size() * size_of(dtype()));
-  download("copy_to", *this, elements);
-  convert(elements, dtype(), destination, type);
+  download(call, *this, elements);
+  convert(call, elements, dtype(), destination, type);
 }
 
 }  // namespace fusile

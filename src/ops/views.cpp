@@ -126,7 +126,9 @@ array expand_dims(const array& x, int axis) {
 }
 
 array ascontiguousarray(const array& x) {
-  return x.is_contiguous() ? x : ops::as_whole_node("ascontiguousarray", x);
+  const graph::view& part = x.state().values;
+  const bool is_small_part = x.size() < part.source->elements_of(part.output) / 8;
+  return x.is_contiguous() && !is_small_part ? x : ops::as_whole_node("ascontiguousarray", x);
 }
 
 array array::copy() const { return ops::as_whole_node("copy", *this); }

@@ -210,7 +210,16 @@ void device::run(const plan::step& planned) {
     addresses.targets.push_back(static_cast<buffer*>(results.back().get())->at().address());
   }
 
+  // A step may overwrite its inputs, so once it has run, recording that must not fail.
+  small_vector<std::pair<graph::node*, std::vector<std::shared_ptr<void>>>, 4> finished;
+  for (auto first = results.begin(); first != results.end();) {
+    graph::node& made = *planned.targets[first - results.begin()].buffer.node;
+    finished.emplace_back(&made, std::vector(first, first + std::ssize(made.types)));
+    first += std::ssize(made.types);
+  }
   state.echoed.clear();
+  state.echoed.reserve(addresses.targets.size());
+
   state.is_idle = false;
   try {
     state.engine->run(planned, addresses, state.kernels, state.memory);
@@ -221,12 +230,7 @@ void device::run(const plan::step& planned) {
   }
   state.echoed.assign(addresses.targets.end() - state.engine->echo_count(),
                       addresses.targets.end());
-
-  for (auto first = results.begin(); first != results.end();) {
-    graph::node& finished = *planned.targets[first - results.begin()].buffer.node;
-    finished.store({first, first + std::ssize(finished.types)});
-    first += std::ssize(finished.types);
-  }
+  for (auto& [made, buffers] : finished) made->store(std::move(buffers));
 }
 
 }  // namespace fusile::runtime

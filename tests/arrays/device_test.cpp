@@ -35,7 +35,8 @@ TEST(Devices, DoNotMixInOneOperation) {
   if (id == "cpu") GTEST_SKIP() << "needs a default device other than cpu";
   const fu::array there = here.to(fu::device("cpu"));
   EXPECT_ERROR(here + there, "add", id, "cpu");
-  EXPECT_ERROR(fu::array(here).set({}, there), "set", id, "cpu");
+  fu::array written = here;
+  EXPECT_ERROR(written.set({}, there), "set", id, "cpu");
   expect_all(
       {{"here", here + 1, listed(fu::i32, {2, 3})}, {"there", there + 2, listed(fu::i32, {3, 4})}});
 }

@@ -42,12 +42,35 @@ TEST(Transfer, AContiguousPartAtAnOddOffset) {
 TEST(Transfer, ReadsConvert) {
   const fu::array x = fu::asarray({-1.9F, 0.F, 300.F});
   EXPECT_THAT(x.to_vector<int>(), testing::ElementsAre(-1, 0, 300));
-  EXPECT_THAT(x.to_vector<std::uint8_t>(), testing::ElementsAre(0, 0, 255));
   EXPECT_THAT(x.to_vector<bool>(), testing::ElementsAre(true, false, true));
   EXPECT_THAT(x.to_vector<double>(), testing::ElementsAre(double{-1.9F}, 0, 300));
   EXPECT_EQ(x.slice({0}).item<int>(), -1);
   EXPECT_EQ(x.slice({2}).reshape({1, 1}).item<double>(), 300);
   EXPECT_EQ(x.slice({2}).item().type(), fu::f32);
+}
+
+TEST(Transfer, AValueThatDoesNotFitIsRefused) {
+  const fu::array total = sum(fu::full({3}, 1'000'000'000));
+  EXPECT_ERROR(total.item<int>(), "item", "3000000000 does not fit i32");
+  EXPECT_ERROR(total.to_vector<int>(), "to_vector", "3000000000 does not fit i32");
+  EXPECT_EQ(total.item<unsigned>(), 3'000'000'000U);
+  EXPECT_EQ(total.item<float>(), 3e9F);
+  EXPECT_ERROR((-total).item<std::uint64_t>(), "-3000000000 does not fit u64");
+
+  const auto read_as = []<class T>(float value, T /*type*/) {
+    return fu::asarray({value}).item<T>();
+  };
+  EXPECT_EQ(read_as(255.9F, std::uint8_t{}), 255);
+  EXPECT_EQ(read_as(-.9F, std::uint8_t{}), 0);
+  EXPECT_EQ(read_as(-0x1p63F, std::int64_t{}), INT64_MIN);
+  for (const float outside : {256.F, -1.F, NAN, INFINITY}) {
+    EXPECT_ERROR(read_as(outside, std::uint8_t{}), "does not fit u8");
+  }
+  EXPECT_ERROR(read_as(0x1p63F, std::int64_t{}), "does not fit i64");
+
+  EXPECT_ERROR(fu::asarray({1, 300}, fu::u8), "asarray", "300 does not fit u8");
+  EXPECT_ERROR(fu::asarray({1e300}, fu::f32), "asarray", "does not fit f32");
+  EXPECT_EQ(fu::asarray({-HUGE_VAL}, fu::f32).item<float>(), -INFINITY);
 }
 
 TEST(Transfer, ToMovesBetweenDevices) {
@@ -58,7 +81,7 @@ TEST(Transfer, ToMovesBetweenDevices) {
   EXPECT_EQ(there.device(), cpu);
   EXPECT_EQ(back.device(), x.device());
   EXPECT_TRUE(matches(back, {fu::i32, {3, 2}, {2, 8, 4, 10, 6, 12}}));
-  EXPECT_EQ(cost_of([&] { back.to(back.device()); }).extra_bytes, 0);
+  EXPECT_EQ(cost_of([&] { fu::eval(back.to(back.device())); }).extra_bytes, 0);
 }
 
 TEST(Transfer, AScalarReachesTheKernelBitForBit) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 #include <numeric>
+#include <thread>
 
 #include <thrust/device_vector.h>
 
@@ -116,6 +117,71 @@ TEST(ThrustVectors, AddressesTakenInsideAFunctorAreWrittenBack) {
                      [&](int i) { out.data().get()[i] = thrust::raw_reference_cast(in[2 - i])++; });
   EXPECT_THAT(out.to_vector(), ElementsAre(3, 2, 1));
   EXPECT_THAT(in.to_vector(), ElementsAre(2, 3, 4));
+}
+
+TEST(ThrustVectors, AllWaysToAnElementSeeOneValue) {
+  ints v(6);
+  const thrust::device_ptr<int> pointer = v.data();
+  const auto counting = thrust::make_counting_iterator(0);
+  thrust::transform(counting + 1, counting + 6, v.begin() + 1, [=](int i) {
+    pointer[0] = i;
+    return pointer[i - 1] + 1;
+  });
+  EXPECT_THAT(v.to_vector(), ElementsAre(5, 2, 3, 4, 5, 6));
+
+  int* raw = pointer.get();
+  thrust::for_each_n(counting, 3, [=](int i) {
+    raw[2 * i] = 10 * i;
+    pointer[2 * i + 1] = pointer[2 * i] + 1;
+    raw[2 * i] += raw[2 * i + 1];
+  });
+  EXPECT_THAT(v.to_vector(), ElementsAre(1, 1, 21, 11, 41, 21));
+}
+
+TEST(ThrustVectors, RawPointersWorkOnAnyThreadAndOutsideAlgorithms) {
+  ints v = {1, 2, 3};
+  v.reserve(5);
+  int* raw = thrust::raw_pointer_cast(v.data());
+  thrust::fill(v.begin(), v.end(), 7);
+  ints out = {0, 2};
+  std::jthread([&] {
+    thrust::transform(out.begin(), out.end(), out.begin(), [=](int i) { return raw[i]; });
+    EXPECT_TRUE(thrust::device_pointer_cast(raw + 1) == v.data() + 1);
+  }).join();
+  EXPECT_THAT(out.to_vector(), ElementsAre(7, 7));
+
+  raw[0] = 1;
+  EXPECT_EQ(thrust::reduce(v.begin(), v.end()), 15);
+  v.insert(v.begin() + 1, 4);
+  v.push_back(5);
+  EXPECT_THAT(std::vector(raw, raw + 5), ElementsAre(1, 4, 7, 7, 5));
+  raw[2] = 0;
+  v.push_back(6);
+  EXPECT_THAT(v.to_vector(), ElementsAre(1, 4, 0, 7, 5, 6));
+}
+
+TEST(ThrustVectors, RawPointersReachTuplesAndConstVectors) {
+  using row = thrust::tuple<char, double, short>;
+  thrust::device_vector<row> rows(2, row('a', 0.5, 3));
+  row* raw = thrust::raw_pointer_cast(rows.data());
+  thrust::get<2>(raw[1]) = 4;
+  thrust::reverse(rows.begin(), rows.end());
+  EXPECT_THAT(std::vector(raw, raw + 2), ElementsAre(row('a', 0.5, 4), row('a', 0.5, 3)));
+
+  const ints fixed = {1, 2, 3};
+  EXPECT_EQ(thrust::raw_pointer_cast(&fixed[1])[1], fixed[2]);
+  EXPECT_EQ(*thrust::raw_pointer_cast(&fixed.front()), 1);
+}
+
+TEST(ThrustVectors, UntypedMemoryTakesAType) {
+  const thrust::device_ptr<void> memory = thrust::device_malloc(3 * sizeof(int));
+  const thrust::device_ptr<int> first = thrust::device_new<int>(memory, 2, 3);
+  first[1] = 5;
+  EXPECT_EQ(thrust::reduce(first, first + 3), 9);
+  EXPECT_TRUE(thrust::device_ptr<void>(first) == memory);
+  EXPECT_EQ(static_cast<int*>(thrust::raw_pointer_cast(memory))[1], 5);
+  thrust::device_free(memory);
+  EXPECT_THAT([&] { thrust::device_free(memory); }, ThrowsMessage<fu::error>(HasSubstr("address")));
 }
 
 TEST(OnHost, RunsAnyCallableAndCountsTheCall) {

@@ -41,9 +41,15 @@ Out copy_range(const char* call, In first, const In& last, Out out) {
                          requires arithmetic<std::iter_value_t<Out>>;
                        }) {
     const array values = call_site(call, first).read(first, last).front();
-    values.copy_to(std::as_writable_bytes(std::span(out, static_cast<std::size_t>(values.size()))),
-                   dtype_of<std::iter_value_t<Out>>);
-    return out + values.size();
+    using To = std::iter_value_t<Out>;
+    if constexpr (dtype_of<To> == dtype_of<T>) {
+      const std::span destination(out, static_cast<std::size_t>(values.size()));
+      values.copy_to(std::as_writable_bytes(destination), dtype_of<T>);
+      return out + values.size();
+    } else {
+      for (const T value : values.to_vector<T>()) *out++ = core::cast<To>(value);
+      return out;
+    }
   } else {
     return detail::copy_to_host(to_host<T>(call_site(call, first).read(first, last)), out);
   }

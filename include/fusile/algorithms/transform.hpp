@@ -16,8 +16,10 @@ template <class Out, class F, class... Inputs>
 Out transform_range(const call_site& at, std::int64_t count, const std::optional<array>& mask,
                     const Out& out, const F& f, const Inputs&... inputs) {
   using T = traced_result_t<F, value_t<Inputs>...>;
+  selection part = at.first(count);
+  part.may_be_unused = mask || sizeof...(Inputs) > 1;
   columns arguments;
-  ((arguments = joined(std::move(arguments), at.read(inputs, count))), ...);
+  ((arguments = joined(std::move(arguments), inputs.read(part))), ...);
   return at.write<T>(out, at.map<T, value_t<Inputs>...>(f, arguments), mask);
 }
 
@@ -57,10 +59,19 @@ It for_each_in_range(const char* call, const It& first, std::int64_t count, cons
       part.unchanged_leaves |= std::uint64_t{is_same} << leaf;
       has_assigned |= !is_same;
     }
-    return visited;
+    // Returning a leaf that was left alone would count as a use of it.
+    std::size_t next = 0;
+    const auto if_changed = [&]<class Leaf>(const Leaf& result) {
+      return (part.unchanged_leaves >> next++ & 1U) != 0 ? Leaf() : result;
+    };
+    return detail::map_leaves(if_changed, visited);
   };
-  const columns results = at.map<T, T>(visit, first.read(part));
+  const columns inputs = first.read(part);
+  columns results = at.map<T, T>(visit, inputs);
   if (has_assigned) {
+    for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
+      if ((part.unchanged_leaves >> leaf & 1U) != 0) results[leaf] = inputs[leaf];
+    }
     transaction changes;
     first.template write<T>(part, results, changes);
     changes.commit();

@@ -18,6 +18,9 @@ class iterator_adaptor : public iterator_base<Derived, Value, Reference> {
   const Base& base() const { return base_; }
 
   std::optional<device> home() const { return base_.home(); }
+  std::strong_ordering compare_vectors(const Derived& other) const {
+    return base_.compare_vectors(other.base());
+  }
   void advance(std::ptrdiff_t n) { base_ += n; }
   std::ptrdiff_t distance_from(const Derived& origin) const { return base_ - origin.base(); }
 

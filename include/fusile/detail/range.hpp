@@ -38,6 +38,10 @@ struct selection {
   /// Whether all `indices` are known to lie from 0 up to `count`, and so need no check.
   bool stays_in_range = false;
 
+  /// Whether the algorithm may pass over some of the elements. A read may then reach outside a
+  /// vector, which is an error only if an element from there is used.
+  bool may_be_unused = false;
+
   /// A bit for each leaf, from the lowest, that a write need not store.
   std::uint64_t unchanged_leaves = 0;
 
@@ -51,7 +55,7 @@ struct selection {
   array positions() const;
 };
 
-/// Writes that happen all together or, if a check fails, not at all.
+/// Writes that happen all together or, if anything throws, not at all.
 class transaction {
  public:
   /// Throws unless `target` has the selected elements.
@@ -89,6 +93,10 @@ auto as_element(const T& value) {
   return static_cast<std::conditional_t<element<T>, host_t<T>, Fallback>>(value);
 }
 
+/// An element that is given by value. A pair or tuple is const, or it could be assigned to in vain.
+template <class T>
+using read_only = std::conditional_t<std::is_class_v<T> && element<T>, const T, T>;
+
 /// Makes a random-access device iterator of a class that has
 ///
 ///     reference operator*() const;                       // one element, for the host
@@ -96,8 +104,8 @@ auto as_element(const T& value) {
 ///     std::ptrdiff_t distance_from(const Derived& origin) const;
 ///     columns read(const selection& part) const;
 ///
-/// and, where they apply, its own `home`, `room`, `is_writable` and `write`.
-template <class Derived, class Value, class Reference = Value>
+/// and, where they apply, its own `home`, `room`, `compare_vectors`, `is_writable` and `write`.
+template <class Derived, class Value, class Reference = read_only<Value>>
 class iterator_base : public device_iterator_tag {
  public:
   using value_type = Value;
@@ -113,6 +121,11 @@ class iterator_base : public device_iterator_tag {
 
   /// The length of a buffer that it may hold on to, even if few of its elements are written.
   std::int64_t room() const { return 0; }
+
+  /// Orders iterators of different vectors, between which there is no distance.
+  std::strong_ordering compare_vectors(const Derived& /*other*/) const {
+    return std::strong_ordering::equal;
+  }
 
   /// Adds to `changes` the write of `values`, whose elements are of type `T`.
   template <class T>
@@ -138,9 +151,10 @@ class iterator_base : public device_iterator_tag {
   friend difference_type operator-(const Derived& a, const Derived& b) {
     return a.distance_from(b);
   }
-  friend bool operator==(const Derived& a, const Derived& b) { return a.distance_from(b) == 0; }
+  friend bool operator==(const Derived& a, const Derived& b) { return std::is_eq(a <=> b); }
   friend std::strong_ordering operator<=>(const Derived& a, const Derived& b) {
-    return a.distance_from(b) <=> 0;
+    const std::strong_ordering vectors = a.compare_vectors(b);
+    return std::is_eq(vectors) ? a.distance_from(b) <=> 0 : vectors;
   }
 
  private:

@@ -7,15 +7,19 @@
 
 namespace fusile::detail {
 
-/// The elements of a `device_vector`, which its iterators share. Safe from any thread.
+struct vector_state;
+
+/// The elements of a `device_vector`, which its iterators share. Safe from any thread. No method
+/// that throws changes an element or the size.
 class vector_storage {
  public:
-  vector_storage(dtypes types, const device& where);
+  vector_storage(const dtypes& types, const device& where);
   vector_storage(const vector_storage&) = delete;
   vector_storage& operator=(const vector_storage&) = delete;
   ~vector_storage();
 
   std::int64_t size() const;
+  std::int64_t capacity() const;
   device where() const;
   const dtypes& types() const;
 
@@ -32,14 +36,14 @@ class vector_storage {
   /// New elements are zero.
   void resize(const char* call, std::int64_t count);
 
+  /// Throws `out_of_memory` if the device could never hold that many.
+  void reserve(std::int64_t count);
+
   /// Throws unless the selected elements exist, and calls them `role`. Indices are not checked.
   void check(const selection& part, const char* role) const;
 
   columns read(const selection& part);
   columns read_all(const char* call);
-
-  /// Replaces elements that exist with `values` of their types.
-  void write(std::int64_t position, const columns& values);
 
   /// Becomes `values`, on their device. Throws unless they are 1-d and of this vector's types.
   void assign(const char* call, const columns& values);
@@ -50,10 +54,18 @@ class vector_storage {
   /// Lets go of memory that holds no element.
   void shrink_to_fit();
 
+  /// Lets go of all elements and memory, which ends the life of any raw pointer.
+  void release();
+
+  /// The library's side of the handle.
+  vector_state& state() const { return *state_; }
+
  private:
-  struct state;
-  std::unique_ptr<state> state_;
+  std::unique_ptr<vector_state> state_;
 };
+
+/// Exchanges two elements, or throws and changes neither.
+void swap_elements(vector_storage& a, std::int64_t in_a, vector_storage& b, std::int64_t in_b);
 
 /// The position of the first elements that are not equal, or the shorter length. Waits.
 std::int64_t equal_prefix(vector_storage& a, vector_storage& b);

@@ -30,7 +30,7 @@ class constant_iterator : public detail::iterator_base<constant_iterator<T>, T> 
   explicit constant_iterator(const T& value, std::ptrdiff_t position = 0)
       : value_(value), position_(position) {}
 
-  T operator*() const { return value_; }
+  detail::read_only<T> operator*() const { return value_; }
 
   void advance(std::ptrdiff_t n) { position_ += n; }
   std::ptrdiff_t distance_from(const constant_iterator& origin) const {

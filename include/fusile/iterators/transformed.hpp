@@ -28,9 +28,9 @@ namespace fusile::core {
 /// `f` of each element. Even `*it` runs `f` on the device.
 template <class F, detail::device_iterator It>
 class transform_iterator
-    : public detail::iterator_adaptor<transform_iterator<F, It>, It,
-                                      detail::traced_result_t<F, detail::value_t<It>>,
-                                      detail::traced_result_t<F, detail::value_t<It>>> {
+    : public detail::iterator_adaptor<
+          transform_iterator<F, It>, It, detail::traced_result_t<F, detail::value_t<It>>,
+          detail::read_only<detail::traced_result_t<F, detail::value_t<It>>>> {
   using result = detail::traced_result_t<F, detail::value_t<It>>;
 
  public:
@@ -41,7 +41,7 @@ class transform_iterator
 
   const F& functor() const { return *f_; }
 
-  result operator*() const {
+  detail::read_only<result> operator*() const {
     return detail::fetch_as<result>(detail::call_site("operator*", *this).read(*this, 1));
   }
 

@@ -20,7 +20,8 @@ template <class T>
 class vector_iterator
     : public detail::iterator_base<
           vector_iterator<T>, std::remove_const_t<T>,
-          std::conditional_t<std::is_const_v<T>, std::remove_const_t<T>, device_reference<T>>> {
+          std::conditional_t<std::is_const_v<T>, detail::read_only<std::remove_const_t<T>>,
+                             device_reference<T>>> {
  public:
   static constexpr bool is_writable = !std::is_const_v<T>;
 
@@ -40,10 +41,8 @@ class vector_iterator
   const std::shared_ptr<detail::vector_storage>& storage() const { return checked(); }
   std::ptrdiff_t position() const { return position_; }
 
-  /// Whether both belong to one vector, or to none.
-  template <class U>
-  bool shares_vector_with(const vector_iterator<U>& other) const {
-    return elements_ == other.elements_;
+  std::strong_ordering compare_vectors(const vector_iterator& other) const {
+    return elements_ <=> other.elements_;
   }
 
   std::optional<device> home() const { return checked()->where(); }
@@ -89,31 +88,34 @@ class vector_iterator
 template <class T>
 class device_reference {
  public:
-  using value_type = T;
+  using value_type = std::remove_const_t<T>;
 
   explicit device_reference(vector_iterator<T> place) : place_(std::move(place)) {}
   device_reference(const device_reference&) = default;
 
-  operator T() const { return detail::from_scalars<T>(place_.elements_->get(place_.position_)); }
+  operator value_type() const {
+    return detail::from_scalars<value_type>(place_.elements_->get(place_.position_));
+  }
 
   /// As a pointer would be, the iterator at this element.
   vector_iterator<T> operator&() const { return place_; }
 
   const device_reference& operator=(const T& value) const {
+    static_assert(!std::is_const_v<T>, "this assigns to an element of a const vector");
     place_.elements_->set(place_.position_, detail::to_scalars(value));
     return *this;
   }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the element.
   const device_reference& operator=(const device_reference& other) const {
-    return *this = static_cast<T>(other);
+    return *this = static_cast<value_type>(other);
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define FUSILE_UPDATE(sign)                                      \
   template <class U>                                             \
   const device_reference& operator sign(const U & other) const { \
-    T value = *this;                                             \
+    value_type value = *this;                                    \
     return *this = (value sign other);                           \
   }
   // NOLINTEND(bugprone-macro-parentheses)
@@ -132,28 +134,34 @@ class device_reference {
 
   const device_reference& operator++() const { return *this += 1; }
   const device_reference& operator--() const { return *this -= 1; }
-  T operator++(int) const { return exchange(static_cast<T>(*this + 1)); }
-  T operator--(int) const { return exchange(static_cast<T>(*this - 1)); }
+  value_type operator++(int) const { return exchange(static_cast<value_type>(*this + 1)); }
+  value_type operator--(int) const { return exchange(static_cast<value_type>(*this - 1)); }
 
-  // NOLINTNEXTLINE(performance-noexcept-swap): it reads from the device.
-  friend void swap(const device_reference& a, const device_reference& b) { b = a.exchange(b); }
+  friend void swap(device_reference& a, device_reference& b) noexcept(false) {
+    swap(std::as_const(a), std::as_const(b));
+  }
+  friend void swap(const device_reference& a, const device_reference& b) noexcept(false) {
+    detail::swap_elements(*a.storage(), a.place_.position(), *b.storage(), b.place_.position());
+  }
 
   // Numbers convert for these by themselves. The operators of pairs and tuples are templates.
   template <std::convertible_to<T> U>
     requires(!arithmetic<T>)
   bool operator==(const U& other) const {
-    return static_cast<T>(*this) == static_cast<T>(other);
+    return static_cast<value_type>(*this) == static_cast<value_type>(other);
   }
 
   template <std::convertible_to<T> U>
     requires(!arithmetic<T>)
   auto operator<=>(const U& other) const {
-    return static_cast<T>(*this) <=> static_cast<T>(other);
+    return static_cast<value_type>(*this) <=> static_cast<value_type>(other);
   }
 
  private:
-  T exchange(const T& value) const {
-    const T before = *this;
+  detail::vector_storage* storage() const { return place_.storage().get(); }
+
+  value_type exchange(const T& value) const {
+    const value_type before = *this;
     *this = value;
     return before;
   }
@@ -162,3 +170,14 @@ class device_reference {
 };
 
 }  // namespace fusile::core
+
+// The general `std::swap` would set aside a reference, not its element, and so lose that element.
+// This overload is for programs that call it by its qualified name.
+namespace std {
+
+template <class T>
+void swap(fusile::device_reference<T>& a, fusile::device_reference<T>& b) noexcept(false) {
+  swap(std::as_const(a), std::as_const(b));
+}
+
+}  // namespace std

@@ -12,6 +12,14 @@ namespace fusile::detail {
 /// Throws that two ranges of a zip have these lengths.
 [[noreturn]] void refuse_zip(std::ptrdiff_t first, std::ptrdiff_t other);
 
+/// A part that is given by value is const, or assigning the tuple would drop that part in silence.
+template <class Reference>
+using zipped = std::conditional_t<element<Reference> && !std::is_reference_v<Reference>,
+                                  const Reference, Reference>;
+
+template <class... Parts>
+using zip_reference = std::tuple<zipped<typename Parts::reference>...>;
+
 /// A function that takes each part of a tuple as an argument of its own.
 template <class F>
 struct unpacking_function {
@@ -35,7 +43,7 @@ template <detail::device_iterator... Parts>
 class zip_iterator<std::tuple<Parts...>>
     : public detail::iterator_base<zip_iterator<std::tuple<Parts...>>,
                                    std::tuple<detail::value_t<Parts>...>,
-                                   std::tuple<typename Parts::reference...>> {
+                                   detail::zip_reference<Parts...>> {
  public:
   static constexpr bool is_writable = (Parts::is_writable && ...);
 
@@ -45,16 +53,23 @@ class zip_iterator<std::tuple<Parts...>>
 
   const std::tuple<Parts...>& get_iterator_tuple() const { return parts_; }
 
-  std::tuple<typename Parts::reference...> operator*() const {
+  detail::zip_reference<Parts...> operator*() const {
     return std::apply(
-        [](const Parts&... parts) { return std::tuple<typename Parts::reference...>(*parts...); },
-        parts_);
+        [](const Parts&... parts) { return detail::zip_reference<Parts...>(*parts...); }, parts_);
   }
 
   std::optional<device> home() const {
     std::optional<device> found;
     each_part([&](auto i) { found = found ? found : std::get<i>(parts_).home(); });
     return found;
+  }
+
+  std::strong_ordering compare_vectors(const zip_iterator& other) const {
+    auto order = std::strong_ordering::equal;
+    each_part([&](auto i) {
+      if (std::is_eq(order)) order = std::get<i>(parts_).compare_vectors(std::get<i>(other.parts_));
+    });
+    return order;
   }
 
   void advance(std::ptrdiff_t n) {
@@ -71,7 +86,8 @@ class zip_iterator<std::tuple<Parts...>>
     return length;
   }
 
-  detail::columns read(const detail::selection& part) const {
+  detail::columns read(detail::selection part) const {
+    part.may_be_unused = true;
     detail::columns all;
     each_part(
         [&](auto i) { all = detail::joined(std::move(all), std::get<i>(parts_).read(part)); });

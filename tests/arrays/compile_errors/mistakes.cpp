@@ -52,5 +52,11 @@ void make_mistake(const fu::array& x) {
   fu::map<int>([table = x.view<float>()](auto i) { return table(i, i) += 1, i; }, x);
 #elif defined(INCREMENT_IN_VIEW)     // says: a view is read-only
   fu::map<int>([table = x.view<int>()](auto i) { return ++table[i], i; }, x);
+#elif defined(ASSIGN_TO_SHAPE)       // says: a.reshape(lengths)
+  x.shape() = {2, 3};
+#elif defined(ASSIGN_TO_DEVICE)      // says: a.to(device)
+  x.device() = fu::device("cpu");
+#elif defined(ASSIGN_TO_ITEM)        // says: a.set({subscripts}, value)
+  x.item() = 3;
 #endif
 }

@@ -33,7 +33,13 @@ struct mirrored_access {
 
   template <class T>
   T& operator()(const vector_iterator<T>& it, std::ptrdiff_t i) const {
-    return copies->of<std::remove_const_t<T>>(it.storage()).at(copies->call, it.position() + i);
+    // A part of a zip may be shifted over an end, or have an index of -1, where it is not used. One
+    // that starts at the first element and passes the last is taken to be too short.
+    const std::int64_t position = it.position() + i;
+    if (is_in_zip && (position < 0 || (it.position() != 0 && position >= it.storage()->size()))) {
+      return copies->placeholder<std::remove_const_t<T>>();
+    }
+    return copies->at<std::remove_const_t<T>>(it.storage(), position);
   }
 
   template <class It>
@@ -49,13 +55,13 @@ struct mirrored_access {
   template <class Elements, class Indices>
   decltype(auto) operator()(const permutation_iterator<Elements, Indices>& it,
                             std::ptrdiff_t i) const {
-    return (*this)(it.elements(), static_cast<std::ptrdiff_t>((*this)(it.base(), i)));
+    const mirrored_access strictly{copies};
+    return (*this)(it.elements(), static_cast<std::ptrdiff_t>(strictly(it.base(), i)));
   }
 
   template <class Parts>
   auto operator()(const zip_iterator<Parts>& it, std::ptrdiff_t i) const {
-    // nvcc 13.0 loses `this` in a generic lambda's decltype.
-    const auto& self = *this;
+    const mirrored_access self{copies, /*is_in_zip=*/true};
     const auto together = [&](const auto&... parts) {
       return std::tuple<decltype(self(parts, i))...>(self(parts, i)...);
     };
@@ -78,6 +84,7 @@ struct mirrored_access {
   }
 
   mirror_set* copies = nullptr;
+  bool is_in_zip = false;
 };
 
 template <class It>

@@ -1,0 +1,167 @@
+#include "algorithms/vector_buffer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fusile/creation.hpp>
+#include <fusile/evaluation.hpp>
+
+#include "algorithms/writing.hpp"
+#include "ops/guards.hpp"
+#include "ops/nodes.hpp"
+#include "runtime/device.hpp"
+
+namespace fusile::algorithms {
+namespace {
+
+columns rows_from(const columns& table, std::int64_t first, std::int64_t count) {
+  return count == table.front().size() ? table : rows_of(table, range(first, first + count));
+}
+
+void set_rows(columns& table, const range& part, const columns& values) {
+  for (std::size_t leaf = 0; leaf < table.size(); ++leaf) table[leaf].set({part}, values[leaf]);
+}
+
+}  // namespace
+
+std::int64_t vector_buffer::capacity() const { return std::max({size_, reserved_, length()}); }
+
+std::int64_t vector_buffer::written_end() const { return std::max(filled_, pending_.end()); }
+
+void vector_buffer::resize(std::int64_t count) noexcept {
+  size_ = count;
+  filled_ = std::min(filled_, count);
+  pending_.count = std::min(pending_.count, count - pending_.first);
+  if (pending_.count <= 0) pending_ = {};
+  if (pending_.count == count) {
+    arrays_ = std::exchange(pending_, {}).values;
+    filled_ = count;
+    is_allocated_ = false;
+  }
+}
+
+void vector_buffer::assign(columns values) noexcept {
+  const std::int64_t count = values.front().size();
+  where_ = values.front().device();
+  pending_ = {0, count, std::move(values)};
+  resize(count);
+}
+
+columns vector_buffer::read(const char* call, std::int64_t first, std::int64_t count) {
+  const std::int64_t end = first + count;
+  if (count == 0) return zeros(call, 0);
+  if (pending_.first <= first && end <= pending_.end()) {
+    return rows_from(pending_.values, first - pending_.first, count);
+  }
+
+  // A result that still read the arrays from before the pending write would force a copy of them.
+  // So the write is applied even for a read beside it, unless that would take memory.
+  const bool is_beside_write = end <= pending_.first || pending_.end() <= first;
+  if (is_beside_write && first >= filled_) return zeros(call, count);
+  if (!is_beside_write || end > filled_ || (has_pending_write() && updates_in_place())) flush(call);
+  return rows_from(arrays_, first, count);
+}
+
+void vector_buffer::write(const char* call, std::int64_t first, columns values) {
+  const std::int64_t count = values.front().size();
+  if (count == 0) return;
+  const bool hides_pending_write = first <= pending_.first && pending_.end() <= first + count;
+  if (has_pending_write() && !hides_pending_write) flush(call);
+  pending_ = {first, count, std::move(values)};
+  resize(size_);
+}
+
+void vector_buffer::write_strided(const char* call, std::int64_t first, std::int64_t step,
+                                  const columns& values) {
+  flush(call);
+  columns next = arrays_;
+  set_rows(next, range(first, first + step * (values.front().size() - 1) + 1, step), values);
+  arrays_ = std::move(next);
+}
+
+void vector_buffer::scatter(const char* call, const array& positions, const columns& values,
+                            std::span<const std::int64_t> known) {
+  flush(call);
+  columns next;
+  for (const array& leaf : arrays_) {
+    next.push_back(ops::scatter(call, leaf, positions, values[next.size()]));
+    if (!known.empty()) ops::drop_guards_at(next.back(), known);
+  }
+  arrays_ = std::move(next);
+}
+
+void vector_buffer::flush(const char* call) {
+  // Memory is obtained now, while a failure can still leave the old arrays in place. Were it left
+  // to a later evaluation, a size that never fits would put the old elements out of reach for good.
+  const bool grows = length() < size_;
+  columns next = grows ? grown(call) : updates_in_place() ? arrays_ : stored(call);
+
+  const bool writes_tail = pending_.first <= filled_ && pending_.end() == size_;
+  if (!grows && filled_ < size_ && !writes_tail) {
+    set_rows(next, range(filled_, size_), zeros(call, size_ - filled_));
+  }
+  if (has_pending_write()) {
+    set_rows(next, range(pending_.first, pending_.end()),
+             rows_from(pending_.values, 0, pending_.count));
+  }
+  arrays_ = std::move(next);
+  filled_ = size_;
+  pending_ = {};
+  is_allocated_ = true;
+}
+
+void vector_buffer::shrink_to_fit(const char* call) {
+  reserved_ = 0;
+  columns values = read(call, 0, size_);
+  for (array& leaf : values) leaf = ops::as_whole_node(call, leaf);
+  detail::evaluate(values);
+  assign(std::move(values));
+}
+
+bool vector_buffer::updates_in_place() const {
+  const auto is_own_buffer = [&](const array& leaf) {
+    const graph::view& values = leaf.state().values;
+    return values.is_identity() && where_.state().is_stored(*values.source);
+  };
+  return length() >= size_ && (is_allocated_ || std::ranges::all_of(arrays_, is_own_buffer));
+}
+
+columns vector_buffer::zeros(const char* call, std::int64_t count) const {
+  columns leaves;
+  for (const dtype type : types_) {
+    leaves.push_back(detail::fill(call, count, scalar(type, 0), detail::placement(where_)));
+  }
+  return leaves;
+}
+
+/// The filled elements and then zeros, with room to spare, so that appending takes linear time.
+columns vector_buffer::grown(const char* call) const {
+  const auto allocated = [&](std::int64_t count) {
+    columns leaves = zeros(call, count);
+    for (const array& leaf : leaves)
+      where_.state().evaluate(call, {&leaf.state().values.source, 1});
+    return leaves;
+  };
+  columns next;
+  try {
+    next = allocated(std::max({size_, reserved_, filled_ + filled_ / 2}));
+  } catch (const out_of_memory&) {
+    next = allocated(size_);
+  }
+  if (filled_ > 0) set_rows(next, range(0, filled_), rows_from(arrays_, 0, filled_));
+  return next;
+}
+
+/// The arrays, computed into buffers of their own, without any spare capacity.
+columns vector_buffer::stored(const char* call) const {
+  columns next = rows_from(arrays_, 0, size_);
+  std::vector<graph::node_ptr> roots;
+  for (array& leaf : next) {
+    leaf = ops::as_whole_node(call, leaf);
+    roots.push_back(leaf.state().values.source);
+  }
+  where_.state().evaluate(call, roots);
+  return next;
+}
+
+}  // namespace fusile::algorithms
