@@ -31,7 +31,8 @@ namespace fusile {
 
 /// Marks any callable to run on the CPU. An algorithm that is given one waits, copies its elements
 /// to the host, runs there on one thread, copies back what changed, and counts in `host_fallbacks`.
-/// If the callable throws, no vector changes.
+/// If the callable throws, a vector changes only if another thread's call or a raw pointer has it
+/// too.
 template <class F>
 detail::host_function<F> on_host(F f) {
   return {std::move(f)};

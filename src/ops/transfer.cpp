@@ -4,6 +4,7 @@
 
 #include <fusile/creation.hpp>
 
+#include "base/host_memory.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/guards.hpp"
@@ -22,6 +23,17 @@ array readable(const char* call, const array& x) {
   const bool needs_copy =
       !x.is_contiguous() || (is_small_part && !where.state().is_stored(*values.source));
   return needs_copy ? ops::as_whole_node(call, x) : x;
+}
+
+/// Past a container's cap, allocating would succeed and the process would then be killed.
+void make_host_room(const char* call, std::uint64_t bytes, const device& where) {
+  // Asking costs more than a small transfer does, and the reserve covers one.
+  if (bytes < base::host_memory_reserve / 4) return;
+  if (base::host_has_room(bytes + base::host_memory_reserve)) return;
+  where.trim();
+  if (!base::host_has_room(bytes + base::host_memory_reserve)) {
+    fail<out_of_memory>("{}: out of memory: the host has no room for {} bytes", call, bytes);
+  }
 }
 
 void download(const char* call, const array& x, std::span<std::byte> bytes) {
@@ -82,6 +94,7 @@ array detail::upload(const char* call, std::span<const std::byte> bytes, const s
   const dtype wanted = options.type.value_or(type);
   if (wanted == type) return upload_as_is(call, bytes, lengths, type, where);
 
+  make_host_room(call, lengths.elements() * size_of(wanted), where);
   std::vector<std::byte> elements(lengths.elements() * size_of(wanted));
   convert(call, bytes, type, elements, wanted);
   return upload_as_is(call, elements, lengths, wanted, where);
@@ -126,6 +139,7 @@ array array::started(const char* call) const {
   if (size() == 0) return ready;
   ops::check_guards(call, ready);
   device().state().evaluate(call, {&ready.state().values.source, 1});
+  make_host_room(call, size() * size_of(dtype()), device());
   return ready;
 }
 
@@ -142,6 +156,7 @@ void array::read_into(const char* call, std::span<std::byte> destination, core::
     download(call, *this, destination);
     return;
   }
+  make_host_room(call, size() * size_of(dtype()), device());
   std::vector<std::byte> elements(size() * size_of(dtype()));
   download(call, *this, elements);
   convert(call, elements, dtype(), destination, type);

@@ -87,14 +87,17 @@ void memory_pool::trim() {
 }
 
 void memory_pool::give_back(block held, std::uint64_t bytes) {
-  if (mutex_.would_hang()) {
-    // Never freed: only a wait for the device would make that safe.
-    std::ignore = new block(std::move(held));
-    return;
+  if (!mutex_.would_hang()) {
+    const std::scoped_lock lock(mutex_);
+    in_use_ -= bytes;
+    try {
+      return idle_by_size_[block_size(bytes)].push_back(std::move(held));
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the block is given up below.
+    }
   }
-  const std::scoped_lock lock(mutex_);
-  in_use_ -= bytes;
-  idle_by_size_[block_size(bytes)].push_back(std::move(held));
+  // Never freed: only a wait for the device would make that safe.
+  alignas(block) std::array<std::byte, sizeof(block)> abandoned{};
+  new (abandoned.data()) block(std::move(held));
 }
 
 /// Rounds up by at most an eighth, so that arrays of similar sizes can swap blocks.
