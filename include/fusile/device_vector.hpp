@@ -259,7 +259,13 @@ class device_vector {
   template <detail::range_of<T> Range>
     requires(!std::derived_from<Range, device_vector>)
   bool operator==(const Range& other) const {
-    return *this == device_vector(other, device());
+    using Other = std::iter_value_t<decltype(std::begin(other))>;
+    if constexpr (arithmetic<T> && arithmetic<Other>) {
+      using common = device_vector<std::common_type_t<T, Other>>;
+      return common(*this, device()) == common(other, device());
+    } else {
+      return *this == device_vector(other, device());
+    }
   }
 
   auto operator<=>(const device_vector& other) const {

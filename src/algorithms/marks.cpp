@@ -20,8 +20,8 @@ std::int64_t find_mark(const char* call, const array& marks, bool sought) {
 std::int64_t count_marks(const array& marks) { return count_nonzero(marks).item<std::int64_t>(); }
 
 columns keep_marked(const char* call, const columns& table, const array& marks, std::int64_t room,
-                    bool kept) {
-  return ops::compact(call, {.riders = table}, kept ? marks : !marks, room);
+                    std::int64_t capacity, bool kept) {
+  return ops::compact(call, {.riders = table}, kept ? marks : !marks, room, capacity);
 }
 
 array first_of_runs(const char* call, const keyed_runs& runs) {

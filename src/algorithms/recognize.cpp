@@ -89,7 +89,11 @@ std::optional<plain_operation> operation_on(const leaf_pattern& pattern) {
     default: break;
   }
   if (!code) return {};
-  if (type != boolean && line.type != boolean) return plain_operation{*code, type};
+  if (type != boolean && line.type != boolean) {
+    const bool keeps_earlier =
+        line.code == op::select && pattern.order_of(line, 1) == direction::descending;
+    return plain_operation{*code, type, keeps_earlier && is_float(type)};
+  }
   if (code == op::add || code == op::maximum) code = op::bit_or;
   if (code == op::multiply || code == op::minimum) code = op::bit_and;
   return plain_operation{*code, boolean};

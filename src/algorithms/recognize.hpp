@@ -21,6 +21,9 @@ bool is_plain_equality(const ops::traced_function& same);
 struct plain_operation {
   graph::op code;
   dtype type;
+
+  /// Whether a later operand that is NaN leaves the earlier one, as in `where(a < b, b, a)`.
+  bool skips_nan = false;
 };
 
 /// The operation on each number of an element, if `combine` is just that. Otherwise empty.

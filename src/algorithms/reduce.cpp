@@ -3,35 +3,11 @@
 #include "algorithms/recognize.hpp"
 #include "algorithms/runs.hpp"
 #include "ops/nodes.hpp"
-#include "ops/reducers.hpp"
 
 namespace fusile::algorithms {
 namespace {
 
 using detail::end_of_order;
-
-array fold_in_any_order(const char* call, const array& x, scalar initial,
-                        const plain_operation& operation) {
-  const auto add_initial = [&](value total, scalars& parameters) {
-    parameters.push_back(initial.astype(operation.type));
-    return emit(operation.code, total.owner->parameter(operation.type, 0), total);
-  };
-  const scalar neutral = ops::neutral_element(operation.code, operation.type);
-  graph::reduction work{ops::monoid(x.dtype(), operation.code, neutral, x.dtype(), add_initial),
-                        0b1};
-  return ops::add_array(call, x.device(), std::move(work), {}, x.dtype(), {x.state().values});
-}
-
-columns fold_in_order(const char* call, const columns& items, const detail::scalars& initial,
-                      const traced_function& combine) {
-  const traced_function finish =
-      function_on(joined(items, items), [&](composer& f, const values& totals) {
-        values start;
-        for (const scalar leaf : initial) start.push_back(f.parameter(leaf));
-        return f.call(combine, joined(start, part_of(totals, 0, items.size())));
-      });
-  return ops::scan_total(call, {items, &combine, {}, &finish});
-}
 
 array position_of(const char* call, end_of_order wanted, const columns& items,
                   const traced_function& less) {
@@ -62,19 +38,6 @@ array position_of(const char* call, end_of_order wanted, const columns& items,
 
 namespace fusile::detail {
 
-scalars fold(const char* call, const columns& values, const scalars& initial,
-             const function_ptr& combine) {
-  if (values.front().size() == 0) return initial;
-  const auto operations = algorithms::plain_operations(*combine);
-  if (operations.empty()) return fetch(algorithms::fold_in_order(call, values, initial, *combine));
-
-  columns totals;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    totals.push_back(algorithms::fold_in_any_order(call, values[i], initial[i], operations[i]));
-  }
-  return fetch(totals);
-}
-
 std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
                                         const function_ptr& less,
                                         std::initializer_list<end_of_order> wanted) {
@@ -91,10 +54,10 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t room) {
+                                      std::int64_t room, std::int64_t capacity) {
   const bool is_equality = algorithms::is_plain_equality(*same);
   const columns runs = algorithms::reduce_runs(
-      call, keys, next_keys, is_equality ? nullptr : same.get(), values, *combine, room);
+      call, keys, next_keys, is_equality ? nullptr : same.get(), values, *combine, room, capacity);
   return {algorithms::part_of(runs, 0, keys.size()), algorithms::part_of(runs, keys.size())};
 }
 

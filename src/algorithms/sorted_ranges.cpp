@@ -5,6 +5,7 @@
 
 #include "algorithms/order.hpp"
 #include "algorithms/recognize.hpp"
+#include "ops/nodes.hpp"
 
 // Sorting, searching and merging by a traced comparison.
 namespace fusile::detail {
@@ -20,8 +21,12 @@ class ordering {
   explicit ordering(const function_ptr& less) : less_(*less), plain_(plain_order(*less)) {}
 
   value operator()(composer& f, const values& a, const values& b) const {
-    if (plain_) return precedes(a[0], b[0], plain_ == direction::descending);
-    return f.call(less_, joined(a, b)).front();
+    if (!plain_) return f.call(less_, joined(a, b)).front();
+    // A plain comparison may widen its operands, but keeps integers and floats apart.
+    if (a[0].type() != b[0].type() && !is_float(a[0].type()))
+      return f.call(less_, joined(a, b)).front();
+    const dtype wider = size_of(a[0].type()) < size_of(b[0].type()) ? b[0].type() : a[0].type();
+    return precedes(cast(wider, a[0]), cast(wider, b[0]), plain_ == direction::descending);
   }
 
   /// The first columns of `table`, as many as make a key.
@@ -48,12 +53,20 @@ value reaches(composer& f, const columns& sorted, value position, const values& 
   return is_inside & !is_after(f, sought, read_element(f, sorted, select(is_inside, position, 0)));
 }
 
-/// Each output bisects for how many of the outputs before it come from `first`.
+columns converted(const char* call, columns table, const dtypes& types) {
+  for (std::size_t i = 0; i < table.size(); ++i)
+    table[i] = ops::converted(call, table[i], types[i]);
+  return table;
+}
+
+/// Each output bisects for how many of the outputs before it come from `first`. `less` takes a key
+/// of `second` and one of `first`.
 columns interleave(const char* call, const columns& first, const columns& second,
-                   const ordering& less) {
+                   const ordering& less, const dtypes& types) {
   const std::int64_t first_count = first.front().size();
   const std::int64_t second_count = second.front().size();
-  if (first_count == 0 || second_count == 0) return first_count == 0 ? second : first;
+  if (first_count == 0 || second_count == 0)
+    return converted(call, first_count == 0 ? second : first, types);
   const dtype index = index_type(first_count + second_count);
 
   const auto choose = [&](composer& f, const values& given) {
@@ -70,23 +83,35 @@ columns interleave(const char* call, const columns& first, const columns& second
     const value j = position - i;
     const value safe_i = emit(op::minimum, i, first_end - 1);
     const value safe_j = emit(op::minimum, j, second_end - 1);
+    const auto written = [&](const columns& table, value row) {
+      values leaves = read_element(f, table, row);
+      for (std::size_t k = 0; k < leaves.size(); ++k) leaves[k] = cast(types[k], leaves[k]);
+      return leaves;
+    };
     return select_element((j == second_end) | ((i < first_end) & comes_first(safe_i, safe_j)),
-                          read_element(f, first, safe_i), read_element(f, second, safe_j));
+                          written(first, safe_i), written(second, safe_j));
   };
   return map_columns(call, {counting(call, first_count + second_count, first[0].device())}, choose);
 }
 
-/// The rows of `table` whose key has, or lacks, a partner in `other`.
+/// The rows of `table` whose key has, or lacks, a partner in `other`. `is_before` takes a key of
+/// `table` and one of `other`, and `is_after` the reverse. Keys of one range are never compared
+/// with each other, as they may be finer than the comparison across ranges.
 columns by_partner(const char* call, const columns& table, const columns& other,
-                   const ordering& less, bool has_partner) {
-  const columns keys = less.keys_of(table);
-  const columns other_keys = less.keys_of(other);
+                   const ordering& is_before, const ordering& is_after, bool has_partner) {
+  const std::int64_t other_count = other.front().size();
+  if (other_count == 0) return has_partner ? rows_of(table, range(0, 0)) : table;
+  const columns keys = is_before.keys_of(table);
+  const columns other_keys = is_before.keys_of(other);
   const auto is_kept = [&](composer& f, const values& given) -> values {
     const values key = part_of(given, 1);
-    const value place_in_run = given[0] - lower_bound_of(f, keys, key, less);
-    const value partner = lower_bound_of(f, other_keys, key, less) + place_in_run;
-    // Only keys that are not sorted can make that negative.
-    const value is_paired = reaches(f, other_keys, emit(op::maximum, partner, 0), key, less);
+    const value other_run = lower_bound_of(f, other_keys, key, is_after);
+    const values like =
+        read_element(f, other_keys, emit(op::minimum, other_run, f.parameter(other_count - 1)));
+    // This is negative if `like` is greater than the key, which then has no partner anywhere.
+    const value place_in_run = given[0] - lower_bound_of(f, keys, like, is_before);
+    const value partner = other_run + emit(op::maximum, place_in_run, 0);
+    const value is_paired = reaches(f, other_keys, partner, key, is_before);
     return {has_partner ? is_paired : !is_paired};
   };
   const array positions = counting(call, keys[0].size(), keys[0].device());
@@ -136,16 +161,19 @@ array are_present(const char* call, const columns& sorted, const columns& sought
 }
 
 columns merged(const char* call, merge_rule rule, const columns& first, const columns& second,
-               const function_ptr& less) {
+               const merge_order& less, const dtypes& types) {
   using enum merge_rule;
-  const ordering order(less);
-  if (rule == both || rule == first_only)
-    return by_partner(call, first, second, order, rule == both);
-  const auto unpaired = [&](const columns& table, const columns& other) {
-    return by_partner(call, table, other, order, /*has_partner=*/false);
-  };
-  return interleave(call, rule == one_only ? unpaired(first, second) : first,
-                    rule == all ? second : unpaired(second, first), order);
+  const ordering forwards(less.forwards);
+  const ordering backwards(less.backwards);
+  const columns from_first =
+      rule == all || rule == either
+          ? first
+          : by_partner(call, first, second, forwards, backwards, rule == both);
+  if (rule == both || rule == first_only) return converted(call, from_first, types);
+  const columns from_second =
+      rule == all ? second
+                  : by_partner(call, second, first, backwards, forwards, /*has_partner=*/false);
+  return interleave(call, from_first, from_second, backwards, types);
 }
 
 }  // namespace fusile::detail

@@ -59,6 +59,7 @@ class block_scan {
   block_scan(const launch& work, const tiling& cut, const tile_runner& tiles, loaded_module& code)
       : ending_(*work.planned.ends_in<plan::scan>()),
         targets_(work.buffers.targets),
+        capacity_(work.planned.targets.front().buffer.elements()),
         cut_(cut),
         tiles_(tiles),
         scan_(code.function<tile_function>(scan_name)),
@@ -120,6 +121,7 @@ class block_scan {
     scan_progress progress{.targets = targets_.data(),
                            .marked = start.marked,
                            .unmarked = marked_ + start.unmarked,
+                           .capacity = capacity_,
                            .has_prefix = block > 0,
                            .prefix = start.total,
                            .previous = start.total};
@@ -139,6 +141,7 @@ class block_scan {
 
   const plan::scan& ending_;
   std::span<const std::uint64_t> targets_;
+  std::int64_t capacity_;
   const tiling& cut_;
   const tile_runner& tiles_;
   tile_function scan_;

@@ -94,6 +94,7 @@ class row_writer {
         tile_(tile),
         last_lane_(ir.binary("sub", tile.lanes(), integer(1))),
         targets_(ir.load("ptr", tile.states(), offsetof(scan_progress, targets))),
+        capacity_(number(offsetof(scan_progress, capacity))),
         has_prefix_(is_set(number(offsetof(scan_progress, has_prefix)))),
         prefix_(states.load(field(offsetof(scan_progress, prefix)))),
         running_(ir.declare(states.load(field(offsetof(scan_progress, running))))),
@@ -141,11 +142,16 @@ class row_writer {
         states_.combine_if(has_running, around, ir_.get(running_), states_.scan_lanes(around, own));
     ir_.set(running_, last_of(in_block));
 
-    ir_.when(ir_.let("i1", "icmp ne {}, null", targets_), [&] {
+    const operand marked = count_lanes(ir_, marks);
+    operand stores = ir_.let("i1", "icmp ne {}, null", targets_);
+    if (ending_.stores == scan_output::kept) {
+      const operand end = ir_.binary("add", numbers[0], marked);
+      stores = ir_.binary("and", stores, ir_.let("i1", "icmp sle {}, {}", end, capacity_.name));
+    }
+    ir_.when(stores, [&] {
       store(finish(own, in_block, has_running, riders), marks, numbers[0], numbers[1]);
     });
 
-    const operand marked = count_lanes(ir_, marks);
     const operand unmarked = ir_.binary("sub", tile_.lanes(), marked);
     ir_.set(numbers_, operands{ir_.binary("add", numbers[0], marked),
                                ir_.binary("add", numbers[1], unmarked), integer(1)});
@@ -223,6 +229,7 @@ class row_writer {
   tile_writer& tile_;
   operand last_lane_;
   operand targets_;
+  operand capacity_;
   operand has_prefix_;
   operands prefix_;
   variables running_;

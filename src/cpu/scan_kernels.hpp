@@ -21,6 +21,9 @@ struct scan_progress {
   std::int64_t marked = 0;
   std::int64_t unmarked = 0;
 
+  /// The length of the targets. Marked elements that do not fit are only counted.
+  std::int64_t capacity = 0;
+
   /// The total of all earlier blocks, and that of this block so far. They are kept apart because a
   /// large float sum would swallow the small ones added to it. Operators have no identity, so
   /// either may be missing.

@@ -117,17 +117,19 @@ void run_scan(const job& work) {
   const std::uint64_t bytes = looks_back ? 128 + 8 * words * slots : 4 * words * tiles;
   const bool takes_scratch = looks_back ? bytes > ledger_bytes : tiles > 1;
   const auto scratch = takes_scratch ? work.scratch.take(bytes) : nullptr;
-  program kernel(work, code,
-                 {{"elements", elements},
-                  {"tiles", tiles},
-                  {"slots", slots},
-                  {"prefetch_ahead", prefetch_distance(work, walk)},
-                  constant("block_bits", std::countr_zero(block)),
-                  {"totals", scratch ? scratch->at().address() : work.ledger},
-                  {"count", work.buffers.targets.back()},
-                  {"pass", 0},
-                  {"groups", 0}},
-                 &walk);
+  program kernel(
+      work, code,
+      {{"elements", elements},
+       {"capacity", static_cast<std::uint64_t>(work.planned.targets.front().buffer.elements())},
+       {"tiles", tiles},
+       {"slots", slots},
+       {"prefetch_ahead", prefetch_distance(work, walk)},
+       constant("block_bits", std::countr_zero(block)),
+       {"totals", scratch ? scratch->at().address() : work.ledger},
+       {"count", work.buffers.targets.back()},
+       {"pass", 0},
+       {"groups", 0}},
+      &walk);
   const auto launch = [&](pass which, std::uint64_t groups) {
     kernel.launch(groups, {constant("pass", which), {"groups", groups}});
   };

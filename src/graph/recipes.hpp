@@ -82,6 +82,8 @@ enum class scan_output : std::uint8_t {
 ///
 /// The inputs are an element's state, which may be empty; its riders, which are only passed on; for
 /// `kept` and `partition` its boolean mark; then the tables of `combine`, and those of `finish`.
+/// A `kept` node may be shorter than its inputs. If more are marked than fit, only the count is
+/// right.
 struct scan {
   scan_output stores = scan_output::every;
 

@@ -63,7 +63,7 @@ traced_function totals_and_riders(const scan_inputs& inputs) {
 }
 
 columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                 const columns& marks = {}) {
+                 const columns& marks = {}, std::int64_t capacity = INT64_MAX) {
   if (inputs.state.size() > plan::max_scan_values) {
     fail("{}: an element of {} numbers is too large to combine; the most is {}", call,
          inputs.state.size(), plan::max_scan_values);
@@ -84,15 +84,15 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   dtypes types = finish.recipe.body.result_types();
   const bool counts = !marks.empty() && first.size() > 0;
   if (counts) types.push_back(i64);
-  shape result = marks.empty() ? lengths : first.size();
+  shape result = marks.empty() ? lengths : std::min(first.size(), capacity);
   if (stores == scan_output::last) result = {};
   return node.finish(graph::scan{stores, combine.recipe, combine.tables.size(), finish.recipe},
                      result, std::move(types), counts ? 1 : 0);
 }
 
 counted_columns run_marked_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                                const array& marks) {
-  columns results = add_scan(call, stores, inputs, {marks});
+                                const array& marks, std::int64_t capacity = INT64_MAX) {
+  columns results = add_scan(call, stores, inputs, {marks}, capacity);
   if (marks.size() == 0) return {std::move(results), 0};
   const array count = std::move(results.back());
   results.pop_back();
@@ -138,11 +138,14 @@ columns scan_total(const char* call, const scan_inputs& inputs) {
   return add_scan(call, scan_output::last, inputs);
 }
 
-columns compact(const char* call, const scan_inputs& inputs, const array& marks,
-                std::int64_t room) {
-  auto [results, count] = run_marked_scan(call, scan_output::kept, inputs, marks);
-  // The buffers have room for every element, which a few kept ones should not hold on to.
-  const bool shrinks = count > 0 && count < marks.size() / 8 && room < marks.size();
+columns compact(const char* call, const scan_inputs& inputs, const array& marks, std::int64_t room,
+                std::int64_t capacity) {
+  auto [results, count] =
+      run_marked_scan(call, scan_output::kept, inputs, marks, std::max<std::int64_t>(capacity, 1));
+  const std::int64_t length = results.front().size();
+  if (count > length) return compact(call, inputs, marks, room, count);
+  // A few kept elements should not hold on to long buffers.
+  const bool shrinks = count > 0 && count < length / 8 && room < length;
   std::vector<graph::node_ptr> copies;
   for (array& column : results) {
     column = column.slice({range(0, count)});

@@ -26,8 +26,9 @@ columns scan_total(const char* call, const scan_inputs& inputs);
 
 /// The 1-d results of the elements whose boolean mark is set. Waits, to learn their number.
 /// A few are copied to smaller buffers, unless their destination has `room` for all the elements.
+/// No buffer is longer than `capacity`, unless more than that are marked.
 columns compact(const char* call, const scan_inputs& inputs, const array& marks,
-                std::int64_t room = 0);
+                std::int64_t room = 0, std::int64_t capacity = INT64_MAX);
 
 struct counted_columns {
   columns results;

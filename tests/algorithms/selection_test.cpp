@@ -72,7 +72,7 @@ TEST(Compact, NeedsRoomOnlyForWhatItKeeps) {
   EXPECT_EQ(out.to_vector(), (ints{1, 3, 5}));
 }
 
-TEST(Compact, ShrinksItsBufferOnlyForASmallOutput) {
+TEST(Compact, KeepsALongBufferOnlyForALongOutput) {
   constexpr int size = 100'000;
   const device_ints v(stored(fu::arange(size, fu::i32)));
   const auto copy_ten = [&](device_ints& out) {
@@ -81,10 +81,11 @@ TEST(Compact, ShrinksItsBufferOnlyForASmallOutput) {
   };
   const std::uint64_t before = fu::counters().bytes_in_use;
   device_ints small(10);
-  const cost shrinking = copy_ten(small);
-  EXPECT_EQ(fu::counters().bytes_in_use - before, 10 * sizeof(int));
+  const cost fitting = copy_ten(small);
+  EXPECT_EQ(fu::counters().bytes_in_use - before,
+            10 * sizeof(int) + sizeof(std::int64_t));  // and the count
   device_ints large(size);
-  EXPECT_EQ(copy_ten(large).launches, shrinking.launches - 1);
+  EXPECT_EQ(copy_ten(large).launches, fitting.launches);
   EXPECT_EQ(until(large, large.begin() + 10), small.to_vector());
 }
 

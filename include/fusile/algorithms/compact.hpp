@@ -1,13 +1,15 @@
 #pragma once
 
 #include <fusile/algorithms/transform.hpp>
+#include <fusile/detail/capacity.hpp>
 #include <fusile/detail/comparing.hpp>
 
 namespace fusile::detail {
 
-/// The elements whose mark is `kept`, in order, for an output with this `room`. Waits.
+/// The elements whose mark is `kept`, in order, for an output with this `room` and `capacity`.
+/// Waits.
 columns keep_marked(const char* call, const columns& table, const array& marks, std::int64_t room,
-                    bool kept = true);
+                    std::int64_t capacity, bool kept = true);
 
 /// Whether each key is the first of its run.
 array first_of_runs(const char* call, const keyed_runs& runs);
@@ -20,16 +22,17 @@ Out copy_where(const char* call, const In& first, const In& last, const Stencil&
                const Out& out, const Pred& pred, bool kept) {
   const call_site at(call, first, stencil, out);
   const array marks = at.test(stencil, last - first, pred);
-  return at.write<value_t<In>>(out,
-                               keep_marked(call, at.read(first, last), marks, out.room(), kept));
+  return at.write<value_t<In>>(out, keep_marked(call, at.read(first, last), marks, out.room(),
+                                                detail::capacity_of(out), kept));
 }
 
 /// The keys that start a run, then the `riders` beside them.
 template <class Keys, class Same>
 columns unique_rows(const call_site& at, const Keys& first, const Keys& last, const Same& same,
-                    const columns& riders = {}) {
+                    std::int64_t capacity, const columns& riders = {}) {
   const keyed_runs runs = runs_of(at, first, last, same);
-  return keep_marked(at.name, joined(runs.keys, riders), first_of_runs(at.name, runs), /*room=*/0);
+  return keep_marked(at.name, joined(runs.keys, riders), first_of_runs(at.name, runs), /*room=*/0,
+                     capacity);
 }
 
 }  // namespace fusile::detail
@@ -90,14 +93,16 @@ Out remove_copy_if(In first, In last, Stencil stencil, Out out, const Pred& pred
 template <detail::device_iterator It, detail::device_function Same = std::equal_to<>>
 It unique(It first, It last, const Same& same = {}) {
   const detail::call_site at("unique", first);
-  return at.write<detail::value_t<It>>(first, detail::unique_rows(at, first, last, same));
+  return at.write<detail::value_t<It>>(first,
+                                       detail::unique_rows(at, first, last, same, last - first));
 }
 
 template <detail::device_iterator In, detail::device_iterator Out,
           detail::device_function Same = std::equal_to<>>
 Out unique_copy(In first, In last, Out out, const Same& same = {}) {
   const detail::call_site at("unique_copy", first, out);
-  return at.write<detail::value_t<In>>(out, detail::unique_rows(at, first, last, same));
+  return at.write<detail::value_t<In>>(
+      out, detail::unique_rows(at, first, last, same, detail::capacity_of(out)));
 }
 
 /// `unique` of the keys, each of which takes its value along.
@@ -106,7 +111,8 @@ template <detail::device_iterator Keys, detail::device_iterator Values,
 std::pair<Keys, Values> unique_by_key(Keys first, Keys last, Values values, const Same& same = {}) {
   const detail::call_site at("unique_by_key", first, values);
   return detail::write_keyed<detail::value_t<Keys>, detail::value_t<Values>>(
-      at, first, values, detail::unique_rows(at, first, last, same, at.read(values, last - first)));
+      at, first, values,
+      detail::unique_rows(at, first, last, same, last - first, at.read(values, last - first)));
 }
 
 template <detail::device_iterator Keys, detail::device_iterator In, detail::device_iterator KeysOut,
@@ -114,8 +120,10 @@ template <detail::device_iterator Keys, detail::device_iterator In, detail::devi
 std::pair<KeysOut, Out> unique_by_key_copy(Keys first, Keys last, In values, KeysOut keys_out,
                                            Out out, const Same& same = {}) {
   const detail::call_site at("unique_by_key_copy", first, values, keys_out, out);
+  const std::int64_t capacity = std::min(detail::capacity_of(keys_out), detail::capacity_of(out));
   return detail::write_keyed<detail::value_t<Keys>, detail::value_t<In>>(
-      at, keys_out, out, detail::unique_rows(at, first, last, same, at.read(values, last - first)));
+      at, keys_out, out,
+      detail::unique_rows(at, first, last, same, capacity, at.read(values, last - first)));
 }
 
 /// How many elements `unique` would keep.

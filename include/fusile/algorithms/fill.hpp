@@ -45,8 +45,9 @@ Out tabulate_range(const char* call, const Out& out, std::int64_t count, const F
 
 template <class Out, arithmetic Start, arithmetic Step>
 Out sequence_range(const char* call, const Out& out, std::int64_t count, Start start, Step step) {
-  return tabulate_range<std::common_type_t<Start, Step>>(call, out, count,
-                                                         [=](auto i) { return start + step * i; });
+  using T = std::common_type_t<Start, Step>;
+  const auto nth = [=](auto i) { return core::cast<T>(start + step * core::cast<T>(i)); };
+  return tabulate_range<std::int64_t>(call, out, count, nth);
 }
 
 }  // namespace fusile::detail
@@ -86,7 +87,7 @@ Out generate_n(Out first, detail::integer count, Generator next) {
   return detail::generate_range("generate_n", first, count.value, next);
 }
 
-/// Element `i` becomes `start + step * i`, computed in the types of `start` and `step`.
+/// Element `i` becomes `start + step * i`, computed in the common type of `start` and `step`.
 template <detail::device_iterator Out, arithmetic Start = detail::written_t<Out, std::int64_t>,
           arithmetic Step = Start>
 void sequence(Out first, Out last, Start start = 0, Step step = 1) {

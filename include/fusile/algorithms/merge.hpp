@@ -1,29 +1,57 @@
 #pragma once
 
 #include <fusile/detail/comparing.hpp>
+#include <fusile/detail/totals.hpp>
 
 namespace fusile::detail {
 
 /// Which elements of two sorted ranges are kept.
 enum class merge_rule : std::uint8_t { all, either, both, first_only, one_only };
 
-/// Merges two tables whose first columns are keys that are sorted by `less`.
-columns merged(const char* call, merge_rule rule, const columns& first, const columns& second,
-               const function_ptr& less);
+/// An order, traced for a key of the first range before one of the second, and the other way round.
+struct merge_order {
+  function_ptr forwards;
+  function_ptr backwards;
+};
 
-/// The type in which the elements of two ranges meet.
-template <class A, class B>
-using merged_t =
-    typename std::conditional_t<number<value_t<A>>, std::common_type<value_t<A>, value_t<B>>,
-                                std::type_identity<value_t<A>>>::type;
+/// Merges two tables whose first columns are sorted keys, into one with columns of these `types`.
+columns merged(const char* call, merge_rule rule, const columns& first, const columns& second,
+               const merge_order& less, const dtypes& types);
+
+template <class T>
+inline constexpr bool is_pair = false;
+
+template <class First, class Second>
+inline constexpr bool is_pair<std::pair<First, Second>> = true;
+
+/// The type in which a key of `It` is compared with one of `Other`: its own, but that pairs compare
+/// only if they are of one type.
+template <class It, class Other>
+using compared_t = std::conditional_t<is_pair<value_t<It>>,
+                                      common_element_t<value_t<It>, value_t<Other>>, value_t<It>>;
+
+/// The type that elements of either range convert to, straight from their own.
+template <class Out, class A, class B>
+using merged_t = written_t<Out, common_element_t<value_t<A>, value_t<B>>>;
+
+template <element A, element B, class Less>
+merge_order trace_order(const call_site& at, const Less& less) {
+  const function_ptr forwards = trace_relation<A, B>(at, less);
+  return {forwards, std::same_as<A, B> ? forwards : trace_relation<B, A>(at, less)};
+}
 
 template <class A, class B, class Out, class Less>
 Out merge_ranges(const char* call, merge_rule rule, const A& first, const A& last, const B& other,
                  const B& other_last, const Out& out, const Less& less) {
-  using T = merged_t<A, B>;
+  using key_a = compared_t<A, B>;
+  using key_b = compared_t<B, A>;
+  using T = merged_t<Out, A, B>;
+  static_assert(leaf_count<T>() == leaf_count<key_a>(),
+                "these elements do not convert to the output's: they are not tuples of one length");
   const call_site at(call, first, other, out);
-  return at.write<T>(out, merged(call, rule, at.read_as<T>(first, last),
-                                 at.read_as<T>(other, other_last), trace_relation<T>(at, less)));
+  return at.write<T>(
+      out, merged(call, rule, at.read_as<key_a>(first, last), at.read_as<key_b>(other, other_last),
+                  trace_order<key_a, key_b>(at, less), leaf_types<T>()));
 }
 
 template <class A, class B, class ValuesA, class ValuesB, class KeysOut, class Out, class Less>
@@ -31,17 +59,24 @@ std::pair<KeysOut, Out> merge_keyed(const char* call, merge_rule rule, const A& 
                                     const A& last, const B& other, const B& other_last,
                                     const ValuesA& values, const ValuesB& other_values,
                                     const KeysOut& keys_out, const Out& out, const Less& less) {
-  using key = merged_t<A, B>;
-  using T = merged_t<ValuesA, ValuesB>;
+  using key_a = compared_t<A, B>;
+  using key_b = compared_t<B, A>;
+  using key = merged_t<KeysOut, A, B>;
+  using T = merged_t<Out, ValuesA, ValuesB>;
+  static_assert(
+      leaf_count<key>() == leaf_count<key_a>() && leaf_count<T>() == leaf_count<value_t<ValuesA>>(),
+      "these elements do not convert to the output's: they are not tuples of one length");
   const call_site at(call, first, other, values, other_values, keys_out, out);
-  const columns table = joined(at.read_as<key>(first, last), at.read_as<T>(values, last - first));
-  columns other_table = at.read_as<key>(other, other_last);
+  const columns table = joined(at.read_as<key_a>(first, last), at.read(values, last - first));
+  columns other_table = at.read_as<key_b>(other, other_last);
   // An intersection has no values for its second range.
   if (rule != merge_rule::both) {
-    other_table = joined(other_table, at.read_as<T>(other_values, other_last - other));
+    other_table = joined(other_table, at.read(other_values, other_last - other));
   }
-  return write_keyed<key, T>(at, keys_out, out,
-                             merged(call, rule, table, other_table, trace_relation<key>(at, less)));
+  return write_keyed<key, T>(
+      at, keys_out, out,
+      merged(call, rule, table, other_table, trace_order<key_a, key_b>(at, less),
+             leaf_types<std::pair<key, T>>()));
 }
 
 }  // namespace fusile::detail

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include <fusile/algorithms/transform.hpp>
+#include <fusile/detail/capacity.hpp>
+#include <fusile/detail/totals.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/reductions.hpp>
 
@@ -16,7 +18,8 @@
 // its input joins. An operator must be associative; it need not commute or have an identity.
 namespace fusile::detail {
 
-/// `initial`, then all the elements in order, combined.
+/// `initial`, then all the elements in order, combined. `combine` works in the types of `values`,
+/// and each total is converted to those of `initial`.
 scalars fold(const char* call, const columns& values, const scalars& initial,
              const function_ptr& combine);
 
@@ -28,20 +31,21 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
                                         std::initializer_list<end_of_order> wanted);
 
 /// The first key and the combined values of each run of keys that are the `same`, for outputs with
-/// this `room`. Waits.
+/// this `room` and `capacity`. Waits.
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t room);
+                                      std::int64_t room, std::int64_t capacity);
 
-/// The type in which the elements of `It` are combined with an initial `T`.
-template <class It, class T>
-using total_t = decltype(as_element<value_t<It>>(std::declval<T>()));
-
-template <class T, class Operator>
-T fold_as(const call_site& at, const columns& values, const T& initial, const Operator& combine) {
-  return from_scalars<T>(
-      fold(at.name, values, to_scalars(initial), trace_as<T, T, T>(at.name, combine)));
+template <element Term, class T, class Operator>
+T fold_terms(const call_site& at, const columns& terms, const T& initial, const Operator& combine) {
+  static_assert(
+      leaf_count<T>() == leaf_count<Term>(),
+      "these elements do not convert to the initial value: they are not tuples of one length");
+  using partial = partial_total_t<Operator, T, Term>;
+  return from_scalars<T>(fold(at.name, at.converted(terms, leaf_types<partial>()),
+                              to_scalars(initial),
+                              trace_as<partial, partial, partial>(at.name, combine)));
 }
 
 template <class It, class Less>
@@ -56,23 +60,25 @@ std::vector<std::int64_t> extremes_in(const char* call, const It& first, const I
 
 namespace fusile {
 
-/// Elements are converted to the type of `initial` and combined in it.
+/// The total has the type of `initial`. `combine` sees each element at its own type; by default it
+/// converts the element to that of the total, and adds it.
 template <detail::device_iterator It, class T = detail::value_t<It>,
-          detail::device_function Operator = std::plus<>>
+          detail::device_function Operator = std::plus<detail::total_t<It, T>>>
 auto reduce(It first, It last, const T& initial = {}, const Operator& combine = {}) {
-  auto start = detail::as_element<detail::value_t<It>>(initial);
+  using Element = detail::value_t<It>;
   const detail::call_site at("reduce", first);
-  return detail::fold_as(at, at.read_as<decltype(start)>(first, last), start, combine);
+  return detail::fold_terms<Element>(at, at.read(first, last), detail::as_element<Element>(initial),
+                                     combine);
 }
 
 template <detail::device_iterator It, detail::device_function F, class T,
           detail::device_function Operator>
 auto transform_reduce(It first, It last, const F& f, const T& initial, const Operator& combine) {
   using Element = detail::value_t<It>;
-  auto start = detail::as_element<detail::traced_result_t<F, Element>>(initial);
+  using Term = detail::traced_result_t<F, Element>;
   const detail::call_site at("transform_reduce", first);
-  return detail::fold_as(at, at.map<decltype(start), Element>(f, at.read(first, last)), start,
-                         combine);
+  return detail::fold_terms<Term>(at, at.map<Term, Element>(f, at.read(first, last)),
+                                  detail::as_element<Term>(initial), combine);
 }
 
 /// Combines `initial` and each `multiply(first[i], other[i])` with `add`. By default the products
@@ -82,12 +88,12 @@ template <detail::device_iterator It, detail::device_iterator Other, class T,
           detail::device_function Multiply = std::multiplies<detail::total_t<It, T>>>
 auto inner_product(It first, It last, Other other, const T& initial, const Add& add = {},
                    const Multiply& multiply = {}) {
-  auto start = detail::as_element<detail::value_t<It>>(initial);
+  using Term = detail::traced_result_t<Multiply, detail::value_t<It>, detail::value_t<Other>>;
   const detail::call_site at("inner_product", first, other);
-  const detail::columns products =
-      at.map<decltype(start), detail::value_t<It>, detail::value_t<Other>>(
-          multiply, detail::joined(at.read(first, last), at.read(other, last - first)));
-  return detail::fold_as(at, products, start, add);
+  const detail::columns products = at.map<Term, detail::value_t<It>, detail::value_t<Other>>(
+      multiply, detail::joined(at.read(first, last), at.read(other, last - first)));
+  return detail::fold_terms<Term>(at, products, detail::as_element<detail::value_t<It>>(initial),
+                                  add);
 }
 
 /// For each run of neighbouring keys that are the `same`, writes its first key and its values
@@ -106,7 +112,8 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
       detail::trace_as<bool, Key, Key>(at.name, same), detail::trace_as<T, T, T>(at.name, combine),
-      std::min(keys_out.room(), values_out.room()));
+      std::min(keys_out.room(), values_out.room()),
+      std::min(detail::capacity_of(keys_out), detail::capacity_of(values_out)));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <fusile/algorithms/fill.hpp>
+#include <fusile/detail/totals.hpp>
 #include <fusile/elementwise.hpp>
 
 // Algorithms that map each element. All are lazy, and an output may overlap an input in any way.
@@ -91,9 +92,10 @@ columns choose(const array& conditions, const columns& if_true, const columns& i
 template <class In, class Stencil, class Out, class Predicate, class Value>
 Out replace_into(const char* call, const In& first, std::int64_t count, const Stencil& stencil,
                  const Out& out, const Predicate& holds, const Value& replacement) {
-  using T = written_t<Out, value_t<In>>;
+  auto given = as_element<written_t<Out, value_t<In>>>(replacement);
+  using T = written_t<Out, common_element_t<value_t<In>, decltype(given)>>;
   const call_site at(call, first, stencil, out);
-  const scalars value = to_scalars(detail::convert<T>(as_element<T>(replacement)));
+  const scalars value = to_scalars(detail::convert<T>(given));
   return at.write<T>(out, choose(at.test(stencil, count, holds), at.repeat(value, count),
                                  at.read_as<T>(first, count)));
 }

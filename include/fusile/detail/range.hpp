@@ -12,6 +12,11 @@
 #include <fusile/detail/columns.hpp>
 #include <fusile/detail/functions.hpp>
 
+/// Calls with a device iterator look for their function here too. Thrust's headers fill it.
+namespace fusile::unqualified {
+struct associated {};
+}  // namespace fusile::unqualified
+
 // How algorithms read and write through iterators. A range is read as lazy columns, and an output
 // is written by giving columns to the vectors behind it, so nothing here runs a kernel.
 namespace fusile::detail {
@@ -72,7 +77,7 @@ class transaction {
 /// Throws that a function assigned to an element that is read-only.
 [[noreturn]] void refuse_write(const char* call);
 
-struct device_iterator_tag {};
+struct device_iterator_tag : unqualified::associated {};
 
 template <class It>
 concept device_iterator = std::derived_from<It, device_iterator_tag>;
@@ -87,10 +92,18 @@ struct write_only {};
 template <class Out, class T>
 using written_t = std::conditional_t<element<value_t<Out>>, value_t<Out>, T>;
 
-/// A host element as it is, and anything else, such as `v[0]`, converted to `Fallback`.
+/// A host element as it is, and the element that a proxy such as `v[0]` stands for. Anything else
+/// is converted to `Fallback`.
 template <class Fallback, class T>
 auto as_element(const T& value) {
-  return static_cast<std::conditional_t<element<T>, host_t<T>, Fallback>>(value);
+  if constexpr (requires {
+                  requires element<typename T::value_type>;
+                  requires std::convertible_to<T, typename T::value_type>;
+                }) {
+    return static_cast<typename T::value_type>(value);
+  } else {
+    return static_cast<std::conditional_t<element<T>, host_t<T>, Fallback>>(value);
+  }
 }
 
 /// An element that is given by value. A pair or tuple is const, or it could be assigned to in vain.

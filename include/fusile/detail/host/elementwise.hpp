@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 
 #include <fusile/detail/host/basics.hpp>
 
@@ -41,7 +42,15 @@ void tabulate(It first, It last, F f) {
 
 template <class It, class T = value_of<It>, class Step = T>
 void sequence(It first, It last, T start = T(0), Step step = Step(1)) {
-  host::tabulate(first, last, [&](auto i) { return start + step * static_cast<Step>(i); });
+  if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<Step>) {
+    using common = std::common_type_t<T, Step>;
+    host::tabulate(first, last,
+                   [&](auto i) -> common { return start + step * static_cast<common>(i); });
+  } else if constexpr (requires { start + step* std::size_t(); }) {
+    host::tabulate(first, last, [&](std::size_t i) -> T { return start + step * i; });
+  } else {
+    host::tabulate(first, last, [&](auto i) -> T { return start + step * static_cast<Step>(i); });
+  }
 }
 
 template <class In, class Out, class F>
@@ -96,7 +105,7 @@ It for_each_n(It first, Size count, F f) {
   return host::for_each(first, host::after(first, count), std::move(f));
 }
 
-template <class In, class Out, class Op = std::minus<>>
+template <class In, class Out, class Op = std::minus<value_of<In>>>
 Out adjacent_difference(In first, In last, Out out, Op op = {}) {
   if (first == last) return out;
   value_of<In> previous = *first;
@@ -199,18 +208,6 @@ Out reverse_copy(In first, In last, Out out) {
 template <class It>
 void reverse(It first, It last) {
   host::reverse_copy(first, last, first);
-}
-
-template <class In, class Out, class Generator>
-void shuffle_copy(In first, In last, Out out, Generator&& generator) {
-  auto values = host::values_in(first, last);
-  std::shuffle(values.begin(), values.end(), generator);
-  std::copy(values.begin(), values.end(), out);
-}
-
-template <class It, class Generator>
-void shuffle(It first, It last, Generator&& generator) {
-  host::shuffle_copy(first, last, first, generator);
 }
 
 }  // namespace fusile::detail::host

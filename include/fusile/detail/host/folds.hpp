@@ -137,7 +137,7 @@ Out inclusive_scan_by_key(Key key, Key last, In in, Out out, Equal equal = {}, O
 }
 
 template <class Key, class In, class Out, class T = value_of<In>, class Equal = std::equal_to<>,
-          class Op = std::plus<>>
+          class Op = std::plus<T>>
 Out exclusive_scan_by_key(Key key, Key last, In in, Out out, T initial = {}, Equal equal = {},
                           Op op = {}) {
   T total = initial;
@@ -149,21 +149,28 @@ Out exclusive_scan_by_key(Key key, Key last, In in, Out out, T initial = {}, Equ
   return out;
 }
 
+/// Writes `total`, and then each later one, which takes in `f` of one more element.
 template <class In, class Out, class F, class T, class Op>
-Out transform_inclusive_scan(In first, In last, Out out, F f, T total, Op op) {
-  for (; first != last; ++first) {
+Out scan_on(In first, In last, Out out, F& f, T total, Op& op) {
+  for (host::emit(out, total); first != last; ++first) {
     total = op(total, f(*first));
     host::emit(out, total);
   }
   return out;
 }
 
+template <class In, class Out, class F, class T, class Op>
+Out transform_inclusive_scan(In first, In last, Out out, F f, T initial, Op op) {
+  if (first == last) return out;
+  auto total = op(initial, f(*first));
+  return host::scan_on(++first, last, out, f, std::move(total), op);
+}
+
 template <class In, class Out, class F, class Op>
 Out transform_inclusive_scan(In first, In last, Out out, F f, Op op) {
   if (first == last) return out;
   auto total = f(*first);
-  host::emit(out, total);
-  return host::transform_inclusive_scan(++first, last, out, f, std::move(total), op);
+  return host::scan_on(++first, last, out, f, std::move(total), op);
 }
 
 template <class In, class Out, class F, class T, class Op>
@@ -186,7 +193,7 @@ Out inclusive_scan(In first, In last, Out out, T initial, Op op) {
   return host::transform_inclusive_scan(first, last, out, as_value<In>, std::move(initial), op);
 }
 
-template <class In, class Out, class T = value_of<In>, class Op = std::plus<>>
+template <class In, class Out, class T = value_of<In>, class Op = std::plus<T>>
 Out exclusive_scan(In first, In last, Out out, T initial = {}, Op op = {}) {
   return host::transform_exclusive_scan(first, last, out, as_value<In>, std::move(initial), op);
 }

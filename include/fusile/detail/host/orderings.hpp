@@ -26,25 +26,35 @@ void stable_sort(It first, It last, Compare less = {}) {
   std::move(values.begin(), values.end(), first);
 }
 
-template <class Key, class In>
-using record = std::pair<value_of<Key>, value_of<In>>;
-
 /// Each key with its value.
-template <class Record, class Key, class In>
-std::vector<Record> records_in(Key key, Key last, In in) {
-  std::vector<Record> records;
+template <class Key, class In>
+auto records_in(Key key, Key last, In in) {
+  std::vector<std::pair<value_of<Key>, value_of<In>>> records;
   for (; key != last; ++key, ++in) records.emplace_back(*key, *in);
   return records;
 }
 
-template <class Record, class KeyOut, class Out>
-std::pair<KeyOut, Out> emit_records(const std::vector<Record>& records, KeyOut key_out, Out out) {
-  for (const auto& [key, value] : records) {
-    host::emit(key_out, key);
-    host::emit(out, value);
+/// An output iterator that sends the key and the value of a record each to its own output.
+template <class KeyOut, class Out>
+struct record_output {
+  using iterator_category = std::output_iterator_tag;
+  using value_type = void;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = void;
+
+  template <class Key, class Value>
+  record_output& operator=(const std::pair<Key, Value>& record) {
+    host::emit(ends->first, record.first);
+    host::emit(ends->second, record.second);
+    return *this;
   }
-  return {key_out, out};
-}
+  record_output& operator*() { return *this; }
+  record_output& operator++() { return *this; }
+  record_output operator++(int) { return *this; }
+
+  std::pair<KeyOut, Out>* ends;
+};
 
 template <class Compare>
 auto by_key(Compare& less) {
@@ -53,9 +63,10 @@ auto by_key(Compare& less) {
 
 template <class Key, class It, class Compare = ascending>
 void stable_sort_by_key(Key key, Key last, It values, Compare less = {}) {
-  auto records = host::records_in<record<Key, It>>(key, last, values);
+  auto records = host::records_in(key, last, values);
   std::stable_sort(records.begin(), records.end(), host::by_key(less));
-  host::emit_records(records, key, values);
+  std::pair ends(key, values);
+  std::copy(records.begin(), records.end(), record_output<Key, It>{&ends});
 }
 
 using std::merge;
@@ -70,13 +81,12 @@ template <class Combine, class Key, class Key2, class In, class In2, class KeyOu
 std::pair<KeyOut, Out> combine_by_key(const Combine& combine, Key key, Key last, Key2 key2,
                                       Key2 last2, In in, In2 in2, KeyOut key_out, Out out,
                                       Compare less = {}) {
-  using both = std::pair<std::common_type_t<value_of<Key>, value_of<Key2>>,
-                         std::common_type_t<value_of<In>, value_of<In2>>>;
-  const auto a = host::records_in<both>(key, last, in);
-  const auto b = host::records_in<both>(key2, last2, in2);
-  std::vector<both> combined;
-  combine(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(combined), host::by_key(less));
-  return host::emit_records(combined, key_out, out);
+  const auto a = host::records_in(key, last, in);
+  const auto b = host::records_in(key2, last2, in2);
+  std::pair ends(key_out, out);
+  combine(a.begin(), a.end(), b.begin(), b.end(), record_output<KeyOut, Out>{&ends},
+          host::by_key(less));
+  return ends;
 }
 
 auto merge_by_key(auto... arguments) {

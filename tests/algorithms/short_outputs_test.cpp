@@ -1,0 +1,48 @@
+// An algorithm that keeps a few of many lazy elements takes memory for its output alone.
+
+#include "ranges.hpp"
+
+namespace fusile_test {
+namespace {
+
+using namespace fu::placeholders;
+using testing::ElementsAre;
+
+constexpr int count = 3 << 20;
+
+/// Less than a byte for each element.
+constexpr std::uint64_t scratch_bytes = count / 2;
+
+TEST(ShortOutputs, RunsAndSelectionsTakeNoMemoryForTheirInput) {
+  const fu::counting_iterator<int> numbers(0);
+  const auto keys = fu::make_transform_iterator(numbers, _1 >> 20);
+  device_ints a(3);
+  device_ints b(4);
+  const auto expect_small = [](const auto& call) {
+    EXPECT_LT(cost_of(call).extra_bytes, scratch_bytes);
+  };
+
+  expect_small([&] {
+    fu::reduce_by_key(keys, keys + count, keys, fu::make_discard_iterator(), b.begin() + 1);
+  });
+  EXPECT_THAT(b.to_vector(), ElementsAre(0, 0, 1 << 20, 2 << 20));
+  expect_small([&] { fu::unique_copy(keys, keys + count, a.rbegin()); });
+  EXPECT_THAT(a.to_vector(), ElementsAre(2, 1, 0));
+  const auto rows = fu::make_zip_iterator(keys, numbers);
+  expect_small([&] {
+    fu::copy_if(rows, rows + count, numbers, fu::make_zip_iterator(a.begin(), b.begin()),
+                _1 % (1 << 20) == 5);
+  });
+  EXPECT_THAT(b.to_vector(), ElementsAre(5, (1 << 20) + 5, (2 << 20) + 5, 2 << 20));
+}
+
+TEST(ShortOutputs, OneThatIsTooShortIsToldHowManyAreKept) {
+  const fu::counting_iterator<int> numbers(0);
+  device_ints out = {7, 8, 9};
+  EXPECT_ERROR(fu::copy_if(numbers, numbers + 100'000, out.begin(), _1 % 2 == 0), "too short",
+               "50000");
+  EXPECT_THAT(out.to_vector(), ElementsAre(7, 8, 9));
+}
+
+}  // namespace
+}  // namespace fusile_test
