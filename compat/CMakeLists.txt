@@ -1,14 +1,15 @@
-# fusile::thrust offers Thrust's headers. Each only forwards to fusile_thrust/thrust.hpp, or to
-# random.hpp, which is slower to compile.
+# fusile::thrust offers Thrust's headers. Each only forwards to fusile_thrust/thrust.hpp, and for
+# random and complex numbers to one more.
 set(thrust_headers
-  adjacent_difference advance binary_search complex copy count device_allocator device_delete
-  device_free device_malloc device_malloc_allocator device_new device_ptr device_reference
+  addressof adjacent_difference advance binary_search complex copy count device_allocator
+  device_delete device_free device_malloc device_malloc_allocator device_new device_new_allocator
+  device_ptr device_reference
   device_vector distance equal execution_policy extrema fill find for_each
   functional gather generate host_vector inner_product logical memory merge mismatch pair partition
   random reduce remove replace reverse scan scatter sequence set_operations shuffle sort swap
   system_error tabulate transform transform_reduce transform_scan tuple uninitialized_copy
   uninitialized_fill unique universal_vector version zip_function
-  detail/config detail/raw_reference_cast
+  detail/config detail/raw_pointer_cast detail/raw_reference_cast detail/static_assert
   iterator/constant_iterator iterator/counting_iterator iterator/discard_iterator
   iterator/iterator_adaptor iterator/iterator_categories iterator/iterator_facade
   iterator/iterator_traits iterator/permutation_iterator iterator/reverse_iterator
@@ -20,7 +21,8 @@ set(thrust_headers
   random/subtract_with_carry_engine random/uniform_int_distribution
   random/uniform_real_distribution random/xor_combine_engine
   system/cpp/execution_policy system/cuda/execution_policy system/omp/execution_policy
-  system/system_error system/tbb/execution_policy)
+  system/system_error system/tbb/execution_policy
+  system/cpp/vector system/cuda/vector system/omp/vector system/tbb/vector)
 
 foreach(header ${thrust_headers})
   set(content "#pragma once\n\n#include <fusile_thrust/thrust.hpp>\n")

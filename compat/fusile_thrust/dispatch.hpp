@@ -3,8 +3,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <fusile_thrust/engine.hpp>
 #include <fusile_thrust/fallback.hpp>
+#include <fusile_thrust/zip_reference.hpp>
 
 // Choosing between an algorithm's device and host forms.
 namespace fusile::compat {
@@ -25,9 +25,6 @@ struct forms {
 template <class Device, class Host>
 forms(const char*, Device, Host) -> forms<Device, Host>;
 
-template <class Engine>
-inline constexpr unsigned traits_of<standard_engine<Engine>> = 0;
-
 /// An argument without the wrappers that only stand for something else.
 template <class T>
 T plain(T argument) {
@@ -37,6 +34,11 @@ T plain(T argument) {
 template <class T>
 std::remove_const_t<T> plain(device_reference<T> element) {
   return element;
+}
+
+template <class References, class Value>
+Value plain(const zip_reference<References, Value>& elements) {
+  return Value(static_cast<const References&>(elements));
 }
 
 template <class It>
@@ -66,14 +68,23 @@ auto run_plain(const Forms& algorithm, Arguments... arguments) {
   }
 }
 
-template <class Forms, class... Arguments>
-auto run(const Forms& algorithm, Arguments... arguments) {
-  return compat::run_plain<side::unstated>(algorithm, compat::plain(std::move(arguments))...);
+/// Runs the algorithm on the arguments that `Convention::apply` makes of these; see
+/// conventions.hpp.
+template <class Convention = void, class Forms, side Side, class... Arguments>
+auto run(const Forms& algorithm, policy<Side> /*stated*/, Arguments... arguments) {
+  if constexpr (std::is_void_v<Convention>) {
+    return compat::run_plain<Side>(algorithm, compat::plain(std::move(arguments))...);
+  } else {
+    const auto call = [&](auto... all) {
+      return compat::run_plain<Side>(algorithm, std::move(all)...);
+    };
+    return Convention::apply(call, compat::plain(std::move(arguments))...);
+  }
 }
 
-template <class Forms, side Side, class... Arguments>
-auto run(const Forms& algorithm, policy<Side> /*stated*/, Arguments... arguments) {
-  return compat::run_plain<Side>(algorithm, compat::plain(std::move(arguments))...);
+template <class Convention = void, class Forms, class... Arguments>
+auto run(const Forms& algorithm, Arguments... arguments) {
+  return compat::run<Convention>(algorithm, policy<side::unstated>(), std::move(arguments)...);
 }
 
 /// Whether a copy with these arguments only moves data to or from a device vector.
@@ -91,19 +102,6 @@ auto run_copy(const Forms& algorithm, Arguments... arguments) {
   } else {
     return compat::run(algorithm, std::move(arguments)...);
   }
-}
-
-/// Unlike every other argument, the engine is not copied.
-template <class Forms, class... Arguments>
-void run_shuffle(const Forms& algorithm, Arguments&&... arguments) {
-  const auto passed = []<class T>(T& argument) {
-    if constexpr (requires { typename T::result_type; }) {
-      return standard_engine<T>{argument};
-    } else {
-      return argument;
-    }
-  };
-  compat::run(algorithm, passed(arguments)...);
 }
 
 }  // namespace fusile::compat

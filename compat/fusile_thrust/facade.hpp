@@ -18,6 +18,12 @@ struct any_system_tag {};
 struct host_system_tag {};
 struct device_system_tag {};
 
+using input_host_iterator_tag = std::input_iterator_tag;
+using output_host_iterator_tag = std::output_iterator_tag;
+using forward_host_iterator_tag = std::forward_iterator_tag;
+using bidirectional_host_iterator_tag = std::bidirectional_iterator_tag;
+using random_access_host_iterator_tag = std::random_access_iterator_tag;
+
 using single_pass_traversal_tag = std::input_iterator_tag;
 using forward_traversal_tag = std::forward_iterator_tag;
 using bidirectional_traversal_tag = std::bidirectional_iterator_tag;

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <fusile/detail/totals.hpp>
 #include <fusile_thrust/placement.hpp>
 
 namespace fusile::compat {
@@ -31,17 +32,21 @@ struct typed {
 };
 
 struct squaring {
-  auto operator()(const auto& x) const { return x * x; }
+  template <class X>
+  auto operator()(const X& x) const {
+    return compat::as_argument<detail::host_t<X>>(x * x);
+  }
 };
 
+/// Of two that are equal or unordered, the larger is the first and the smaller the second.
 template <bool Larger>
 struct choosing {
   template <class A, class B>
   auto operator()(const A& a, const B& b) const {
     if constexpr (detail::element<A> && detail::element<B>) {
-      return std::conditional_t<Larger, max_op<>, min_op<>>{}(a, b);
+      return Larger ? fusile::where(a < b, b, a) : fusile::where(a < b, a, b);
     } else {
-      return (Larger ? a < b : b < a) ? b : a;
+      return static_cast<bool>(a < b) == Larger ? b : a;
     }
   }
 };
@@ -64,6 +69,29 @@ struct negation {
 
 template <class F>
 inline constexpr unsigned traits_of<negation<F>> = traits_of<F>;
+
+/// `f`, with its result converted to `T`.
+template <class T, class F>
+struct converting_result {
+  converting_result(F function = {}) : f(std::move(function)) {}
+  auto operator()(auto&&... xs) const { return compat::as_argument<T>(compat::callable(f)(xs...)); }
+  mutable F f;
+};
+
+template <class T, class F>
+inline constexpr unsigned traits_of<converting_result<T, F>> = traits_of<F>;
+
+/// `f`, on arguments that were converted to `T`.
+template <class T, class F>
+struct converting_arguments {
+  auto operator()(const auto&... xs) const {
+    return compat::callable(f)(compat::as_argument<T>(xs)...);
+  }
+  mutable F f;
+};
+
+template <class T, class F>
+inline constexpr unsigned traits_of<converting_arguments<T, F>> = traits_of<F>;
 
 }  // namespace fusile::compat
 
@@ -116,6 +144,8 @@ class zip_function {
     return std::apply(fusile::compat::callable(f_), parts);
   }
 
+  F& underlying_function() const { return f_; }
+
  private:
   mutable F f_;
 };
@@ -164,3 +194,16 @@ template <class A, class B>
 inline constexpr unsigned traits_of<thrust::project2nd<A, B>> = traits_of_typed<B>;
 
 }  // namespace fusile::compat
+
+namespace fusile::detail {
+
+template <class T>
+struct operand_of<thrust::minimum<T>> : std::type_identity<T> {};
+
+template <class T>
+struct operand_of<thrust::maximum<T>> : std::type_identity<T> {};
+
+template <class T, class F>
+struct operand_of<compat::converting_arguments<T, F>> : std::type_identity<T> {};
+
+}  // namespace fusile::detail

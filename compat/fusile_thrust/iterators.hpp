@@ -6,7 +6,9 @@
 #include <utility>
 
 #include <fusile_thrust/facade.hpp>
+#include <fusile_thrust/functional.hpp>
 #include <fusile_thrust/renamed.hpp>
+#include <fusile_thrust/zip_reference.hpp>
 
 // Thrust's iterators are Fusile's, over host iterators too, and with any functor.
 namespace fusile::compat {
@@ -32,6 +34,10 @@ template <class F, class Out>
 using any_transform_output =
     std::conditional_t<traceable<F, Out>, transform_output_iterator<F, Out>,
                        detail::host::transform_output_iterator<F, Out>>;
+
+/// The function of a transform iterator that was told to give a `Reference`.
+template <class F, class Reference>
+using giving = std::conditional_t<arithmetic<Reference>, converting_result<Reference, F>, F>;
 
 /// A constant iterator of what no device holds.
 template <class T>
@@ -107,6 +113,9 @@ template <class IteratorTuple>
 struct zip_iterator
     : fusile::compat::renamed<zip_iterator<IteratorTuple>,
                               fusile::zip_iterator<fusile::compat::part_t<IteratorTuple>>> {
+  using reference = fusile::compat::zip_reference<typename zip_iterator::renamed::reference,
+                                                  typename zip_iterator::renamed::value_type>;
+
   zip_iterator() = default;
   zip_iterator(const IteratorTuple& parts)
       : zip_iterator::renamed(fusile::compat::part_t<IteratorTuple>(parts)) {}
@@ -120,6 +129,9 @@ struct zip_iterator
   zip_iterator(const fusile::zip_iterator<std::tuple<Parts...>>& own)
       : zip_iterator(IteratorTuple(own.get_iterator_tuple())) {}
 
+  reference operator*() const { return reference(zip_iterator::renamed::operator*()); }
+  reference operator[](std::ptrdiff_t n) const { return *(*this + n); }
+
   IteratorTuple get_iterator_tuple() const {
     return IteratorTuple(zip_iterator::renamed::get_iterator_tuple());
   }
@@ -128,7 +140,8 @@ struct zip_iterator
 template <class F, class It, class Reference = use_default, class Value = use_default>
 struct transform_iterator
     : fusile::compat::renamed<transform_iterator<F, It, Reference, Value>,
-                              fusile::compat::any_transform<F, fusile::compat::part_t<It>>> {
+                              fusile::compat::any_transform<fusile::compat::giving<F, Reference>,
+                                                            fusile::compat::part_t<It>>> {
   using transform_iterator::renamed::renamed;
 };
 
@@ -236,6 +249,18 @@ struct iterator_difference : std::type_identity<typename iterator_traits<It>::di
 
 template <class It>
 struct iterator_reference : std::type_identity<typename iterator_traits<It>::reference> {};
+
+template <class It>
+struct iterator_pointer : std::type_identity<typename iterator_traits<It>::pointer> {};
+
+template <class It>
+using iterator_pointer_t = typename iterator_traits<It>::pointer;
+
+template <class It>
+using iterator_system_t = typename iterator_system<It>::type;
+
+template <class It>
+using iterator_traversal_t = typename iterator_traversal<It>::type;
 
 template <class It>
 using iterator_value_t = typename iterator_traits<It>::value_type;

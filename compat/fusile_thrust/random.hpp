@@ -1,214 +1,135 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 #include <istream>
+#include <limits>
+#include <numbers>
+#include <optional>
 #include <ostream>
-#include <random>
+#include <utility>
 
-#include <fusile_thrust/engine.hpp>
+#include <fusile_thrust/engines.hpp>
 
-// Thrust's engines and distributions. They run on the host; fusile::random draws on the device.
-namespace thrust::random {
-
-/// The standard's engine, with a `discard` that takes logarithmic time, since programs call it with
-/// each element's index.
-template <class Word, Word Multiplier, Word Increment, Word Modulus>
-class linear_congruential_engine {
- public:
-  using result_type = Word;
-
-  static constexpr Word multiplier = Multiplier;
-  static constexpr Word increment = Increment;
-  static constexpr Word modulus = Modulus;
-  static constexpr Word default_seed = 1;
-
-  static constexpr Word min = Increment == 0 ? 1 : 0;
-  static constexpr Word max = Modulus - 1;
-
-  explicit linear_congruential_engine(Word value = default_seed) { seed(value); }
-
-  void seed(Word value = default_seed) { state_ = std::max(multiply_add(1, value, 0), min); }
-
-  Word operator()() { return state_ = multiply_add(Multiplier, state_, Increment); }
-
-  void discard(unsigned long long steps) {
-    // Each turn composes the map x -> factor * x + offset with itself.
-    for (Word factor = Multiplier, offset = Increment; steps != 0; steps /= 2) {
-      if (steps % 2 == 1) state_ = multiply_add(factor, state_, offset);
-      offset = multiply_add(factor, offset, offset);
-      factor = multiply_add(factor, factor, 0);
-    }
-  }
-
-  bool operator==(const linear_congruential_engine&) const = default;
-
-  friend std::ostream& operator<<(std::ostream& out, const linear_congruential_engine& engine) {
-    return out << engine.state_;
-  }
-  friend std::istream& operator>>(std::istream& in, linear_congruential_engine& engine) {
-    return in >> engine.state_;
-  }
-
- private:
-  static Word multiply_add(Word a, Word b, Word c) {
-    using wide = std::conditional_t<sizeof(Word) <= 4, std::uint64_t, __uint128_t>;
-    const wide exact = wide{a} * b + c;
-    if constexpr (Modulus == 0) {
-      return static_cast<Word>(exact);
-    } else {
-      return static_cast<Word>(exact % Modulus);
-    }
-  }
-
-  Word state_;
-};
-
-/// A Tausworthe generator of `Bits` bits, on the trinomial x^Degree + x^Tap + 1.
-template <class Word, std::size_t Bits, std::size_t Degree, std::size_t Tap, std::size_t Shift>
-class linear_feedback_shift_engine {
- public:
-  using result_type = Word;
-
-  static constexpr Word default_seed = 341;
-  static constexpr Word min = 0;
-  static constexpr Word max = ~std::uint64_t{0} >> (64 - Bits);
-
-  explicit linear_feedback_shift_engine(Word value = default_seed) : state_(value) {}
-
-  void seed(Word value = default_seed) { state_ = value; }
-
-  Word operator()() {
-    const Word feedback = ((state_ << Tap ^ state_) & max) >> (Degree - Shift);
-    return state_ = ((state_ & max << (Bits - Degree)) << Shift ^ feedback) & max;
-  }
-
-  void discard(unsigned long long steps) {
-    for (; steps != 0; --steps) (*this)();
-  }
-
-  bool operator==(const linear_feedback_shift_engine&) const = default;
-
-  friend std::ostream& operator<<(std::ostream& out, const linear_feedback_shift_engine& engine) {
-    return out << engine.state_;
-  }
-  friend std::istream& operator>>(std::istream& in, linear_feedback_shift_engine& engine) {
-    return in >> engine.state_;
-  }
-
- private:
-  Word state_;
-};
-
-/// The exclusive or of two engines' words, each shifted left.
-template <class First, std::size_t FirstShift, class Second, std::size_t SecondShift = 0>
-class xor_combine_engine {
- public:
-  using result_type = std::common_type_t<typename First::result_type, typename Second::result_type>;
-
-  static constexpr result_type min = 0;
-  static constexpr result_type max =
-      ~result_type{0} >>
-      std::countl_zero(result_type{fusile::compat::standard_engine<First>::max()} << FirstShift |
-                       result_type{fusile::compat::standard_engine<Second>::max()} << SecondShift);
-
-  xor_combine_engine() = default;
-  explicit xor_combine_engine(result_type value) : first_(value), second_(value) {}
-  xor_combine_engine(const First& first, const Second& second) : first_(first), second_(second) {}
-
-  void seed() { *this = {}; }
-  void seed(result_type value) { *this = xor_combine_engine(value); }
-
-  result_type operator()() {
-    return result_type{first_()} << FirstShift ^ result_type { second_() } << SecondShift;
-  }
-
-  void discard(unsigned long long steps) {
-    first_.discard(steps);
-    second_.discard(steps);
-  }
-
-  bool operator==(const xor_combine_engine&) const = default;
-
-  friend std::ostream& operator<<(std::ostream& out, const xor_combine_engine& engine) {
-    return out << engine.first_ << ' ' << engine.second_;
-  }
-  friend std::istream& operator>>(std::istream& in, xor_combine_engine& engine) {
-    return in >> engine.first_ >> engine.second_;
-  }
-
- private:
-  First first_ = First();
-  Second second_ = Second();
-};
-
-/// L'Ecuyer's combination of three Tausworthe generators (Mathematics of Computation 65, 1996).
-using taus88 = xor_combine_engine<
-    linear_feedback_shift_engine<std::uint32_t, 32, 31, 13, 12>, 0,
-    xor_combine_engine<linear_feedback_shift_engine<std::uint32_t, 32, 29, 2, 4>, 0,
-                       linear_feedback_shift_engine<std::uint32_t, 32, 28, 3, 17>>>;
-
-using minstd_rand0 = linear_congruential_engine<std::uint32_t, 16807, 0, 2147483647>;
-using minstd_rand = linear_congruential_engine<std::uint32_t, 48271, 0, 2147483647>;
-using default_random_engine = minstd_rand;
-using std::discard_block_engine;
-using std::ranlux24;
-using std::ranlux24_base;
-using std::ranlux48;
-using std::ranlux48_base;
-using std::subtract_with_carry_engine;
-
-}  // namespace thrust::random
-
+// Thrust's distributions, with the values that they have on its host back end.
 namespace fusile::compat {
 
-/// A number from 0 to 1, from one word of the engine.
-template <class Real, class Engine>
-Real unit_draw(Engine& engine) {
-  using range = standard_engine<Engine>;
-  return static_cast<Real>(engine() - range::min()) /
-         (static_cast<Real>(range::max() - range::min()) + 1);
-}
+/// What all three have in common: two parameters, which a call may also bring along.
+template <class Derived, class T>
+class distribution {
+ public:
+  using result_type = T;
+  using param_type = std::pair<T, T>;
+
+  explicit distribution(const param_type& given) : parameters_(given) {}
+
+  param_type param() const { return parameters_; }
+  void param(const param_type& given) { parameters_ = given; }
+  void reset() {}
+
+  friend bool operator==(const Derived& a, const Derived& b) { return a.param() == b.param(); }
+
+  friend std::ostream& operator<<(std::ostream& out, const Derived& written) {
+    const std::streamsize digits = out.precision(std::numeric_limits<T>::max_digits10);
+    out << written.param().first << ' ' << written.param().second;
+    out.precision(digits);
+    return out;
+  }
+  friend std::istream& operator>>(std::istream& in, distribution& read) {
+    return in >> read.parameters_.first >> read.parameters_.second;
+  }
+
+ private:
+  param_type parameters_;
+};
+
+/// A distribution between two bounds.
+template <class Derived, class T>
+struct uniform_distribution : distribution<Derived, T> {
+  using distribution<Derived, T>::distribution;
+
+  T a() const { return this->param().first; }
+  T b() const { return this->param().second; }
+  T min() const { return a(); }
+  T max() const { return b(); }
+
+  T operator()(auto& engine) const { return Derived::draw(engine, a(), b()); }
+  T operator()(auto& engine, const std::pair<T, T>& bounds) const {
+    return Derived::draw(engine, bounds.first, bounds.second);
+  }
+};
 
 }  // namespace fusile::compat
 
 namespace thrust::random {
 
 template <class Real = double>
-struct uniform_real_distribution : std::uniform_real_distribution<Real> {
-  explicit uniform_real_distribution(Real low = 0, Real high = 1)
-      : std::uniform_real_distribution<Real>(low, high) {}
+struct uniform_real_distribution
+    : fusile::compat::uniform_distribution<uniform_real_distribution<Real>, Real> {
+  using uniform_real_distribution::uniform_distribution::uniform_distribution;
 
+  explicit uniform_real_distribution(Real low = 0, Real high = 1)
+      : uniform_real_distribution::uniform_distribution({low, high}) {}
+
+  /// From one word of the engine. Where that rounds to `high`, it gives the number just before.
   template <class Engine>
-  Real operator()(Engine& engine) const {
-    const Real drawn =
-        fusile::compat::unit_draw<Real>(engine) * (this->b() - this->a()) + this->a();
-    return drawn < this->b() ? drawn : std::nextafter(this->b(), this->a());
+  static Real draw(Engine& engine, Real low, Real high) {
+    constexpr auto least = fusile::compat::engine_bound(Engine::min);
+    constexpr auto span = fusile::compat::engine_bound(Engine::max) - least;
+    const Real unit = static_cast<Real>(engine() - least) / (static_cast<Real>(span) + 1);
+    const Real drawn = unit * (high - low) + low;
+    return low < high && drawn >= high ? std::nextafter(high, low) : drawn;
   }
 };
 
 template <class Integer = int>
-struct uniform_int_distribution : std::uniform_int_distribution<Integer> {
-  using std::uniform_int_distribution<Integer>::uniform_int_distribution;
+struct uniform_int_distribution
+    : fusile::compat::uniform_distribution<uniform_int_distribution<Integer>, Integer> {
+  using uniform_int_distribution::uniform_distribution::uniform_distribution;
 
-  template <class Engine>
-  Integer operator()(Engine& engine) const {
-    const uniform_real_distribution<double> between(this->a(), static_cast<double>(this->b()) + 1);
-    return static_cast<Integer>(std::floor(between(engine)));
+  explicit uniform_int_distribution(Integer low = 0,
+                                    Integer high = std::numeric_limits<Integer>::max())
+      : uniform_int_distribution::uniform_distribution({low, high}) {}
+
+  /// Rounds towards zero, as Thrust does, but never past a negative `high`.
+  static Integer draw(auto& engine, Integer low, Integer high) {
+    const double drawn = uniform_real_distribution<>::draw(engine, static_cast<double>(low),
+                                                           static_cast<double>(high) + 1);
+    return std::min(static_cast<Integer>(drawn), high);
   }
 };
 
+/// Box and Muller's method, which makes two numbers of every two words.
 template <class Real = double>
-struct normal_distribution : std::normal_distribution<Real> {
-  using std::normal_distribution<Real>::normal_distribution;
+class normal_distribution : public fusile::compat::distribution<normal_distribution<Real>, Real> {
+ public:
+  using normal_distribution::distribution::distribution;
 
-  template <class Engine>
-  Real operator()(Engine& engine) {
-    fusile::compat::standard_engine<Engine> words{engine};
-    return std::normal_distribution<Real>::operator()(words);
+  explicit normal_distribution(Real mean = 0, Real stddev = 1)
+      : normal_distribution::distribution({mean, stddev}) {}
+
+  Real mean() const { return this->param().first; }
+  Real stddev() const { return this->param().second; }
+  Real min() const { return std::numeric_limits<Real>::lowest(); }
+  Real max() const { return std::numeric_limits<Real>::max(); }
+  void reset() { spare_.reset(); }
+
+  Real operator()(auto& engine) { return (*this)(engine, this->param()); }
+  Real operator()(auto& engine, const std::pair<Real, Real>& given) {
+    return given.first + given.second * standard(engine);
   }
+
+ private:
+  Real standard(auto& engine) {
+    if (const std::optional<Real> kept = std::exchange(spare_, std::nullopt)) return *kept;
+    const uniform_real_distribution<Real> unit;
+    const Real angle = 2 * std::numbers::pi_v<Real> * unit(engine);
+    const Real radius = std::sqrt(-2 * std::log(1 - unit(engine)));
+    spare_ = radius * std::sin(angle);
+    return radius * std::cos(angle);
+  }
+
+  std::optional<Real> spare_;
 };
 
 }  // namespace thrust::random

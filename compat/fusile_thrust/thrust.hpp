@@ -12,6 +12,7 @@
 #include <ctime>
 #include <iostream>
 #include <limits>
+#include <memory>
 #include <tuple>
 #include <utility>
 
@@ -20,33 +21,15 @@
 #include <fusile_thrust/functional.hpp>
 #include <fusile_thrust/host_iterators.hpp>
 #include <fusile_thrust/iterators.hpp>
+#include <fusile_thrust/macros.hpp>
+#include <fusile_thrust/math.hpp>
+#include <fusile_thrust/unqualified.hpp>
 #include <fusile_thrust/vectors.hpp>
-
-// NOLINTBEGIN(bugprone-reserved-identifier): they are CUDA's.
-#ifndef __host__
-#define __host__
-#endif
-#ifndef __device__
-#define __device__
-#endif
-#ifndef __forceinline__
-#define __forceinline__ inline
-#endif
-// NOLINTEND(bugprone-reserved-identifier)
-
-// The release whose interface this follows. Programs test these with #if.
-// NOLINTBEGIN(modernize-macro-to-enum)
-#define THRUST_MAJOR_VERSION 3
-#define THRUST_MINOR_VERSION 0
-#define THRUST_SUBMINOR_VERSION 0
-#define THRUST_PATCH_NUMBER 0
-#define THRUST_VERSION 300000
-// NOLINTEND(modernize-macro-to-enum)
 
 namespace thrust {
 
+using std::addressof, std::max, std::min, std::swap;
 using std::get, std::make_pair, std::make_tuple, std::pair, std::tie, std::tuple;
-using std::max, std::min, std::swap;
 using std::tuple_element, std::tuple_size;
 
 namespace system {

@@ -11,7 +11,21 @@
 #include <fusile_thrust/algorithms.hpp>
 #include <fusile_thrust/pointers.hpp>
 
+namespace thrust {
+
+/// Elements are zero, or made by their default constructor, even with one of these.
+struct default_init_t {};
+struct no_init_t {};
+inline constexpr default_init_t default_init;
+inline constexpr no_init_t no_init;
+
+}  // namespace thrust
+
 namespace fusile::compat {
+
+template <class Tag>
+concept initialization_tag =
+    std::same_as<Tag, thrust::default_init_t> || std::same_as<Tag, thrust::no_init_t>;
 
 template <class Vector, class T>
 concept vector_of = detail::range_of<Vector, T> && requires(Vector values) { values.capacity(); };
@@ -24,7 +38,11 @@ class vector_on_host : public std::vector<T, Allocator> {
  public:
   using base::base;
 
+  using base::insert;
+  using base::resize;
+
   vector_on_host() = default;
+  vector_on_host(std::size_t count, initialization_tag auto /*how*/) : base(count) {}
 
   template <vector_of<T> Vector>
   vector_on_host(const Vector& other) {
@@ -42,7 +60,21 @@ class vector_on_host : public std::vector<T, Allocator> {
     return *this;
   }
 
+  vector_on_host& operator=(std::initializer_list<T> values) {
+    base::assign(values);
+    return *this;
+  }
+
+  void resize(std::size_t count, initialization_tag auto /*how*/) { base::resize(count); }
+
+  template <detail::device_iterator It>
+  typename base::iterator insert(typename base::const_iterator place, It first, It last) {
+    const vector_on_host values(first, last);
+    return base::insert(place, values.begin(), values.end());
+  }
+
   void assign(std::size_t count, const T& value) { base::assign(count, value); }
+  void assign(std::initializer_list<T> values) { base::assign(values); }
 
   template <std::input_or_output_iterator It>
   void assign(It first, It last) {
@@ -74,10 +106,12 @@ class vector_on_device : public device_vector<T> {
   using base::base;
   using base::insert;
   using base::operator=;
+  using base::resize;
 
   using const_reference = device_reference<const T>;
 
   vector_on_device() = default;
+  vector_on_device(std::size_t count, initialization_tag auto /*how*/) : base(count) {}
   vector_on_device(base other) : base(std::move(other)) {}
 
   // Programs take the addresses of a const vector's elements too.
@@ -108,6 +142,8 @@ class vector_on_device : public device_vector<T> {
     return base::insert(place, values.begin(), values.end());
   }
 
+  void resize(std::size_t count, initialization_tag auto /*how*/) { base::resize(count); }
+
  private:
   template <class It>
   static std::vector<T> computed(It first, It last) {
@@ -133,6 +169,11 @@ struct host_vector : fusile::compat::vector_on_host<T, Allocator> {
   host_vector() = default;
   host_vector(std::initializer_list<T> values) : host_vector::vector_on_host(values) {}
   host_vector(std::size_t count, const T& value) : host_vector::vector_on_host(count, value) {}
+
+  host_vector& operator=(std::initializer_list<T> values) {
+    this->assign(values);
+    return *this;
+  }
 };
 
 /// A `fusile::device_vector` of numbers, pairs or tuples. Other elements stay in host memory.
@@ -153,6 +194,20 @@ struct device_vector : fusile::compat::device_vector_base<T> {
   device_vector(std::initializer_list<T> values) : base(values) {}
   device_vector(std::size_t count, const T& value) : base(count, value) {}
 
+  explicit device_vector(const std::same_as<Allocator> auto& /*unused*/) {}
+  device_vector(const auto& from, const std::same_as<Allocator> auto& /*unused*/) : base(from) {}
+  device_vector(std::initializer_list<T> values, const std::same_as<Allocator> auto& /*unused*/)
+      : base(values) {}
+  device_vector(const auto& a, const auto& b, const std::same_as<Allocator> auto& /*unused*/)
+      : base(a, b) {}
+
+  device_vector& operator=(std::initializer_list<T> values) {
+    this->assign(values);
+    return *this;
+  }
+
+  allocator_type get_allocator() const { return {}; }
+
   pointer data() { return base::data(); }
   const_pointer data() const { return base::data(); }
 };
@@ -163,6 +218,27 @@ struct universal_vector : fusile::compat::vector_on_host<T, fusile::compat::stru
   using base = fusile::compat::vector_on_host<T, fusile::compat::struct_allocator<T>>;
   using base::base;
   using base::operator=;
+
+  universal_vector& operator=(std::initializer_list<T> values) {
+    this->assign(values);
+    return *this;
+  }
 };
+
+template <class T>
+using universal_host_pinned_vector = universal_vector<T>;
+
+template <class T>
+using device_new_allocator = device_allocator<T>;
+
+namespace cpp {
+template <class T, class Allocator = std::allocator<T>>
+using vector = host_vector<T, Allocator>;
+}
+
+namespace cuda {
+template <class T, class Allocator = device_allocator<T>>
+using vector = device_vector<T, Allocator>;
+}
 
 }  // namespace thrust

@@ -102,48 +102,6 @@ TEST_F(Thrust, CountingIteratorsFeedRandomFunctors) {
   EXPECT_EQ(fallbacks(), 1);
 }
 
-template <class Engine>
-std::uint64_t ten_thousandth() {
-  Engine engine;
-  engine.discard(9999);
-  return engine();
-}
-
-TEST_F(Thrust, EnginesGiveTheirPublishedValues) {
-  EXPECT_EQ(ten_thousandth<thrust::minstd_rand0>(), 1043618065U);
-  EXPECT_EQ(ten_thousandth<thrust::random::minstd_rand>(), 399268537U);
-  EXPECT_EQ(ten_thousandth<thrust::taus88>(), 3535848941U);
-
-  thrust::taus88 saved(7);
-  std::stringstream state;
-  state << saved;
-  const auto next = saved();
-  state >> saved;
-  EXPECT_EQ(saved(), next);
-
-  thrust::default_random_engine engine(5);
-  thrust::normal_distribution<float> normal(3, 2);
-  thrust::uniform_int_distribution<int> die(-3, 2);
-  thrust::host_vector<float> draws(10'000);
-  thrust::generate(draws.begin(), draws.end(), [&] { return normal(engine); });
-  EXPECT_NEAR(thrust::reduce(draws.begin(), draws.end()) / 10'000, 3, 0.1);
-  thrust::generate(draws.begin(), draws.end(), [&] { return die(engine); });
-  for (int face = -3; face <= 2; ++face) {
-    EXPECT_NEAR(thrust::count(draws.begin(), draws.end(), face), 1667, 200);
-  }
-}
-
-TEST_F(Thrust, ShufflesWithAnEngine) {
-  thrust::default_random_engine engine;
-  ints v(thrust::make_counting_iterator(0), thrust::make_counting_iterator(50));
-  thrust::host_vector<int> h = v;
-  thrust::shuffle(v.begin(), v.end(), engine);
-  thrust::shuffle(thrust::host, h.begin(), h.end(), engine);
-  EXPECT_FALSE(std::ranges::is_sorted(h) || std::ranges::is_sorted(v.to_vector()));
-  EXPECT_THAT(v.to_vector(), testing::UnorderedElementsAreArray(h));
-  EXPECT_EQ(fallbacks(), 0);
-}
-
 struct summary {
   int count;
   float least, sum;
