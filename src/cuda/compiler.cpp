@@ -40,7 +40,7 @@ const gpu::device_traits& traits() {
                                                   .merge_rows = 17,
                                                   .warp_size = 32,
                                                   .has_forward_progress = true,
-                                                  .rounds_correctly = true,
+                                                  .conforms_to_ieee = true,
                                                   .has_own_maths = true};
   return all_devices;
 }

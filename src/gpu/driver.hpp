@@ -35,11 +35,9 @@ struct device_traits {
   /// Whether a workgroup that has started keeps running while another waits for it.
   bool has_forward_progress = false;
 
-  /// Whether `/` and `sqrt` round correctly.
-  bool rounds_correctly = false;
-
-  /// Whether arithmetic may take subnormal floats as zero.
-  bool flushes_subnormals = false;
+  /// Whether `/` and `sqrt` round correctly, subnormal floats are kept, and the dialect has
+  /// `floor`, `ceil`, `trunc` and `round_even`.
+  bool conforms_to_ieee = false;
 
   /// Whether the dialect has accurate maths functions and f16 conversions of its own.
   bool has_own_maths = false;

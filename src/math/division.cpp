@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "math/routines.hpp"
+#include "math/subnormals.hpp"
 
 namespace fusile::math {
 namespace {
@@ -11,8 +12,27 @@ struct leftover {
   value quotient_is_odd;
 };
 
+/// `fraction * 2^exponent`, where the exponent is that of `divisor` and the result is
+/// representable.
+value at_scale_of(value divisor, value fraction, value exponent, bool flushes) {
+  if (!flushes) return scale(fraction, exponent);
+  const value grows = is_tiny(divisor);
+  const value scaled = scale(fraction, select(grows, exponent + enlargement(divisor), exponent));
+  return select(grows, shrunk(scaled), scaled);
+}
+
+/// `divisor + remainder`, where the remainder is the smaller and may be subnormal.
+value add_to_divisor(value divisor, value remainder, bool flushes) {
+  const value sum = divisor + remainder;
+  if (!flushes) return sum;
+  return select(is_tiny(divisor), shrunk(enlarged(divisor) + enlarged(remainder)), sum);
+}
+
+value exactly_negated(value x) { return from_bits(bits_of(x) ^ format_of(x.type()).sign_mask()); }
+
 /// Long division of integer significands. Each step estimates many quotient bits in floats, and
-/// finds the remainder in wrapping integers, where it is exact because it is small.
+/// finds the remainder in wrapping integers, where it is exact because it is small. The result is
+/// in the unit of the divisor's significand.
 leftover divide_significands(const decomposed& a, const decomposed& b, value exponent_gap) {
   const dtype real = a.significand.type();
   const dtype integer = exponent_gap.type();
@@ -26,7 +46,7 @@ leftover divide_significands(const decomposed& a, const decomposed& b, value exp
   const auto step = [&](value remainder, value gap) {
     const value shift = emit(op::minimum, gap, bits_a_step);
     const value estimate = convert(real, remainder) * power_of_two(shift) * reciprocal;
-    const value quotient = convert(integer, emit(op::round_even, estimate));
+    const value quotient = round_product(estimate, 1).integer;
     return std::array{(remainder << shift) - quotient * divisor, gap - shift, quotient};
   };
 
@@ -41,23 +61,24 @@ leftover divide_significands(const decomposed& a, const decomposed& b, value exp
 
   const value overshot = remainder < 0;
   const value left = convert(real, select(overshot, remainder + divisor, remainder)) * (1 / unit);
-  return {scale(left, b.exponent), ((last_quotient & 1) != 0) ^ overshot};
+  return {left, ((last_quotient & 1) != 0) ^ overshot};
 }
 
-leftover divide_magnitudes(value a, value b) {
-  const value is_defined = (magnitude(a) < infinity) & (magnitude(b) > 0);
-  const value fits = is_defined & (magnitude(b) <= magnitude(a));
-  const decomposed dividend = decompose(magnitude(a));
-  const decomposed divisor = decompose(magnitude(b));
+leftover divide_magnitudes(value a, value b, bool flushes) {
+  const value is_defined = (magnitude(a) < infinity) & !(is_zero(b) | is_nan(b));
+  const value fits = is_defined & (magnitude_bits(b) <= magnitude_bits(a));
+  const decomposed dividend = decompose(exact_magnitude(a));
+  const decomposed divisor = decompose(exact_magnitude(b));
   const leftover left =
       divide_significands(dividend, divisor, select(fits, dividend.exponent - divisor.exponent, 0));
-  return {select(fits, left.size, select(is_defined, magnitude(a), not_a_number)),
+  return {select(fits, at_scale_of(b, left.size, divisor.exponent, flushes),
+                 select(is_defined, exact_magnitude(a), not_a_number)),
           fits & left.quotient_is_odd};
 }
 
 /// Whether the quotient was negative and inexact, so that truncating it rounded up.
 value was_rounded_up(value remainder, value divisor) {
-  return (remainder != 0) & ((remainder < 0) ^ (divisor < 0));
+  return (!is_zero(remainder)) & (has_sign_bit(remainder) ^ has_sign_bit(divisor));
 }
 
 }  // namespace
@@ -65,8 +86,8 @@ value was_rounded_up(value remainder, value divisor) {
 value refined_divide(value a, value b) {
   // Devices multiply by the reciprocal, which for the largest divisors would flush to zero.
   // So would the residual of the smallest dividends.
-  const value growth =
-      select(magnitude(a) < by_type(a, 0x1p-96, 0x1p-960), 0x1p32, as_type_of(a, 1));
+  const value growth = select(magnitude(a) < by_type(a, 0x1p-96, 0x1p-960),
+                              by_type(a, 0x1p32, 0x1p64), as_type_of(a, 1));
   const value factor = select(magnitude(b) > by_type(b, 0x1p126, 0x1p1022), 0.25, growth);
   const value dividend = a * factor;
   const value divisor = b * factor;
@@ -77,11 +98,14 @@ value refined_divide(value a, value b) {
   return select(magnitude(correction) < magnitude(quotient), quotient + correction, quotient);
 }
 
-value fmod(value a, value b) { return times_sign_of(divide_magnitudes(a, b).size, a); }
+value fmod(value a, value b, bool flushes) {
+  return times_sign_of(divide_magnitudes(a, b, flushes).size, a);
+}
 
-value floor_mod(value a, value b) {
+value floor_mod(value a, value b, bool flushes) {
   const value remainder = emit(op::fmod, a, b);
-  return emit(op::copysign, select(was_rounded_up(remainder, b), remainder + b, remainder), b);
+  const value wrapped = add_to_divisor(b, remainder, flushes);
+  return emit(op::copysign, select(was_rounded_up(remainder, b), wrapped, remainder), b);
 }
 
 value floor_divide(value a, value b) {
@@ -94,11 +118,12 @@ value floor_divide(value a, value b) {
                        b);
 }
 
-value ieee_remainder(value a, value b) {
-  const leftover left = divide_magnitudes(a, b);
-  const value missing = magnitude(b) - left.size;
-  const value rounds_up = (missing < left.size) | ((missing == left.size) & left.quotient_is_odd);
-  return times_sign_of(select(rounds_up, -missing, left.size), a);
+value ieee_remainder(value a, value b, bool flushes) {
+  const auto [left, quotient_is_odd] = divide_magnitudes(a, b, flushes);
+  const value missing = add_to_divisor(exact_magnitude(b), exactly_negated(left), flushes);
+  const value rounds_up =
+      (bits_of(missing) < bits_of(left)) | ((bits_of(missing) == bits_of(left)) & quotient_is_odd);
+  return times_sign_of(select(rounds_up, exactly_negated(missing), left), a);
 }
 
 }  // namespace fusile::math

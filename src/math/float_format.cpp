@@ -7,6 +7,16 @@ namespace {
 
 dtype float_sized_like(value integer) { return size_of(integer.type()) == 4 ? f32 : f64; }
 
+/// The exponent field of `bits` may be negative, in two's complement.
+decomposed decompose_bits(value bits, double lowest) {
+  const dtype type = float_sized_like(bits);
+  const float_format format = format_of(type);
+  const std::uint64_t lowest_bits = scalar(lowest).astype(type).bits();
+  const value above_lowest = bits - lowest_bits;
+  return {from_bits((above_lowest & format.fraction_mask()) + lowest_bits),
+          as_signed(above_lowest) >> format.fraction_bits};
+}
+
 }  // namespace
 
 value times_sign_of(value x, value source) {
@@ -28,20 +38,14 @@ value scale(value x, value exponent) {
 
 decomposed decompose(value x, double lowest) {
   const float_format format = format_of(x.type());
-  const int boost = format.fraction_bits;
-  const value is_subnormal = x < std::ldexp(1, 1 - format.bias());
-  const auto [significand, exponent] =
-      decompose_normal(select(is_subnormal, x * std::ldexp(1, boost), x), lowest);
-  return {significand, select(is_subnormal, exponent - boost, exponent)};
+  // Under the exponent of 1, a subnormal number's fraction is 1 + x * 2^(bias - 1).
+  const value lifted = from_bits(bits_of(x) | scalar(1).astype(x.type()).bits()) - 1;
+  const value lowered =
+      bits_of(lifted) - (static_cast<std::uint64_t>(format.bias() - 1) << format.fraction_bits);
+  return decompose_bits(select(x < smallest_normal(x), lowered, bits_of(x)), lowest);
 }
 
-decomposed decompose_normal(value x, double lowest) {
-  const float_format format = format_of(x.type());
-  const std::uint64_t lowest_bits = scalar(lowest).astype(x.type()).bits();
-  const value above_lowest = bits_of(x) - lowest_bits;
-  return {from_bits((above_lowest & format.fraction_mask()) + lowest_bits),
-          as_signed(above_lowest) >> format.fraction_bits};
-}
+decomposed decompose_normal(value x, double lowest) { return decompose_bits(bits_of(x), lowest); }
 
 value exponent_as_float(value exponent) {
   // AVX2 converts vectors of i32, but not of i64.

@@ -57,6 +57,14 @@ inline value from_bits(value bits) {
 
 inline value magnitude(value x) { return emit(op::raw_abs, x); }
 
+inline double smallest_normal(value like) { return by_type(like, 0x1p-126, 0x1p-1022); }
+
+// These four read the bits, so they hold where arithmetic takes a subnormal number as zero.
+inline value magnitude_bits(value x) { return bits_of(x) & (format_of(x.type()).sign_mask() - 1); }
+inline value exact_magnitude(value x) { return from_bits(magnitude_bits(x)); }
+inline value is_zero(value x) { return magnitude_bits(x) == 0; }
+inline value has_sign_bit(value x) { return bits_of(x) >= format_of(x.type()).sign_mask(); }
+
 /// One comparison, where a test of the bits takes two instructions.
 inline value is_nan(value x) { return emit(op::not_equal, x, x); }
 
@@ -82,7 +90,8 @@ struct decomposed {
   value exponent;
 };
 
-/// Splits a positive finite `x`, normal or not, with a significand in [`lowest`, 2 `lowest`).
+/// Splits a positive finite `x`, normal or not, with a significand in [`lowest`, 2 `lowest`). It
+/// works on the bits, so it holds on a device that flushes subnormals.
 decomposed decompose(value x, double lowest = 1);
 
 /// The same in fewer instructions, for an `x` that is not subnormal.

@@ -21,9 +21,8 @@ struct logarithm {
   value correction;
 };
 
-logarithm log_parts(value x, bool is_normal = false) {
-  const auto [significand, exponent] =
-      is_normal ? decompose_normal(x, root_of_half) : decompose(x, root_of_half);
+logarithm log_parts(value x) {
+  const auto [significand, exponent] = decompose(x, root_of_half);
   const value linear = significand - 1;
   return {exponent_as_float(exponent), linear, log1p_correction(linear)};
 }
@@ -33,19 +32,14 @@ value natural(const logarithm& parts) {
 }
 
 /// `result` where `x` is positive and finite, else what every logarithm of `x` is.
-/// Magnitudes up to `zero` count as zero.
-value with_special_values(value x, value result, double zero = 0) {
-  const value at_most_zero = select(x >= -zero, -infinity, as_type_of(x, not_a_number));
-  return select(x > zero, select(x < infinity, result, x), at_most_zero);
+value with_special_values(value x, value result) {
+  const value at_most_zero = select(is_zero(x), -infinity, as_type_of(x, not_a_number));
+  return select(as_signed(bits_of(x)) > 0, select(x < infinity, result, x), at_most_zero);
 }
 
 }  // namespace
 
-value log(value x, bool flushes_subnormals) {
-  constexpr double largest_subnormal = 0x1.fffffcp-127;
-  return with_special_values(x, natural(log_parts(x, flushes_subnormals)),
-                             flushes_subnormals ? largest_subnormal : 0);
-}
+value log(value x) { return with_special_values(x, natural(log_parts(x))); }
 
 value log2(value x) {
   using std::numbers::log2e;

@@ -5,6 +5,7 @@
 #include "graph/fail.hpp"
 #include "math/halves.hpp"
 #include "math/routines.hpp"
+#include "math/subnormals.hpp"
 
 namespace fusile::math {
 namespace {
@@ -36,13 +37,17 @@ value expand_on_floats(op code, std::span<const value> in, const target& device)
   const value x = in.front();
   const value y = in.back();
   const float_format format = format_of(x.type());
-  const bool refines = !device.rounds_correctly;
+  const bool is_inexact = !device.conforms_to_ieee;
   switch (code) {
-    case op::divide: return refines ? refined_divide(x, y) : x / y;
-    case op::fmod: return fmod(x, y);
+    case op::floor: return floor(x);
+    case op::ceil: return ceil(x);
+    case op::trunc: return trunc(x);
+    case op::round_even: return round_even(x);
+    case op::divide: return is_inexact ? refined_divide(x, y) : x / y;
+    case op::fmod: return fmod(x, y, is_inexact);
     case op::floor_divide: return floor_divide(x, y);
-    case op::floor_mod: return floor_mod(x, y);
-    case op::ieee_remainder: return ieee_remainder(x, y);
+    case op::floor_mod: return floor_mod(x, y, is_inexact);
+    case op::ieee_remainder: return ieee_remainder(x, y, is_inexact);
     case op::minimum: return minimum(x, y);
     case op::maximum: return maximum(x, y);
     case op::fmin: return fmin(x, y);
@@ -52,18 +57,18 @@ value expand_on_floats(op code, std::span<const value> in, const target& device)
     case op::round_away: return round_away(x);
     case op::copysign: return from_bits(copysign_bits(bits_of(x), bits_of(y), format));
     case op::nextafter: return from_bits(nextafter_bits(bits_of(x), bits_of(y), format));
-    case op::signbit: return bits_of(x) >= format.sign_mask();
+    case op::signbit: return has_sign_bit(x);
     case op::isnan: return is_nan(x);
     case op::isinf: return magnitude(x) == infinity;
     case op::isfinite: return magnitude(x) < infinity;
-    case op::sqrt: return refines ? refined_sqrt(x) : emit(op::raw_sqrt, x);
+    case op::sqrt: return is_inexact ? refined_sqrt(x) : emit(op::raw_sqrt, x);
     case op::cbrt: return cbrt(x);
     case op::hypot: return hypot(x, y);
     case op::pow: return pow(x, y);
     case op::exp: return exp(x);
     case op::exp2: return exp2(x);
     case op::expm1: return expm1(x);
-    case op::log: return log(x, device.flushes_subnormals && x.type() == f32);
+    case op::log: return log(x);
     case op::log2: return log2(x);
     case op::log10: return log10(x);
     case op::log1p: return log1p(x);
@@ -95,8 +100,13 @@ value expand(const graph::instruction& line, std::span<const value> operands,
   return expand_on_integers(line.code, operands);
 }
 
+bool rounds_to_whole(op code) {
+  return code == op::floor || code == op::ceil || code == op::trunc || code == op::round_even;
+}
+
 bool is_missing(const graph::instruction& line, const graph::function& owner,
                 const target& device) {
+  if (rounds_to_whole(line.code)) return !device.conforms_to_ieee;
   if (graph::is_primitive(line.code)) return false;
   return !device.has_own || !device.has_own(line.code, owner.body[line.operands[0]].type);
 }
@@ -114,7 +124,8 @@ graph::function expand_once(const graph::function& original, const target& devic
 }  // namespace
 
 graph::function lower(const graph::function& original, const target& device) {
-  graph::function lowered = without_halves(original);
+  graph::function lowered =
+      without_halves(device.conforms_to_ieee ? original : with_subnormal_arguments(original));
   const auto needs_routine = [&](const graph::instruction& line) {
     return is_missing(line, lowered, device);
   };

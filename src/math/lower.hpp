@@ -8,14 +8,13 @@ namespace fusile::math {
 
 /// What a back end can do beyond the primitives.
 struct target {
-  /// Whether `raw_divide` and `raw_sqrt` round correctly. If not, `divide` and `sqrt` refine them.
-  bool rounds_correctly = true;
+  /// Whether every float primitive gives IEEE 754's result. If not, `divide` and `sqrt` refine
+  /// `raw_divide` and `raw_sqrt`, routines round to whole numbers, and subnormal arguments are read
+  /// through their bits.
+  bool conforms_to_ieee = true;
 
   /// Whether it has an accurate `code` of its own for operands of `type`. May be empty, for none.
   std::function<bool(graph::op code, dtype type)> has_own;
-
-  /// Whether routines may take subnormal f32 operands as zero, which saves instructions.
-  bool flushes_subnormals = false;
 };
 
 /// The type in which a lowered function holds `type`: an f16 is its u16 bits.

@@ -32,23 +32,24 @@ wide wide_log(value x) {
                    {fraction.high, mul_add(doublings, step.low, fraction.low)});
 }
 
-value is_whole(value x) { return emit(op::trunc, x) == x; }
+value is_whole(value x) { return bits_of(emit(op::round_even, x)) == bits_of(x); }
 
 }  // namespace
 
 value pow(value base, value exponent) {
   // A larger exponent changes no result: this one is even, and takes every base but 1 out of range.
   const value y = clamp_magnitude(exponent, 0x1p64);
-  const value size = magnitude(base);
+  const value size = exact_magnitude(base);
   const decomposed power = wide_exp(product(split(y), wide_log(size)));
 
-  const value is_ordinary = (size > 0) & (size < infinity);
-  const value extreme = select((size == 0) ^ (y < 0), 0, as_type_of(y, infinity));
+  const value is_ordinary = (!is_zero(base)) & (size < infinity);
+  const value extreme = select(is_zero(base) ^ has_sign_bit(y), 0, as_type_of(y, infinity));
   const value result = select(is_ordinary, scale(power.significand, power.exponent), extreme);
   const value is_odd = is_whole(y) & !is_whole(y * 0.5);
-  const value is_undefined = is_nan(base) | is_nan(y) | (is_ordinary & (base < 0) & !is_whole(y));
+  const value is_undefined =
+      is_nan(base) | is_nan(y) | (is_ordinary & has_sign_bit(base) & !is_whole(y));
   return select(
-      (base == 1) | (y == 0), 1,
+      (base == 1) | is_zero(y), 1,
       select(is_undefined, not_a_number, select(is_odd, times_sign_of(result, base), result)));
 }
 

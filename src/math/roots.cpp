@@ -11,7 +11,7 @@ value refined_sqrt(value x) {
 }
 
 value cbrt(value x) {
-  const value size = magnitude(x);
+  const value size = exact_magnitude(x);
   const auto [significand, exponent] = decompose(size);
   const value third = round_product(exponent_as_float(exponent), 1.0 / 3).integer;
   const value cube = significand * power_of_two(exponent - third - third - third);
@@ -22,7 +22,7 @@ value cbrt(value x) {
     const value square = root * root;
     root = root - mul_add(square, root, -cube) / (3 * square);
   }
-  return select((size > 0) & (size < infinity), times_sign_of(root * power_of_two(third), x), x);
+  return select((!is_zero(x)) & (size < infinity), times_sign_of(root * power_of_two(third), x), x);
 }
 
 value hypot(value a, value b) {

@@ -7,7 +7,8 @@
 // Where it needs another operation it emits that, so that a target's own version gets used.
 //
 // Floats are f32 or f64. Routines stay accurate whether or not `mul_add` is fused, with
-// `raw_divide` off by 2.5 ULP and `raw_sqrt` by 2, and where subnormal f32 flush to zero.
+// `raw_divide` off by 2.5 ULP and `raw_sqrt` by 2, and where subnormals flush to zero.
+// math/subnormals.hpp takes care of the arguments that such a device would flush.
 namespace fusile::math {
 
 // integers.cpp
@@ -38,12 +39,20 @@ value round_away(value x);
 value copysign_bits(value x, value source, float_format format);
 value nextafter_bits(value from, value toward, float_format format);
 
+// rounding.cpp
+value floor(value x);
+value ceil(value x);
+value trunc(value x);
+value round_even(value x);
+
 // division.cpp
 value refined_divide(value a, value b);
-value fmod(value a, value b);
 value floor_divide(value a, value b);
-value floor_mod(value a, value b);
-value ieee_remainder(value a, value b);
+
+/// Remainders are exact. If the device `flushes` subnormals, that takes more instructions.
+value fmod(value a, value b, bool flushes);
+value floor_mod(value a, value b, bool flushes);
+value ieee_remainder(value a, value b, bool flushes);
 
 // roots.cpp
 value refined_sqrt(value x);
@@ -62,7 +71,7 @@ value half_of_exp(value x);
 decomposed wide_exp(wide x);
 
 // logarithms.cpp
-value log(value x, bool flushes_subnormals);
+value log(value x);
 value log2(value x);
 value log10(value x);
 value log1p(value x);

@@ -114,7 +114,6 @@ class queue_driver final : public gpu::driver {
         traits_{.shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
                 .warp_size = physical.warp_size,
                 .has_forward_progress = physical.quirks.has_forward_progress,
-                .flushes_subnormals = physical.flushes_subnormals(),
                 .cuts_loops_short = physical.quirks.cuts_loops_short} {}
 
   const gpu::device_traits& traits() const override { return traits_; }

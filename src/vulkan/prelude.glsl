@@ -124,8 +124,7 @@ void warp_barrier() {}
 u32 count_bits(u32 bits) { return u32(bitCount(bits)); }
 u32 lowest_bit(u32 bits) { return u32(findLSB(bits)); }
 
-// GLSL has barrier, floor, ceil and trunc under those names.
+// GLSL has barrier under that name. Its functions that round are left alone: see src/math/rounding.cpp.
 #define mul_add fma
 #define raw_sqrt sqrt
 #define raw_abs abs
-#define round_even roundEven

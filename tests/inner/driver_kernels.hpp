@@ -74,8 +74,7 @@ KERNEL {
   put(data, 0u, difference);
   put(data, 2u, zero);
   put(data, 3u, not_a_number != not_a_number ? not_a_number : 1.0f);
-  put(data, 4u, round_even(get(data, 4u)));
-  put(data, 5u, raw_abs(floor(get(data, 5u))));
+  put(data, 5u, raw_abs(get(data, 5u)));
   put(data, 6u, subnormal);
 })";
 

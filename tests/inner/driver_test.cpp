@@ -187,8 +187,7 @@ TEST_P(Driver, FollowsTheRulesOfFloats) {
   EXPECT_EQ(results[0], 0) << "a product and a difference were contracted";
   EXPECT_FALSE(std::signbit(results[2])) << "-0 + 0 is +0";
   EXPECT_TRUE(std::isnan(results[3])) << "infinity * 0 is NaN";
-  EXPECT_EQ(results[4], 2);
-  EXPECT_EQ(results[5], 3);
+  EXPECT_EQ(results[5], 2.5);
   if (!GetParam().device.flushes_subnormals) {
     EXPECT_EQ(results[6], limits::min() / 2);
   }

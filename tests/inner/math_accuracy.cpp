@@ -26,12 +26,16 @@ real exact_floor_mod(real a, real b) {
   return copysignl(left != 0 && (left < 0) != (b < 0) ? left + b : left, b);
 }
 
-constexpr std::array<real_function, 39> functions{{
+constexpr std::array<real_function, 43> functions{{
     {op::divide, [](real a, real b) { return a / b; }, 2.5},
     {op::sqrt, unary<sqrtl>, 2},
     {op::fmod, fmodl, 0},
     {op::ieee_remainder, remainderl, 0},
     {op::floor_mod, exact_floor_mod, 0.501},
+    {op::floor, unary<floorl>, 0},
+    {op::ceil, unary<ceill>, 0},
+    {op::trunc, unary<truncl>, 0},
+    {op::round_even, unary<rintl>, 0},
     {op::round_away, unary<roundl>, 0},
     {op::abs, unary<fabsl>, 0},
     {op::copysign, copysignl, 0},
@@ -86,7 +90,7 @@ class sampler {
  private:
   scalar number() {
     const double sign = random_() % 2 == 0 ? 1 : -1;
-    switch (random_() % 8) {
+    switch (random_() % 9) {
       case 0:
       case 1: return {type_, random_()};
       case 2: return rounded(uniform(-1.5, 1.5));
@@ -94,6 +98,8 @@ class sampler {
       case 4: return rounded(sign + uniform(-1, 1) * std::exp2(uniform(-format_.fraction_bits, 0)));
       case 5: return rounded(std::round(std::exp2(uniform(0, 26))) * std::numbers::pi / 2);
       case 6: return rounded(sign * std::exp2(uniform(-3, 5)));
+      case 7:
+        return rounded(sign * std::exp2(uniform(-format_.fraction_bits, 40) - format_.bias()));
       default: return rounded(sign * std::exp2(uniform(-30, 30)));
     }
   }
@@ -147,12 +153,23 @@ std::vector<scalar> special_floats(dtype type) {
 worst_case measure(const real_function& tested, dtype type, float_mode mode, int samples) {
   interpreter run(single_operation(tested.code, type), mode);
   const bool is_binary = graph::traits(tested.code).arity == 2;
-  const real smallest_kept = mode.flushes && type == f32 ? 0x1p-126L : 0;
+  const real smallest_kept =
+      mode.flushes && type != f16 ? std::ldexp(2.0L, -format_of(type).bias()) : 0;
 
-  // These two add a term to an operand, and beside a tiny operand a flushed term would show.
-  const bool adds_term = tested.code == op::floor_mod || tested.code == op::logaddexp;
-  const real smallest_operand = adds_term ? smallest_kept * 0x1p24 : smallest_kept;
+  // These give an operand that a comparison chose. `logaddexp` then adds a term to it, and beside a
+  // tiny operand a flushed term would show.
+  constexpr std::array choosing{op::minimum, op::maximum, op::fmin, op::fmax};
+  real smallest_operand = std::ranges::count(choosing, tested.code) > 0 ? smallest_kept : 0;
+  if (tested.code == op::logaddexp) {
+    smallest_operand = std::ldexp(smallest_kept, format_of(type).fraction_bits + 1);
+  }
   const auto is_flushed = [&](real x) { return x != 0 && std::abs(x) < smallest_operand; };
+
+  // Only these may underflow to zero. The others give even a subnormal result.
+  constexpr std::array underflowing{op::divide, op::atan2, op::pow,      op::exp,
+                                    op::exp2,   op::erfc,  op::logaddexp};
+  const real smallest_result =
+      std::ranges::count(underflowing, tested.code) > 0 ? smallest_kept * 1.000001 : 0;
 
   worst_case worst;
   const auto check = [&](const std::array<scalar, 2>& operands) {
@@ -161,7 +178,7 @@ worst_case measure(const real_function& tested, dtype type, float_mode mode, int
     const real expected = tested.reference(a * 1.0L, b * 1.0L);
     const auto got = run(operands).as<double>();
     if (is_flushed(a) || is_flushed(b)) return;
-    if (std::abs(expected) < smallest_kept * 1.000001 && expected != 0 && got == 0) return;
+    if (std::abs(expected) < smallest_result && expected != 0 && got == 0) return;
 
     // logaddexp crosses zero by cancellation; see its contract in math/routines.hpp.
     const real term = tested.code == op::logaddexp ? expected - std::max(a, b) : 0;

@@ -94,6 +94,20 @@ TEST_P(MathExactCases, FloorDivideFollowsPython) {
   EXPECT_TRUE(std::signbit(floor_divide(0, -3)));
 }
 
+TEST_P(MathExactCases, QuotientsAndConversionsSeeSubnormalArguments) {
+  const auto [type, mode] = GetParam();
+  const double least = scalar(type, 1).as<double>();
+  auto floor_divide = function(op::floor_divide);
+  EXPECT_EQ(floor_divide(-least, 1), -1);
+  EXPECT_EQ(floor_divide(-7 * least, 2 * least), -4);
+  EXPECT_EQ(floor_divide(0x1p120, least), HUGE_VAL);
+  EXPECT_EQ(function(op::divide)(21 * least, -7 * least), -3);
+  for (const dtype wanted : {boolean, f64}) {
+    interpreter convert(single_operation(op::cast, type, wanted), mode);
+    EXPECT_EQ(convert(scalar(type, 1)).as<double>(), wanted == boolean ? 1 : least);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, MathExactCases,
                          ::testing::Combine(::testing::Values(f32, f64),
                                             ::testing::ValuesIn(all_modes)),

@@ -31,10 +31,11 @@ T perturb(long double exact, double ulps) {
 
 template <class T, class Bits>
 word compute_float(op code, dtype result, const word* in, float_mode mode) {
-  const bool flushes = mode.flushes && sizeof(T) == 4;
-  const auto flush = [flushes](T x) {
-    return flushes && x > -0x1p-126 && x < 0x1p-126 ? std::copysign(T{0}, x) : x;
+  constexpr T smallest = std::numeric_limits<T>::min();
+  const auto flush = [&](T x) {
+    return mode.flushes && x > -smallest && x < smallest ? std::copysign(T{0}, x) : x;
   };
+  if (mode.is_sloppy && code >= op::floor && code <= op::round_even) refuse(code, "is not trusted");
   const auto out = [&](T x) -> word { return std::bit_cast<Bits>(flush(x)); };
   const T a = flush(std::bit_cast<T>(static_cast<Bits>(in[0])));
   const T b = flush(std::bit_cast<T>(static_cast<Bits>(in[1])));
@@ -48,7 +49,7 @@ word compute_float(op code, dtype result, const word* in, float_mode mode) {
       return out(mode.fuses ? std::fma(a, b, c) : flush(a * b) + c);
     }
     case op::raw_divide:
-      if (flushes && std::abs(b) > 0x1p126) return out(a * flush(1 / b));
+      if (mode.flushes && std::abs(b) > 1 / smallest) return out(a * flush(1 / b));
       return out(mode.is_sloppy ? perturb<T>(a * 1.0L / b, 2.5) : a / b);
     case op::raw_sqrt:
       return out(mode.is_sloppy ? perturb<T>(std::sqrt(a * 1.0L), 2) : std::sqrt(a));
@@ -117,8 +118,7 @@ graph::function single_operation(op code, dtype operands, dtype result) {
 interpreter::interpreter(const graph::function& original, float_mode mode)
     : mode_(mode),
       result_types_(original.result_types()),
-      lowered_(lower(original,
-                     {.rounds_correctly = !mode.is_sloppy, .flushes_subnormals = mode.flushes})),
+      lowered_(lower(original, {.conforms_to_ieee = !mode.is_sloppy})),
       registers_(lowered_.body.size()) {
   if (lowered_.uses(f16)) fail("interpreter: lowering left an f16");
   if (lowered_.uses(f64) && !original.uses(f64)) fail("interpreter: lowering added an f64");

@@ -15,16 +15,18 @@ struct float_mode {
   std::string_view name;
   bool fuses = true;
 
-  /// Quotients are off by up to 2.5 ULP and roots by up to 2, as Vulkan allows.
+  /// Quotients are off by up to 2.5 ULP and roots by up to 2, as Vulkan allows. The primitives that
+  /// round to whole numbers are refused, as drivers get them wrong.
   bool is_sloppy = false;
 
-  /// Arithmetic takes and gives subnormal f32 as zero.
+  /// Arithmetic takes and gives subnormal floats as zero.
   bool flushes = false;
 };
 
 inline constexpr float_mode exact_mode{"exact"};
 inline constexpr std::array all_modes{
     exact_mode, float_mode{.name = "unfused", .fuses = false},
+    float_mode{.name = "sloppy_unflushed", .is_sloppy = true},
     float_mode{.name = "sloppy", .is_sloppy = true, .flushes = true},
     float_mode{.name = "sloppy_unfused", .fuses = false, .is_sloppy = true, .flushes = true}};
 

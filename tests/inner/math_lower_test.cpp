@@ -66,7 +66,7 @@ TEST(MathCost, ATypicalChainStaysBoundByMemory) {
   const value chain = emit(op::sqrt, x * x + y * y) * emit(op::exp, -x) + emit(op::log, 1 + y);
   interpreter run(code.finish({chain}), all_modes.back());
   EXPECT_FLOAT_EQ(run(3.0F, 4.0F).as<float>(), 1.8583733F);
-  EXPECT_LE(run.executed(), 75);
+  EXPECT_LE(run.executed(), 80);
 }
 
 TEST(MathCost, OnlyLargeAnglesTakeTheLongReduction) {

@@ -33,9 +33,19 @@ std::vector<real> samples(fu::dtype type, int seed) {
   for (const real step : {-0.1L, 0.1L, 0.6L, 0.8L}) {  // exp, then sinh and cosh, overflow here
     values.push_back(std::log(highest(type)) + step);
   }
-  const real smallest = flushed_below(type);
-  for (real& value : values) value = std::fabs(value) < smallest ? 0 : rounded(value, type);
+  for (real& value : values) value = rounded(value, type);
   std::ranges::shuffle(values, words);
+  return values;
+}
+
+/// A maths function sees a subnormal argument also on a device whose arithmetic flushes it.
+std::vector<real> special_arguments(fu::dtype type) {
+  std::vector<real> values = special_values(type);
+  const real least = ulp(0, type);
+  const real smallest_normal = least / ulp(1, type);
+  for (const real size : {least, 7 * least, smallest_normal / 3, smallest_normal - least}) {
+    values.insert(values.end(), {rounded(size, type), rounded(-size, type)});
+  }
   return values;
 }
 
@@ -87,7 +97,7 @@ struct unary {
 
 void expect_accurate(const std::vector<unary>& functions) {
   for (const fu::dtype type : float_types()) {
-    const host_array values = with_samples(listed(type, special_values(type)), 1);
+    const host_array values = with_samples(listed(type, special_arguments(type)), 1);
     const fu::array x = upload(values);
     std::vector<expectation> results;
     results.reserve(functions.size());
@@ -131,6 +141,18 @@ TEST(Accuracy, HyperbolicsAndErf) {
                    {"erfc", TRACED(erfc), erfcl}});
 }
 
+TEST(Accuracy, RoundingToWholeNumbersIsExact) {
+  for (const fu::dtype type : float_types()) {
+    const host_array values = with_samples(listed(type, special_arguments(type)), 5);
+    const fu::array x = upload(values);
+    expect_all({{"floor", floor(x), transformed(values, type, floorl)},
+                {"ceil", ceil(x), transformed(values, type, ceill)},
+                {"trunc", trunc(x), transformed(values, type, truncl)},
+                {"round", round(x), transformed(values, type, rintl)}},
+               {values});
+  }
+}
+
 /// What `logaddexp` adds to its larger operand.
 real excess(real x, real y) {
   return x == y ? std::numbers::ln2_v<real> : std::log1p(std::exp(-std::fabs(x - y)));
@@ -138,7 +160,7 @@ real excess(real x, real y) {
 
 TEST(Accuracy, FunctionsOfTwoNumbers) {
   for (const fu::dtype type : float_types()) {
-    const auto special = all_pairs(type, special_values(type));
+    const auto special = all_pairs(type, special_arguments(type));
     const host_array left = with_samples(special.first, 2);
     const host_array right = with_samples(special.second, 3);
     const auto each = [&](const std::function<real(real, real)>& f) {
@@ -165,7 +187,7 @@ TEST(Accuracy, FunctionsOfTwoNumbers) {
 }
 
 TEST(Accuracy, PowersWithAScalarExponent) {
-  const host_array values = with_samples(listed(fu::f32, special_values(fu::f32)), 4);
+  const host_array values = with_samples(listed(fu::f32, special_arguments(fu::f32)), 4);
   const fu::array x = upload(values);
   for (const float exponent : {0.F, 1.F, 2.F, 3.F, -1.F, 0.5F, -2.5F, 31.F}) {
     const auto power = [=](real base) { return std::pow(base, exponent); };
