@@ -84,6 +84,10 @@ void halves() {
   const fu::array x = fu::asarray({0.1F, 2049.F, 2051.F, -65504.F, 65520.F}).astype(fu::f16);
   eval(x);
   expect<float>("rounding", x, {0x1.998p-4, 2048, 2052, -65504, INFINITY});
+
+  const fu::array y = fu::asarray({-0.5F, 1.5F, 2.5F, -1023.5F}).astype(fu::f16);
+  expect<float>("round", round(y), {-0.F, 2, 2, -1024});
+  expect<float>("trunc", trunc(y), {-0.F, 1, 2, -1023});
 }
 
 template <class T>
@@ -102,6 +106,52 @@ void maths() {
   compare("sin", sin(x), std::sin);
   compare("tanh", tanh(x), std::tanh);
   compare("sin of large angles", sin(x * 0x1p40F), [](auto v) { return std::sin(v * 0x1p40L); });
+}
+
+/// Halves and whole numbers of every size, with their neighbours, where rounding goes wrong.
+template <class T>
+void rounding() {
+  std::vector<T> a{0, std::numeric_limits<T>::denorm_min(), INFINITY, NAN};
+  for (int power = -2; power < 70; ++power) {
+    for (const double step : {0.0, 0.5, 1.0, 1.5}) {
+      const T middle = static_cast<T>(std::ldexp(1, power) + step);
+      a.insert(a.end(), {std::nextafter(middle, T{0}), middle, std::nextafter(middle, 2 * middle)});
+    }
+  }
+  for (std::size_t i = a.size(); i-- > 0;) a.push_back(-a[i]);
+
+  const fu::array x = fu::asarray(a);
+  const auto compare = [&](const char* name, const fu::array& y, T (*f)(T)) {
+    expect(name, y, tabulated<T>([&](int i) { return f(a[i]); }, static_cast<int>(a.size())));
+  };
+  compare("floor", floor(x), std::floor);
+  compare("ceil", ceil(x), std::ceil);
+  compare("trunc", trunc(x), std::trunc);
+  compare("round", round(x), std::nearbyint);
+  compare("pow(-1, x)", pow(-1, x), [](T v) { return std::pow(T{-1}, v); });
+}
+
+/// Functions whose results are normal, so that a device which flushes has no excuse.
+template <class T>
+void subnormals() {
+  constexpr int samples = std::numeric_limits<T>::digits - 1;
+  constexpr T smallest_normal = std::numeric_limits<T>::min();
+  const auto a =
+      tabulated<T>([](int i) { return std::ldexp(smallest_normal * 0.7L, -i); }, samples);
+  const fu::array x = fu::asarray(a);
+  const auto compare = [&](const char* name, const fu::array& y, long double (*f)(long double)) {
+    const auto exact = tabulated<long double>([&](int i) { return f(a[i]); }, samples);
+    expect_close(name, y.to_vector<T>(), exact, 4);
+  };
+  compare("log", log(x), std::log);
+  compare("log2", log2(x), std::log2);
+  compare("sqrt", sqrt(x), std::sqrt);
+  compare("pow(x, 0.25)", pow(x, 0.25), [](auto v) { return std::pow(v, 0.25L); });
+  compare("a quotient", smallest_normal / x, [](auto v) { return smallest_normal / v; });
+
+  const fu::array negative = fu::asarray<T>({-smallest_normal / 3});
+  expect<T>("log of a negative number", log(negative), {NAN});
+  expect<T>("sqrt of a negative number", sqrt(negative), {NAN});
 }
 
 void views() {
@@ -158,6 +208,28 @@ void scans() {
   std::partial_sum(a.begin(), a.end(), a.begin());
   expect("cumulative_sum", cumulative_sum(x), a);
   expect("filter", filter(x, x > 0), positive);
+}
+
+/// Lengths around every width that a subgroup may have, whatever the driver reports.
+void subgroups() {
+  const auto is_positive = [](auto v) { return v > 0; };
+  for (int width = 4; width <= 1024; width *= 2) {
+    for (const int length : {width - 1, width + 1}) {
+      const std::string of_length = fmt::format(" of {}", length);
+      expect("cumulative_sum" + of_length, cumulative_sum(fu::ones({length}, fu::i32)),
+             tabulated<int>([](int i) { return i + 1; }, length));
+
+      auto a = tabulated<int>(small, length);
+      fu::device_vector<int> v = a;
+      fu::stable_partition(v.begin(), v.end(), is_positive);
+      std::ranges::stable_partition(a, is_positive);
+      expect("stable_partition" + of_length, v.array(), a);
+
+      fu::sort(v.begin(), v.end());
+      std::ranges::sort(a);
+      expect("sort" + of_length, v.array(), a);
+    }
+  }
 }
 
 void repeats() {
@@ -233,10 +305,15 @@ std::vector<self_test> self_tests() {
           {"f16", halves},
           {"f32 maths", maths<float>},
           {"f64 maths", maths<double>, true},
+          {"f32 rounding", rounding<float>},
+          {"f64 rounding", rounding<double>, true},
+          {"f32 subnormals", subnormals<float>},
+          {"f64 subnormals", subnormals<double>, true},
           {"views", views},
           {"launch order", launch_order},
           {"loops", loops},
           {"reductions", reductions},
+          {"subgroups", subgroups},
           {"scans", scans},
           {"repeatability", repeats},
           {"radix sort", radix_sort},

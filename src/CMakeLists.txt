@@ -12,7 +12,8 @@ foreach(layer base graph math plan runtime ops algorithms random matrices gpu cu
   add_subdirectory(${layer})
 endforeach()
 
-add_library(fusile SHARED)
+add_library(fusile SHARED runtime/exit_hooks.cpp)
+target_include_directories(fusile PRIVATE .)
 add_library(fusile::fusile ALIAS fusile)
 # Its exit handlers and devices last as long as the process, so dlclose must leave it loaded.
 target_link_options(fusile PRIVATE "LINKER:-z,nodelete")

@@ -39,6 +39,7 @@ class jit_compiler final : public runtime::compiler {
   std::string identity() const override { return identity_; }
   std::vector<std::byte> compile(const std::string& source) override;
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override;
+  bool outlives_statics() const override { return api_.outlives_statics(); }
 
  private:
   const llvm::api& api_ = llvm::api::get();

@@ -43,6 +43,8 @@ class api {
   const std::string& name() const { return library_.name(); }
   int version() const;
 
+  bool outlives_statics() const { return library_.outlives_statics(); }
+
   /// Registers the code generator for this processor.
   void initialize_host_target() const;
 

@@ -73,7 +73,8 @@ std::string intrinsic_suffix(dtype type, std::int64_t lanes) {
 }
 
 operand all_lanes() {
-  static const operand mask = constant_vector("i1", [](std::int64_t) { return 1; });
+  // Never destroyed, as the destructor of a user's static object may still compile kernels.
+  static const operand& mask = *new operand(constant_vector("i1", [](std::int64_t) { return 1; }));
   return mask;
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/compiler.hpp"
 
 #include <algorithm>
+#include <clocale>
 #include <string_view>
 
 #include <fmt/ranges.h>
@@ -29,6 +30,21 @@ runtime::shared_library load_nvrtc(int newest_major) {
   }
   return runtime::shared_library(names);
 }
+
+/// Puts the program's locale back, which NVRTC before 12.6.2 sets to "C" as it compiles.
+class kept_locale {
+ public:
+  kept_locale() = default;
+  kept_locale(const kept_locale&) = delete;
+  kept_locale& operator=(const kept_locale&) = delete;
+  ~kept_locale() {
+    // Setting a locale races with other threads, so an unchanged one is left alone.
+    if (name_ != std::setlocale(LC_ALL, nullptr)) std::setlocale(LC_ALL, name_.c_str());
+  }
+
+ private:
+  std::string name_ = std::setlocale(LC_ALL, nullptr);
+};
 
 }  // namespace
 
@@ -126,6 +142,7 @@ std::string nvrtc_compiler::identity() const {
 }
 
 std::vector<std::byte> nvrtc_compiler::compile(const std::string& source) {
+  const kept_locale locale;
   const library& nvrtc = *nvrtc_;
   nvrtcProgram program = nullptr;
   nvrtc.check(nvrtc.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr),
@@ -148,6 +165,8 @@ std::vector<std::byte> nvrtc_compiler::compile(const std::string& source) {
   nvrtc.check(nvrtc.nvrtcGetCUBIN(program, reinterpret_cast<char*>(cubin.data())), "give a cubin");
   return cubin;
 }
+
+bool nvrtc_compiler::outlives_statics() const { return nvrtc_->file.outlives_statics(); }
 
 std::unique_ptr<runtime::kernel> nvrtc_compiler::load(std::span<const std::byte> /*binary*/) {
   fail("load: NVRTC only compiles; load a cubin through an open CUDA device");

@@ -27,6 +27,7 @@ class nvrtc_compiler final : public runtime::compiler {
 
   std::string identity() const override;
   std::vector<std::byte> compile(const std::string& source) override;
+  bool outlives_statics() const override;
 
   /// Throws `error`: only an open device can load a cubin.
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override;

@@ -7,6 +7,10 @@
 
 namespace fusile::cuda {
 
+/// Like `check`, for work on a context or its stream. A failure there may leave a step half done,
+/// so this throws `runtime::device_lost`.
+void check_queued(CUresult result, std::string_view action);
+
 /// A hold on a device's primary context, the one that the CUDA runtime API uses too.
 class context {
  public:
@@ -15,8 +19,12 @@ class context {
   context& operator=(const context&) = delete;
   ~context();
 
-  /// Makes the context current on this thread, then restores the caller's own. Throws `error` in a
-  /// forked child.
+  /// Throws `error` in a forked child, and `runtime::device_reset` if the program has reset the
+  /// device. That destroys every handle of the context, and even unmaps its pinned memory.
+  void check_alive() const;
+
+  /// Makes the context current on this thread, then restores the caller's own. It checks the
+  /// context first.
   class scope {
    public:
     explicit scope(const context& entered);
@@ -25,19 +33,25 @@ class context {
     ~scope();
   };
 
-  /// Destroys a handle of this context, unless the driver has shut down or the process has forked.
+  /// Destroys a handle of this context, unless the context is gone or the process has forked.
   template <class Handle>
   void release(CUresult (*destroy)(Handle), Handle handle) const noexcept {
-    if (api().process.in_child() || api().cuCtxPushCurrent(handle_) != CUDA_SUCCESS) return;
+    if (!try_to_enter()) return;
     destroy(handle);
     leave();
   }
 
  private:
+  bool try_to_enter() const noexcept;
   static void leave() noexcept;
 
   CUdevice device_;
   CUcontext handle_ = nullptr;
+
+  /// A context that is reset keeps its handle, and may be started again. So a reset is known by the
+  /// loss of this allocation, whose id no later one shares.
+  CUdeviceptr witness_ = 0;
+  unsigned long long witness_id_ = 0;
 };
 
 /// Owns a handle, and keeps its context alive.

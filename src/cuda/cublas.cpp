@@ -1,5 +1,7 @@
 #include "cuda/cublas.hpp"
 
+#include <cstdlib>
+
 #include "graph/fail.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/optional_library.hpp"
@@ -8,10 +10,15 @@
 namespace fusile::cuda {
 namespace {
 
-enum class status : int { success = 0, allocation_failed = 3 };
+enum class status : int { success = 0, not_initialized = 1, allocation_failed = 3 };
 enum class form : int { as_stored = 0, transposed = 1 };
 enum class data_type : int { single = 0, twice = 1, half = 2 };
-enum class compute_type : int { single = 68, single_pedantic = 69, twice = 70 };
+enum class compute_type : int {
+  single = 68,
+  single_pedantic = 69,
+  twice = 70,
+  twice_pedantic = 71
+};
 
 constexpr int no_reduced_precision_sums = 16;
 constexpr int default_algorithm = -1;
@@ -58,7 +65,10 @@ void check(status result, std::string_view action) {
   if (result == status::success) return;
   const std::string message =
       fmt::format("cuBLAS cannot {}: {}", action, functions()->describe(result));
-  if (result == status::allocation_failed) throw out_of_memory(message);
+  // With a working context, cuBLAS fails to initialise only when it finds no memory to do so.
+  if (result == status::allocation_failed || result == status::not_initialized) {
+    throw out_of_memory("out of memory: " + message);
+  }
   throw error(message);
 }
 
@@ -71,9 +81,12 @@ data_type data_type_of(dtype type) {
   return type == f32 ? data_type::single : data_type::twice;
 }
 
-/// Pedantic f32 also overrules the environment variables that turn on TF32 and emulation.
+/// A pedantic type overrules the environment variables that turn on TF32 and emulation.
 compute_type compute_type_of(dtype type) {
-  if (type == f64) return compute_type::twice;
+  if (type == f64) {
+    const bool may_emulate = std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr;
+    return may_emulate ? compute_type::twice_pedantic : compute_type::twice;
+  }
   return type == f32 ? compute_type::single_pedantic : compute_type::single;
 }
 

@@ -8,7 +8,6 @@
 #include "cuda/cublas.hpp"
 #include "gpu/staging.hpp"
 #include "graph/fail.hpp"
-#include "runtime/device_lost.hpp"
 
 namespace fusile::cuda {
 namespace {
@@ -17,13 +16,10 @@ using shared_context = std::shared_ptr<const context>;
 
 constexpr std::uint64_t max_groups = std::numeric_limits<std::int32_t>::max();
 
-/// For work on the stream, whose failure may leave a step half done.
-void check_queued(CUresult result, std::string_view action) {
-  try {
-    check(result, action);
-  } catch (const error& problem) {
-    throw runtime::device_lost(problem.what());
-  }
+/// For a call that starts work. If it finds no memory for that, it has queued nothing.
+void check_started(CUresult result, std::string_view action) {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) check(result, action);
+  check_queued(result, action);
 }
 
 class device_memory final : public runtime::allocation {
@@ -79,15 +75,15 @@ class stream_copies final : public gpu::copy_queue {
   void copy_to_device(std::size_t pinned_offset, runtime::location destination,
                       std::size_t bytes) override {
     const std::byte* source = pinned_memory() + pinned_offset;
-    check_queued(api().cuMemcpyHtoDAsync(destination.address(), source, bytes, stream_),
-                 "copy to the device");
+    check_started(api().cuMemcpyHtoDAsync(destination.address(), source, bytes, stream_),
+                  "copy to the device");
   }
 
   void copy_from_device(runtime::location source, std::size_t pinned_offset,
                         std::size_t bytes) override {
     std::byte* destination = pinned_memory() + pinned_offset;
-    check_queued(api().cuMemcpyDtoHAsync(destination, source.address(), bytes, stream_),
-                 "copy from the device");
+    check_started(api().cuMemcpyDtoHAsync(destination, source.address(), bytes, stream_),
+                  "copy from the device");
   }
 
   void mark(std::size_t slot) override {
@@ -121,6 +117,7 @@ class stream_driver final : public gpu::driver {
   const gpu::device_traits& traits() const override { return traits_; }
   std::string prelude(bool /*uses_f64*/) const override { return cuda::prelude(); }
   std::string identity() const override { return compiler_->identity(); }
+  bool outlives_statics() const override { return compiler_->outlives_statics(); }
 
   // With unified addressing, which every 64-bit process has, pinned memory has one address.
   gpu::host_window window() const override {
@@ -162,8 +159,8 @@ class stream_driver final : public gpu::driver {
 
   void clear(runtime::location start, std::uint64_t bytes) override {
     const context::scope current(*context_);
-    check_queued(api().cuMemsetD32Async(start.address(), 0, bytes / 4, stream_.get()),
-                 "clear memory");
+    check_started(api().cuMemsetD32Async(start.address(), 0, bytes / 4, stream_.get()),
+                  "clear memory");
   }
 
   void launch(const runtime::kernel& code, std::uint64_t groups,
@@ -175,7 +172,7 @@ class stream_driver final : public gpu::driver {
     const context::scope current(*context_);
     // The kernel has one argument, its `Params`, which the driver copies before it returns.
     void* argument = const_cast<std::uint64_t*>(parameters.data());
-    check_queued(
+    check_started(
         api().cuLaunchKernel(static_cast<const loaded_module&>(code).entry(),
                              static_cast<unsigned>(groups), 1, 1, gpu::group_size, 1, 1,
                              /*sharedMemBytes=*/0, stream_.get(), &argument, /*extra=*/nullptr),
@@ -186,8 +183,9 @@ class stream_driver final : public gpu::driver {
     return blas_.multiply(planned, buffers);
   }
 
-  // A stream holds nothing back. But the caller may read the window next, which a child cannot.
-  void flush() override { api().process.check(); }
+  // A stream holds nothing back. But the caller may read the window next, which a fork or a reset
+  // takes away.
+  void flush() override { context_->check_alive(); }
 
   void wait() override {
     const context::scope current(*context_);

@@ -22,6 +22,7 @@ using f64x2 = double2;
 #define GROUP_INDEX u64(blockIdx.x)
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE) fusile(const Params params)
+#define WARP_KERNEL KERNEL
 #define FUNCTION static __device__ __forceinline__
 #define IN(T) const T&
 #define INOUT(T) T&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <span>
 #include <string>
@@ -49,6 +50,10 @@ struct device_traits {
   bool has_narrow_warps() const { return warp_size < 32; }
 };
 
+/// What `load` throws when a kernel shows that the device is not as its traits and prelude say. The
+/// driver has corrected them, for good, so the step must be started again.
+struct traits_corrected : std::exception {};
+
 /// `max_launch_words` words of host memory that kernels write to directly. The host sees them at
 /// the latest once it has waited for the queue.
 struct host_window {
@@ -72,7 +77,8 @@ class driver : public runtime::queue, public runtime::compiler {
   virtual void clear(runtime::location start, std::uint64_t bytes) = 0;
 
   /// Queues at least `groups` workgroups, which get `parameters` as their `struct Params`. A grid
-  /// that has to be folded into several dimensions may have more.
+  /// that has to be folded into several dimensions may have more. If this throws `out_of_memory`,
+  /// nothing was queued.
   virtual void launch(const runtime::kernel& code, std::uint64_t groups,
                       std::span<const std::uint64_t> parameters) = 0;
 

@@ -13,6 +13,23 @@ namespace {
 /// A driver reports the end of a kernel some microseconds after its echoes have arrived.
 constexpr std::chrono::milliseconds polling_time{2};
 
+/// False if the step has to be written again, for the traits that the driver has found.
+bool try_to_run(const job& work) {
+  const plan::step& planned = work.planned;
+  try {
+    if (planned.ends_in<plan::stores>()) run_map(work);
+    if (planned.ends_in<plan::fold>()) run_reduce(work);
+    if (planned.ends_in<plan::scan>()) run_scan(work);
+    if (planned.ends_in<plan::scatter>()) run_scatter(work);
+    if (planned.ends_in<plan::sort>()) run_sort(work);
+    if (planned.ends_in<plan::product>()) run_product(work);
+    if (planned.ends_in<plan::mtgp32_draw>()) run_mtgp32(work);
+  } catch (const traits_corrected&) {
+    return false;
+  }
+  return true;
+}
+
 class engine final : public runtime::engine {
  public:
   explicit engine(std::unique_ptr<driver> device)
@@ -26,13 +43,8 @@ class engine final : public runtime::engine {
            runtime::kernel_cache& kernels, runtime::memory_pool& scratch) override {
     const job work{planned, buffers, *device_, kernels, scratch, next_serial(), ledger_->address()};
     echoed_ = 0;
-    if (planned.ends_in<plan::stores>()) run_map(work);
-    if (planned.ends_in<plan::fold>()) run_reduce(work);
-    if (planned.ends_in<plan::scan>()) run_scan(work);
-    if (planned.ends_in<plan::scatter>()) run_scatter(work);
-    if (planned.ends_in<plan::sort>()) run_sort(work);
-    if (planned.ends_in<plan::product>()) run_product(work);
-    if (planned.ends_in<plan::mtgp32_draw>()) run_mtgp32(work);
+    while (!try_to_run(work)) {
+    }
     echoed_ = count_echoes(planned);
   }
 

@@ -11,8 +11,10 @@
 
 namespace fusile::gpu {
 
-fork_guard::fork_guard(std::string_view driver_name)
-    : driver_name_(driver_name), forks_at_start_(runtime::fork_depth()) {}
+fork_guard::fork_guard(std::string_view driver_name, bool outlives_statics)
+    : driver_name_(driver_name),
+      forks_at_start_(runtime::fork_depth()),
+      outlives_statics_(outlives_statics) {}
 
 bool fork_guard::in_child() const { return runtime::fork_depth() != forks_at_start_; }
 
@@ -21,7 +23,7 @@ void fork_guard::check() const {
     fail("{} cannot be used after fork; fork before the first use of a device, or call exec",
          driver_name_);
   }
-  if (is_exiting_) {
+  if (is_exiting_ && !outlives_statics_) {
     fail("the program is exiting, and {} with it; do this work before main returns", driver_name_);
   }
 }

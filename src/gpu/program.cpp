@@ -7,6 +7,7 @@
 #include "graph/fail.hpp"
 #include "math/philox.hpp"
 #include "runtime/counters.hpp"
+#include "runtime/device_lost.hpp"
 
 namespace fusile::gpu {
 namespace {
@@ -98,12 +99,25 @@ void program::launch(std::uint64_t groups, std::initializer_list<named_word> cha
     if (setting == settings_.end()) fail("a kernel has no setting '{}'", name);
     setting->value = value;
   }
-  work_.device.launch(*kernel_, groups, parameters(/*declares=*/false).words());
+  const parameter_list values = parameters(/*declares=*/false);
+  try {
+    work_.device.launch(*kernel_, groups, values.words());
+  } catch (const out_of_memory&) {
+    // A launch may need memory for its threads' stacks. It is tried again by itself, since earlier
+    // ones of the step may have overwritten its input.
+    work_.scratch.trim();
+    work_.device.launch(*kernel_, groups, values.words());
+  }
   runtime::count_launch();
 
   if (!loop_fault_) return;
   std::array<std::byte, 4> raised{};
-  work_.device.download(loop_fault_->at(), raised);
+  try {
+    work_.device.download(loop_fault_->at(), raised);
+  } catch (const out_of_memory& problem) {
+    // The kernel is queued and may overwrite its input, so the step cannot be started again.
+    throw runtime::device_lost(problem.what());
+  }
   if (raised[0] != std::byte{}) {
     fail(
         "this version of lavapipe leaves a kernel's loops after about 65,535 turns, and a "

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/device_lost.hpp"
+
 namespace fusile::gpu {
 namespace {
 
@@ -81,6 +83,7 @@ void sort_job::begin(std::uint64_t passes) {
 }
 
 void sort_job::turn() {
+  has_turned_ = true;
   for (std::size_t column = 0; column < spares_.size(); ++column) {
     const std::uint64_t target = buffers_.targets[column];
     std::uint64_t& written = buffers_.tables[from_table(column) + 1];
@@ -92,12 +95,17 @@ void sort_job::turn() {
 void run_sort(const job& work) {
   sort_job sorting(work);
   const bool has_plain_keys = !sorting.ending().compares;
-  if (has_plain_keys && suits_rank_sort(sorting)) {
-    run_rank_sort(sorting);
-  } else if (has_plain_keys && can_radix_sort(sorting)) {
-    run_radix_sort(sorting);
-  } else {
-    run_merge_sort(sorting);
+  try {
+    if (has_plain_keys && suits_rank_sort(sorting)) {
+      run_rank_sort(sorting);
+    } else if (has_plain_keys && can_radix_sort(sorting)) {
+      run_radix_sort(sorting);
+    } else {
+      run_merge_sort(sorting);
+    }
+  } catch (const out_of_memory& problem) {
+    if (sorting.has_overwritten_sources()) throw runtime::device_lost(problem.what());
+    throw;
   }
 }
 

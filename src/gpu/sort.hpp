@@ -48,6 +48,9 @@ class sort_job {
   /// Readies the pass that reads what the last one wrote.
   void turn();
 
+  /// Whether a pass may have changed the sources, so that the sort cannot be started again.
+  bool has_overwritten_sources() const { return has_turned_ && is_in_place(); }
+
  private:
   std::size_t from_table(std::size_t column) const;
 
@@ -56,6 +59,7 @@ class sort_job {
   runtime::bindings buffers_;
   job work_;
   std::vector<std::shared_ptr<runtime::buffer>> spares_;
+  bool has_turned_ = false;
 };
 
 /// Whether plain keys are few enough for it, and leave their buffer.

@@ -7,6 +7,7 @@
 #include "graph/fail.hpp"
 #include "plan/schedule.hpp"
 #include "runtime/device_lost.hpp"
+#include "runtime/exit.hpp"
 #include "runtime/log.hpp"
 #include "runtime/registry.hpp"
 
@@ -170,8 +171,30 @@ void device::set_memory_limit(std::uint64_t bytes) {
   on_behalf_of("set_memory_limit", [&] { open().memory.set_limit(bytes); });
 }
 
+void device::wait_at_exit() {
+  const std::scoped_lock lock(mutex_);
+  wait_unless_reset();
+}
+
+void device::close() {
+  mutex_.lock();
+  wait_unless_reset();
+}
+
+void device::wait_unless_reset() {
+  if (!opened_ || loss_) return;
+  on_behalf_of("exit", [&] {
+    try {
+      wait_if_busy();
+    } catch (const device_reset& problem) {
+      loss_ = problem.what();
+    }
+  });
+}
+
 device::opened& device::open() {
   if (!opened_) {
+    const loading_scope loading;
     opened_.emplace(facts_.open(), facts_);
     wait_for_devices_at_exit();
   }

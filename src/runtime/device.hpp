@@ -53,6 +53,13 @@ class device {
   void trim();
   void set_memory_limit(std::uint64_t bytes);
 
+  /// Like `wait`, but passes over a device that the program has reset.
+  void wait_at_exit();
+
+  /// Does that, and keeps the lock, so that a thread which outlives `main` stops at its next call
+  /// and never meets a driver that has been torn down.
+  void close();
+
  private:
   struct opened {
     opened(std::unique_ptr<runtime::engine> running, const found_device& facts);
@@ -72,6 +79,7 @@ class device {
 
   opened& open();
   void wait_if_busy();
+  void wait_unless_reset();
   void run_all(std::span<const graph::node_ptr> roots);
   void run(const plan::step& planned);
 

@@ -12,4 +12,10 @@ class device_lost : public error {
   using error::error;
 };
 
+/// The loss of a device that the program itself has reset, which is no news to it at exit.
+class device_reset : public device_lost {
+ public:
+  using device_lost::device_lost;
+};
+
 }  // namespace fusile::runtime

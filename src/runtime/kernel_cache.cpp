@@ -11,12 +11,13 @@
 #include "runtime/counters.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/exit.hpp"
 #include "runtime/log.hpp"
 
 namespace fusile::runtime {
 namespace {
 
-/// Whether exit may have destroyed static objects of a compiler, which would crash it.
+/// Whether exit may have torn down a compiler that does not outlive the program's static objects.
 std::atomic<bool> is_exiting = false;
 
 /// Null if there is none, or if the driver refuses it, as it may after an update.
@@ -32,6 +33,7 @@ std::unique_ptr<kernel> load_cached(compiler& tool, std::string_view key) {
 }
 
 std::unique_ptr<kernel> build(compiler& tool, const std::string& source) {
+  const loading_scope loading;
   if (is_logging(log_level::source)) log("source of the next kernel:\n" + source);
   // Drivers write caches of their own.
   const base::file_size_signal_guard guard;
@@ -59,12 +61,17 @@ kernel& kernel_cache::get(std::span<const std::uint64_t> structure, compiler& to
   std::unique_ptr<kernel>& cached = kernels_[{hash.high64, hash.low64}];
   if (cached) return *cached;
 
-  if (is_exiting) {
+  const bool ends_early = !tool.outlives_statics();
+  if (ends_early && is_exiting) {
     fail("the program is exiting, so no new kernel can be made; do this work before main returns");
   }
   cached = build(tool, write_source());
-  // Each time, since exit works backwards and any build may have made new static objects.
-  std::atexit([] { is_exiting = true; });
+  // Each time, since exit works backwards and any build may have made new static objects. With
+  // `atexit`, this handler would be postponed.
+  if (ends_early &&
+      on_exit([](int /*status*/, void* /*unused*/) { is_exiting = true; }, nullptr) != 0) {
+    fail("on_exit has no room");
+  }
   return *cached;
 }
 

@@ -36,6 +36,9 @@ class compiler {
   virtual std::vector<std::byte> compile(const std::string& source) = 0;
 
   virtual std::unique_ptr<kernel> load(std::span<const std::byte> binary) = 0;
+
+  /// Whether it works while the program's static objects are destroyed; see runtime/exit.hpp.
+  virtual bool outlives_statics() const { return false; }
 };
 
 /// One device's kernels: in memory by structure, and on disk by source.

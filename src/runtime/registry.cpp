@@ -9,6 +9,7 @@
 
 #include "graph/fail.hpp"
 #include "runtime/device.hpp"
+#include "runtime/exit.hpp"
 #include "runtime/log.hpp"
 
 namespace fusile::runtime {
@@ -49,6 +50,14 @@ class registry {
     return loaded;
   }
 
+  /// Stops any thread that asks for a device from now on.
+  void close() {
+    if (!mutex_.would_hang()) mutex_.lock();
+  }
+
+  /// A forked child has none of the threads that a wait for a device needs.
+  bool is_inherited() const { return getpid() != owner_; }
+
   std::atomic<device*> chosen_default = nullptr;
 
  private:
@@ -61,6 +70,7 @@ class registry {
     if (findings_[number]) return *findings_[number];
     discovery found;
     try {
+      const loading_scope loading;
       found = backends_[number].discover();
     } catch (const error& problem) {
       found.problems = {problem.what()};
@@ -73,6 +83,7 @@ class registry {
   }
 
   const std::vector<backend> backends_ = all_backends();
+  const pid_t owner_ = getpid();
   checked_mutex mutex_;
   std::vector<std::optional<findings>> findings_{backends_.size()};
   std::list<device> devices_;
@@ -116,6 +127,22 @@ device& initial_default() {
   fail("default_device: no GPU and no cpu back end; {}", inventory());
 }
 
+/// Nothing can catch an error at exit, and one device's must not keep the others from their turn.
+void at_exit_for_each_device(void (device::*action)()) {
+  const auto attempt = [](const auto& work) {
+    try {
+      work();
+    } catch (const error& problem) {
+      log(problem.what());
+    }
+  };
+  attempt([&] {
+    for (device* loaded : registry::instance().loaded_devices()) {
+      attempt([&] { (loaded->*action)(); });
+    }
+  });
+}
+
 }  // namespace
 
 void wait_for_devices() {
@@ -123,15 +150,18 @@ void wait_for_devices() {
 }
 
 void wait_for_devices_at_exit() {
-  static const pid_t owner = getpid();
-  std::atexit([] {
-    try {
-      // A forked child has none of the threads that it would be waiting for.
-      if (getpid() == owner) wait_for_devices();
-    } catch (const error& problem) {
-      log(problem.what());
-    }
-  });
+  const auto handler = [](int /*status*/, void* /*unused*/) {
+    if (!registry::instance().is_inherited()) at_exit_for_each_device(&device::wait_at_exit);
+  };
+  registry::instance();
+  // With `atexit`, this handler would be postponed; see runtime/exit.hpp.
+  if (on_exit(handler, nullptr) != 0) fail("on_exit has no room");
+}
+
+void close_devices() {
+  if (registry::instance().is_inherited()) return;
+  at_exit_for_each_device(&device::close);
+  registry::instance().close();
 }
 
 }  // namespace fusile::runtime

@@ -1,12 +1,15 @@
 #include "runtime/shared_library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include "graph/fail.hpp"
+#include "runtime/exit.hpp"
 
 namespace fusile::runtime {
 
 shared_library::shared_library(const std::vector<std::string>& names) {
+  const loading_scope loading;
   std::string first_reason;
   for (const std::string& candidate : names) {
     if (void* handle = dlopen(candidate.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE)) {
@@ -19,6 +22,12 @@ shared_library::shared_library(const std::vector<std::string>& names) {
   }
   if (names.size() == 1) fail("{}", first_reason);
   fail("{} (also tried {} other names, down to {})", first_reason, names.size() - 1, names.back());
+}
+
+bool shared_library::outlives_statics() const {
+  link_map* entry = nullptr;
+  return dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&entry)) == 0 &&
+         runtime::outlives_statics(entry->l_ld);
 }
 
 void* shared_library::address_of(const char* symbol) const {

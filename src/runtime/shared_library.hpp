@@ -16,6 +16,10 @@ class shared_library {
   /// The name that loaded.
   const std::string& name() const { return name_; }
 
+  /// Whether it can be called while the program's static objects are destroyed; see
+  /// runtime/exit.hpp.
+  bool outlives_statics() const;
+
   /// The function `symbol`, as a pointer of the given type. Throws `error` if it is missing.
   template <class Pointer>
   Pointer function(const char* symbol) const {

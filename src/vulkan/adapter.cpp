@@ -1,6 +1,7 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <string_view>
 
@@ -30,10 +31,6 @@ constexpr std::array known_faults{
     // Vulkan does not promise that a started workgroup keeps running. These drivers were seen to.
     known_fault{vk::DriverId::eNvidiaProprietary, any_version, &workarounds::has_forward_progress},
     known_fault{vk::DriverId::eMesaLlvmpipe, any_version, &workarounds::has_forward_progress},
-    // These may give a kernel subgroups of another size than they report.
-    known_fault{vk::DriverId::eMoltenvk, any_version, &workarounds::varies_subgroups},
-    known_fault{vk::DriverId::eIntelProprietaryWindows, any_version,
-                &workarounds::varies_subgroups},
     // MoltenVK gives the two GPUs of one card the same UUID.
     known_fault{vk::DriverId::eMoltenvk, any_version, &workarounds::repeats_device_uuids},
 };
@@ -46,15 +43,6 @@ workarounds workarounds_for(vk::DriverId driver, std::uint32_t version) {
   // A wait would be cut short too.
   if (needed.cuts_loops_short) needed.has_forward_progress = false;
   return needed;
-}
-
-int warp_size_of(const vk::PhysicalDeviceVulkan11Properties& device, const workarounds& quirks) {
-  constexpr auto needed =
-      vk::SubgroupFeatureFlagBits::eBallot | vk::SubgroupFeatureFlagBits::eShuffle;
-  const bool has_warps = (device.subgroupSupportedOperations & needed) == needed &&
-                         (device.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute) &&
-                         !quirks.varies_subgroups;
-  return has_warps ? static_cast<int>(std::min(device.subgroupSize, 32U)) : 1;
 }
 
 bool has_extension(const vk::raii::PhysicalDevice& device, std::string_view name) {
@@ -129,6 +117,24 @@ std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   return properties_of<vk::PhysicalDeviceMaintenance4Properties>(device).maxBufferSize;
 }
 
+/// The narrowest subgroups that the driver says that a kernel may get, up to 32 lanes.
+int warp_size_of(const vk::raii::PhysicalDevice& device,
+                 const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
+  constexpr auto needed =
+      vk::SubgroupFeatureFlagBits::eBallot | vk::SubgroupFeatureFlagBits::eShuffle;
+  if ((of_1_1.subgroupSupportedOperations & needed) != needed ||
+      !(of_1_1.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute)) {
+    return 1;
+  }
+  std::uint32_t lanes = of_1_1.subgroupSize;
+  if (has_extension(device, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+    const std::uint32_t fewest =
+        properties_of<vk::PhysicalDeviceSubgroupSizeControlProperties>(device).minSubgroupSize;
+    if (fewest > 0) lanes = std::min(lanes, fewest);
+  }
+  return static_cast<int>(std::bit_floor(std::clamp(lanes, 1U, 32U)));
+}
+
 /// Every rule that the device supports, for f32 and f64.
 std::vector<float_mode> float_modes_of(const vk::PhysicalDeviceVulkan12Properties& device) {
   using independence = vk::ShaderFloatControlsIndependence;
@@ -169,7 +175,8 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .uuid = of_1_1.deviceUUID,
       .queue_family = compute_family(device),
       .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),
-      .warp_size = warp_size_of(of_1_1, quirks),
+      .warp_size = warp_size_of(device, of_1_1),
+      .subgroup_size = of_1_1.subgroupSize,
       .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
       .float_modes = float_modes_of(of_1_2),
       .quirks = quirks};

@@ -15,7 +15,6 @@ namespace fusile::vulkan {
 struct workarounds {
   bool cuts_loops_short = false;
   bool has_forward_progress = false;
-  bool varies_subgroups = false;
   bool never_poll = false;
   bool repeats_device_uuids = false;
 };
@@ -32,7 +31,11 @@ struct adapter {
   std::array<std::uint8_t, VK_UUID_SIZE> uuid{};
   std::uint32_t queue_family = 0;
   std::uint64_t max_allocation_bytes = 0;
+
+  /// These two are as the driver reports. Each kernel is then tried, as vulkan/trial.hpp describes.
   int warp_size = 1;
+  std::uint32_t subgroup_size = 1;
+
   bool has_f64 = false;
   std::vector<float_mode> float_modes;
   workarounds quirks;

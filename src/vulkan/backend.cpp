@@ -71,7 +71,7 @@ struct inventory {
   }
 
   runtime::shared_library file{std::vector<std::string>{"libvulkan.so.1"}};
-  gpu::fork_guard process{"Vulkan"};
+  gpu::fork_guard process{"Vulkan", file.outlives_statics()};
   vk::raii::Context loader{file.function<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr")};
   vk::raii::Instance instance = create_instance(loader);
   std::vector<std::pair<std::string, adapter>> devices;

@@ -52,8 +52,12 @@ command_ring::command_ring(shared_device device)
                                                .descriptorCount = 1,
                                                .stageFlags = vk::ShaderStageFlagBits::eCompute};
   set_layout_ = handle.createDescriptorSetLayout({.bindingCount = 1, .pBindings = &binding});
-  pipeline_layout_ =
-      handle.createPipelineLayout({.setLayoutCount = 1, .pSetLayouts = &*set_layout_});
+  const vk::PushConstantRange trial{.stageFlags = vk::ShaderStageFlagBits::eCompute,
+                                    .size = sizeof(trial_request)};
+  pipeline_layout_ = handle.createPipelineLayout({.setLayoutCount = 1,
+                                                  .pSetLayouts = &*set_layout_,
+                                                  .pushConstantRangeCount = 1,
+                                                  .pPushConstantRanges = &trial});
 
   const vk::DescriptorPoolSize pool_size{.type = parameter_kind, .descriptorCount = 1};
   descriptor_pool_ =
@@ -86,7 +90,7 @@ command_ring::~command_ring() {
 }
 
 void command_ring::dispatch(vk::Pipeline pipeline, vk::Extent2D grid,
-                            std::span<const std::uint64_t> parameters) {
+                            std::span<const std::uint64_t> parameters, const trial_request& trial) {
   if (parameters.size() > gpu::max_launch_words) {
     fail("launch: {} words of parameters are past the limit of {}", parameters.size(),
          gpu::max_launch_words);
@@ -98,6 +102,8 @@ void command_ring::dispatch(vk::Pipeline pipeline, vk::Extent2D grid,
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline);
   commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_layout_, 0,
                               *parameter_set_, offset);
+  commands.pushConstants<trial_request>(*pipeline_layout_, vk::ShaderStageFlagBits::eCompute, 0,
+                                        trial);
   commands.dispatch(grid.width, grid.height, 1);
   groups_ += std::uint64_t{grid.width} * grid.height;
   end_command();
@@ -124,18 +130,40 @@ std::uint64_t command_ring::submit() {
   record_barrier(current.commands, vk::PipelineStageFlagBits::eHost, vk::AccessFlagBits::eHostRead);
   current.commands.end();
   device_->handle.resetFences(*current.done);
-  queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*current.commands},
-                *current.done);
-  return ++started_;
+  ++started_;
+  is_batch_kept_ = !try_to_start();
+  return started_;
+}
+
+/// Offers the last batch to the driver. Vulkan promises that a lack of memory changes nothing.
+bool command_ring::try_to_start() {
+  const batch& last = batches_[(started_ - 1) % batch_count];
+  try {
+    queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*last.commands},
+                  *last.done);
+    return true;
+  } catch (const vk::OutOfDeviceMemoryError&) {
+    return false;
+  } catch (const vk::OutOfHostMemoryError&) {
+    return false;
+  }
+}
+
+void command_ring::start_kept_batch() {
+  if (!is_batch_kept_) return;
+  if (!try_to_start()) fail<out_of_memory>("out of memory: Vulkan has no room to start work");
+  is_batch_kept_ = false;
 }
 
 void command_ring::wait_for(std::uint64_t batches) {
+  start_kept_batch();
   for (; finished_ < batches; ++finished_) wait_for_fence(batches_[finished_ % batch_count].done);
 }
 
 /// Kernels reach memory by address, so any command may depend on any before it. Every command
 /// starts here, behind a barrier.
 const vk::raii::CommandBuffer& command_ring::begin_command() {
+  start_kept_batch();
   const vk::raii::CommandBuffer& commands = batches_[started_ % batch_count].commands;
   if (commands_ == 0) {
     if (started_ >= batch_count) wait_for(started_ - batch_count + 1);

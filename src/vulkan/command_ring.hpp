@@ -8,9 +8,18 @@
 
 namespace fusile::vulkan {
 
+/// The push constants of a launch: zeros, unless it is a trial. See vulkan/trial.hpp.
+struct trial_request {
+  std::uint64_t report_address = 0;
+  std::uint64_t loop_turns = 0;
+};
+
 /// A device's queue. It gathers commands into batches, each a command buffer with a fence and room
 /// for its dispatches' parameters, and reuses a batch once it has run. Each command sees all that
 /// earlier ones wrote.
+///
+/// A batch that the driver has no memory to start is kept. The next command or wait offers it
+/// again, and if that fails too, throws `out_of_memory` with nothing changed.
 class command_ring {
  public:
   explicit command_ring(shared_device device);
@@ -18,11 +27,11 @@ class command_ring {
   command_ring& operator=(const command_ring&) = delete;
   ~command_ring();
 
-  /// The layout of every pipeline: one uniform block, the parameters.
+  /// The layout of every pipeline: one uniform block, the parameters, and a `trial_request`.
   vk::PipelineLayout pipeline_layout() const { return *pipeline_layout_; }
 
-  void dispatch(vk::Pipeline pipeline, vk::Extent2D grid,
-                std::span<const std::uint64_t> parameters);
+  void dispatch(vk::Pipeline pipeline, vk::Extent2D grid, std::span<const std::uint64_t> parameters,
+                const trial_request& trial = {});
   void copy(const buffer& source, const buffer& destination, const vk::BufferCopy& region);
   void clear(const buffer& destination, std::uint64_t offset, std::uint64_t bytes);
 
@@ -40,6 +49,8 @@ class command_ring {
 
   const vk::raii::CommandBuffer& begin_command();
   void end_command();
+  bool try_to_start();
+  void start_kept_batch();
   void wait_for_fence(const vk::raii::Fence& fence) const;
 
   shared_device device_;
@@ -54,6 +65,9 @@ class command_ring {
 
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
+
+  /// Whether the driver has yet to accept the last batch that counts as started.
+  bool is_batch_kept_ = false;
 
   // Of the batch being recorded.
   std::uint32_t commands_ = 0;

@@ -43,9 +43,10 @@ std::vector<std::uint32_t> translate(const std::string& source) {
 
 }  // namespace
 
-std::string prelude(bool uses_f64, int warp_size) {
-  return fmt::format("#version {}\n#define USES_F64 {:d}\n#define WARP_SIZE {}\n{}", glsl_version,
-                     uses_f64, warp_size, prelude_text);
+std::string prelude(bool uses_f64, int warp_size, bool splits_subgroups) {
+  return fmt::format(
+      "#version {}\n#define USES_F64 {:d}\n#define WARP_SIZE {}\n#define SPLITS_SUBGROUPS {:d}\n{}",
+      glsl_version, uses_f64, warp_size, splits_subgroups, prelude_text);
 }
 
 std::string compiler_identity(std::span<const float_mode> modes) {

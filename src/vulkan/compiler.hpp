@@ -10,8 +10,8 @@
 // From the kernel dialect to SPIR-V. None of it needs a device.
 namespace fusile::vulkan {
 
-/// The kernel dialect as GLSL.
-std::string prelude(bool uses_f64, int warp_size);
+/// The kernel dialect as GLSL. Unless it `splits_subgroups`, each must be exactly one warp.
+std::string prelude(bool uses_f64, int warp_size, bool splits_subgroups = false);
 
 /// All that `compile_glsl` depends on besides its source.
 std::string compiler_identity(std::span<const float_mode> modes);

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "gpu/staging.hpp"
 #include "graph/fail.hpp"
 #include "runtime/device_lost.hpp"
+#include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
 #include "vulkan/compiler.hpp"
+#include "vulkan/trial.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -23,12 +26,16 @@ auto attempt(const gpu::fork_guard& process, std::string_view action, const Work
   } catch (const vk::SystemError& problem) {
     const std::string message = fmt::format("Vulkan cannot {}: {}", action, problem.what());
     if (problem.code() == vk::Result::eErrorDeviceLost) throw runtime::device_lost(message);
-    if (problem.code() == vk::Result::eErrorOutOfDeviceMemory) throw out_of_memory(message);
+    if (problem.code() == vk::Result::eErrorOutOfDeviceMemory ||
+        problem.code() == vk::Result::eErrorOutOfHostMemory) {
+      throw out_of_memory(message);
+    }
     throw error(message);
   }
 }
 
-/// Likewise, for work on the queue. Any failure there may have dropped a batch of commands.
+/// Likewise, for work on the queue. Any failure that Vulkan-Hpp throws there may have dropped a
+/// batch of commands.
 template <class Work>
 void attempt_queued(const gpu::fork_guard& process, std::string_view action, const Work& work) {
   process.check();
@@ -70,13 +77,16 @@ class pipeline final : public runtime::kernel {
         .stage = {.stage = vk::ShaderStageFlagBits::eCompute, .module = *module, .pName = "main"},
         .layout = layout};
     handle_ = device_->handle.createComputePipeline(nullptr, request);
+    uses_warps_ = uses_subgroups(words);
   }
 
   vk::Pipeline handle() const { return *handle_; }
+  bool uses_warps() const { return uses_warps_; }
 
  private:
   shared_device device_;
   vk::raii::Pipeline handle_ = nullptr;
+  bool uses_warps_ = false;
 };
 
 /// Staging's copies, as commands.
@@ -111,16 +121,19 @@ class queue_driver final : public gpu::driver {
   queue_driver(const adapter& physical, const gpu::fork_guard& process)
       : physical_(physical),
         process_(process),
-        traits_{.shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
-                .warp_size = physical.warp_size,
-                .has_forward_progress = physical.quirks.has_forward_progress,
-                .cuts_loops_short = physical.quirks.cuts_loops_short} {}
+        traits_{
+            .shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
+            .warp_size = physical.warp_size,
+            // Only kernels that use warps get the trial that confirms this.
+            .has_forward_progress = physical.quirks.has_forward_progress && physical.warp_size > 1,
+            .cuts_loops_short = physical.quirks.cuts_loops_short} {}
 
   const gpu::device_traits& traits() const override { return traits_; }
   std::string prelude(bool uses_f64) const override {
-    return vulkan::prelude(uses_f64, traits_.warp_size);
+    return vulkan::prelude(uses_f64, traits_.warp_size, trials_.splits_subgroups());
   }
   std::string identity() const override { return compiler_identity(physical_.float_modes); }
+  bool outlives_statics() const override { return process_.outlives_statics(); }
 
   gpu::host_window window() const override {
     return {reinterpret_cast<std::uint64_t*>(window_.mapped()), window_.address()};
@@ -132,9 +145,19 @@ class queue_driver final : public gpu::driver {
   }
 
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override {
-    return attempt(process_, "load a kernel", [&] {
+    std::unique_ptr<pipeline> loaded = attempt(process_, "load a kernel", [&] {
       return std::make_unique<pipeline>(device_, commands_.pipeline_layout(), binary);
     });
+    has_new_kernel_ = true;
+    if (!loaded->uses_warps()) return loaded;
+
+    // A trial that runs out of memory stays queued, so its pipeline is kept until the queue is
+    // idle.
+    if (on_trial_) wait();
+    on_trial_ = std::move(loaded);
+    attempt_queued(process_, "try a kernel",
+                   [&] { trials_.check(on_trial_->handle(), commands_, traits_); });
+    return std::move(on_trial_);
   }
 
   std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override {
@@ -182,6 +205,13 @@ class queue_driver final : public gpu::driver {
 
   void flush() override {
     attempt_queued(process_, "start the device's work", [&] { commands_.submit(); });
+    // Lavapipe compiles on a thread of its own at a kernel's first launch, and so registers exit
+    // handlers. Unless those are postponed, ours must be newer.
+    if (std::exchange(has_new_kernel_, false) && !outlives_statics()) {
+      wait();
+      process_.guard_exit();
+      runtime::wait_for_devices_at_exit();
+    }
   }
 
   void wait() override {
@@ -193,11 +223,14 @@ class queue_driver final : public gpu::driver {
   const adapter& physical_;
   const gpu::fork_guard& process_;
   gpu::device_traits traits_;
+  bool has_new_kernel_ = false;
   shared_device device_ = std::make_shared<logical_device>(physical_);
 
   // Before the ring, which waits for the commands that use them when it is destroyed.
   buffer pinned_{device_, buffer_role::staging, gpu::staging_bytes};
   buffer window_{device_, buffer_role::window, 8 * gpu::max_launch_words};
+  kernel_trials trials_{device_};
+  std::unique_ptr<pipeline> on_trial_;
   command_ring commands_{device_};
   ring_copies copies_{commands_, pinned_};
   gpu::staging staging_{copies_};

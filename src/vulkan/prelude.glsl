@@ -1,5 +1,6 @@
 // The kernel dialect as GLSL. src/cuda/prelude.cuh defines the same names. The driver puts the
-// version, USES_F64 and WARP_SIZE before this text, and adds the float execution modes to the SPIR-V.
+// version, USES_F64, WARP_SIZE and SPLITS_SUBGROUPS before this text, and adds the float execution
+// modes to the SPIR-V.
 
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_control_flow_attributes : require
@@ -35,9 +36,8 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
-#define KERNEL                                                                     \
-  layout(std140, set = 0, binding = 0) uniform ParameterBlock { Params params; }; \
-  void main()
+#define PARAMETER_BLOCK layout(std140, set = 0, binding = 0) uniform ParameterBlock { Params params; };
+#define KERNEL PARAMETER_BLOCK void main()
 #define FUNCTION
 #define IN(T) const T
 #define INOUT(T) inout T
@@ -105,17 +105,55 @@ u32 atomic_max_u32(u64 address, u32 value) { return max_at(PointerToU32(address)
 #define SHARED_ADD atomicAdd
 #define SHARED_MAX atomicMax
 
-// Every thread of a warp must make these calls together. A warp is a subgroup, or 32 lanes of a
-// wider one.
+// Every thread of a warp must make these calls together. A warp is a subgroup, or with SPLITS_SUBGROUPS
+// an aligned part of one. Without that, a driver can see that a shuffle gives all lanes one value.
 #if WARP_SIZE > 1
-#define FIRST_LANE (WARP_SIZE == 32 ? gl_SubgroupInvocationID & ~31u : 0u)
+#define FIRST_LANE (SPLITS_SUBGROUPS != 0 ? gl_SubgroupInvocationID & ~(WARP_SIZE - 1u) : 0u)
 u32 warp_shuffle(u32 value, u32 lane) { return subgroupShuffle(value, FIRST_LANE + (lane & (WARP_SIZE - 1))); }
-u32 warp_ballot(bool vote) { return subgroupBallot(vote)[FIRST_LANE / 32u]; }
+u32 warp_ballot(bool vote) {
+  return subgroupBallot(vote)[FIRST_LANE / 32u] >> FIRST_LANE % 32u & ~0u >> (32 - WARP_SIZE);
+}
 void warp_barrier() {
   subgroupMemoryBarrierShared();
   subgroupBarrier();
 }
+
+// The address of a report makes a launch a trial; see src/vulkan/trial.hpp. It shows whether
+// consecutive threads really form warps, and whether a loop runs to its end.
+layout(push_constant) uniform Trial { u64 report; u64 turns; } trial;
+
+void report_trial() {
+  u32 lane = gl_SubgroupInvocationID;
+  u32 present = subgroupBallot(true)[lane / 32u];
+  UNROLL for (u32 level = 0u; 1u << level < WARP_SIZE; ++level) {
+    u32 stride = 1u << level;
+    bool is_present = (present >> (lane ^ stride) % 32u & 1u) != 0u;
+    u32 partner = subgroupShuffle(THREAD_INDEX, is_present ? lane ^ stride : lane);
+    if (partner != (THREAD_INDEX ^ stride) || ((lane ^ THREAD_INDEX) & stride) != 0u) {
+      store_u32(trial.report + 4u * level, 1u);
+    }
+  }
+  if (lane >= WARP_SIZE) store_u32(trial.report + 20u, 1u);
+  if (THREAD_INDEX == 0u) {
+    u32 result = 1u;
+    NO_UNROLL for (u32 turn = 0u; turn < u32(trial.turns); ++turn) result = 5u * result + 2u;
+    store_u32(trial.report + 24u, result);
+  }
+}
+
+#define WARP_KERNEL            \
+  PARAMETER_BLOCK              \
+  void run_kernel();           \
+  void main() {                \
+    if (trial.report != 0ul) { \
+      report_trial();          \
+    } else {                   \
+      run_kernel();            \
+    }                          \
+  }                            \
+  void run_kernel()
 #else
+#define WARP_KERNEL KERNEL
 u32 warp_shuffle(u32 value, u32 lane) { return value; }
 u32 warp_ballot(bool vote) { return u32(vote); }
 void warp_barrier() {}

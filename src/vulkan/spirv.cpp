@@ -66,4 +66,16 @@ void keep_conversions(std::vector<std::uint32_t>& module) {
                 decorations.end());
 }
 
+bool uses_subgroups(std::span<const std::uint32_t> module) {
+  // GroupNonUniform, and the seven kinds of its operations. Capabilities come first in a module.
+  constexpr std::uint32_t first_of_subgroups = 61;
+  constexpr std::uint32_t last_of_subgroups = 68;
+  for (std::size_t place = header_words;
+       place + 1 < module.size() && opcode_in(module[place]) == op_capability; place += 2) {
+    const std::uint32_t capability = module[place + 1];
+    if (capability >= first_of_subgroups && capability <= last_of_subgroups) return true;
+  }
+  return false;
+}
+
 }  // namespace fusile::vulkan

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-// Adds to a compiled kernel the demands on arithmetic that GLSL cannot state.
+// Reads a compiled kernel, and adds to it the demands on arithmetic that GLSL cannot state.
 namespace fusile::vulkan {
 
 /// What a kernel may ask of float arithmetic. The values are those of SPIR-V's execution modes.
@@ -28,5 +28,8 @@ void add_float_modes(std::vector<std::uint32_t>& module, std::span<const float_m
 /// Marks every conversion to or from a float as exact. Without that, Mesa 26 drops the rounding in
 /// f64(f32(x)), and `precise` does not reach conversions.
 void keep_conversions(std::vector<std::uint32_t>& module);
+
+/// Whether `module` declares that it uses subgroups.
+bool uses_subgroups(std::span<const std::uint32_t> module);
 
 }  // namespace fusile::vulkan

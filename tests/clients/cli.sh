@@ -48,8 +48,8 @@ unknown_device() {
 check() {
   FUSILE_DEVICE=d99 succeeds fusile check cpu
   shows "^fusile $VERSION, built with " "^Linux .* on $(uname -m)\$" '^cpu .+ GiB ' \
-    '^Checking cpu: ' '^ radix sort ok ' '^All 20 checks passed\.$'
-  lines 20 ' ok [0-9.]+ s$'
+    '^Checking cpu: ' '^ radix sort ok ' '^All 25 checks passed\.$'
+  lines 25 ' ok [0-9.]+ s$'
 }
 
 check_unknown_device() {
@@ -61,7 +61,7 @@ check_unknown_device() {
 check_reports_failures() {
   FUSILE_LOG=nonsense exits 1 fusile check
   shows '^Checking cpu: ' '^ integers FAILED: .*nonsense' '^ random numbers FAILED: ' \
-    '^[0-9]+ of 20 checks failed\.'
+    '^[0-9]+ of 25 checks failed\.'
 }
 
 cache() {

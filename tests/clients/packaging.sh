@@ -31,8 +31,9 @@ exports() {
   output=$names
   shows '^fusile::core::array::reshape$' '^fusile::core::error$' '^fusile::cuda::wrap$'
   # c++filt cannot read clang's constrained templates, and gold exports its copy of any member of
-  # std::string that another library refers to.
-  output=$(grep -vE '^(fusile::|_ZNK?6fusile|std::__cxx11::basic_string$)' <<<"$names" || true)
+  # std::string that another library refers to. src/runtime/exit.hpp explains the last two.
+  output=$(grep -vxE '(fusile::|_ZNK?6fusile).*|std::__cxx11::basic_string|__cxa_(atexit|finalize)' \
+    <<<"$names" || true)
   lines 0 .
   output=$(comm -23 <(grep ^fusile <<<"$names" | grep -oE '\w+' | sort -u) \
     <(find "$root/include" -name '*.hpp' -exec sed 's|//.*||' {} + | grep -oE '\w+' | sort -u))

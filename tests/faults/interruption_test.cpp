@@ -92,33 +92,6 @@ TEST(Fork, OfAnIdleProcessKeepsTheCpuAndMayExitInFull) {
   EXPECT_EQ(sum(here).item<int>(), 1 << 20);
 }
 
-/// Constructed before any driver loads, and so destroyed after their static objects.
-struct last_words {
-  ~last_words() {
-    if (!values) return;
-    try {
-      std::fprintf(stderr, "%d\n", sum(sin(*values) > 0).item<int>());
-    } catch (const fu::error& refusal) {
-      std::fputs(refusal.what(), stderr);
-    }
-  }
-
-  std::optional<fu::array> values;
-} reporter;
-
-TEST(Exit, RefusesNewWorkOnceDriversAndCompilersAreGone) {
-  if (child_role().empty()) {
-    const std::string said = run_child("reporter");
-    EXPECT_THAT(said, HasSubstr("before main returns"));
-    // Vulkan must refuse at the first call, which takes memory, and not only at the kernel.
-    if (fu::default_device().api().starts_with("Vulkan")) {
-      EXPECT_THAT(said, HasSubstr("Vulkan"));
-    }
-    return;
-  }
-  reporter.values = stored(fu::ones({1000}));
-}
-
 TEST(Exit, FromASignalHandlerDoesNotHang) {
   if (child_role().empty()) {
     EXPECT_THAT(run_child("interrupted"), HasSubstr("inside one of its own calls"));

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gpu/driver.hpp"
+#include "vulkan/command_ring.hpp"
+
+namespace fusile::vulkan {
+
+/// Tries each kernel that uses warps before it gets any work.
+///
+/// A driver may run a kernel in subgroups of another width than it reports, and choose the width
+/// kernel by kernel, as Mesa's for Intel does. So the pipeline itself is asked: given a push
+/// constant, a WARP_KERNEL of prelude.glsl reports how it is run, and does nothing else.
+class kernel_trials {
+ public:
+  explicit kernel_trials(const shared_device& device);
+
+  /// Waits for a trial of `pipeline`, which was compiled for `traits` and `splits_subgroups`. If it
+  /// shows that those are wrong, this corrects them and throws `gpu::traits_corrected`.
+  void check(vk::Pipeline pipeline, command_ring& commands, gpu::device_traits& traits);
+
+  /// Whether kernels must allow for subgroups that hold several warps.
+  bool splits_subgroups() const { return splits_subgroups_; }
+
+ private:
+  buffer report_;
+  bool splits_subgroups_;
+  bool has_tried_long_loop_ = false;
+};
+
+}  // namespace fusile::vulkan

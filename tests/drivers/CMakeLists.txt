@@ -1,0 +1,46 @@
+# Drivers that misreport or fail, through libraries that the tests put in front of the real ones.
+add_executable(fusile-drivers-tests vulkan_test.cpp)
+target_link_libraries(fusile-drivers-tests PRIVATE fusile-test-support ${CMAKE_DL_LIBS})
+target_precompile_headers(fusile-drivers-tests REUSE_FROM fusile-test-support)
+
+# add_stand_in(NAME SOURCE FILE...): a library with these file names, in a folder of its own. The
+# tests know that folder as the macro NAME.
+function(add_stand_in name source)
+  string(TOLOWER ${name} target)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target})
+  add_library(${target} MODULE ${source})
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}$<0:>)
+  file(MAKE_DIRECTORY ${folder})
+  foreach(file IN LISTS ARGN)
+    file(CREATE_LINK lib${target}.so ${folder}/${file} SYMBOLIC)
+  endforeach()
+  add_dependencies(fusile-drivers-tests ${target})
+  set_property(SOURCE vulkan_test.cpp cuda_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+    ${name}="${folder}")
+endfunction()
+
+find_library(FUSILE_REAL_VULKAN libvulkan.so.1 REQUIRED)
+add_stand_in(FUSILE_POSING_VULKAN posing_vulkan.cpp libvulkan.so.1)
+target_include_directories(fusile_posing_vulkan SYSTEM PRIVATE ${FUSILE_VULKAN_INCLUDE_DIR})
+target_compile_definitions(fusile_posing_vulkan PRIVATE FUSILE_REAL_VULKAN="${FUSILE_REAL_VULKAN}")
+target_link_libraries(fusile_posing_vulkan PRIVATE ${CMAKE_DL_LIBS})
+
+if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
+  add_stand_in(FUSILE_FAKE_CUDA fake_cuda.cpp libcuda.so.1 libnvrtc.so.12 libcublas.so.12)
+  target_include_directories(fusile_fake_cuda SYSTEM PRIVATE ${FUSILE_CUDA_INCLUDE_DIR})
+  target_sources(fusile-drivers-tests PRIVATE cuda_test.cpp)
+endif()
+
+function(add_driver_tests name icd)
+  add_device_test(drivers ${name} c0 ${icd})
+
+  # Told that the processor lacks AVX-512, lavapipe rounds f64 through integers on any machine.
+  add_device_test(results ${name}_without_avx512 c0 ${icd})
+  set_property(TEST results.${name}_without_avx512 APPEND PROPERTY ENVIRONMENT
+    GALLIUM_OVERRIDE_CPU_CAPS=avx GTEST_FILTER=Accuracy.Rounding*:Accuracy.FunctionsOfTwoNumbers)
+endfunction()
+
+add_driver_tests(lavapipe "${system_lavapipe}")
+if(FUSILE_EXTRA_LAVAPIPE)
+  add_driver_tests(extra_lavapipe ${FUSILE_EXTRA_LAVAPIPE})
+endif()
