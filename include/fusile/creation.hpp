@@ -96,7 +96,7 @@ array ones(const shape& lengths, const Options&... options) {
 }
 
 /// `start`, `start + step`, ... short of `stop`. By default `i64` if all three are integers, else
-/// the widest float among them.
+/// the widest float among them. A step that reaches `stop` but for rounding is taken to reach it.
 template <creation_option... Options>
 array arange(scalar start, scalar stop, scalar step, const Options&... options) {
   return detail::arange(start, stop, step, detail::placement(options...));

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <fusile/array.hpp>
+
+namespace fusile::core {
+struct histogram_result;
+}
+
+namespace fusile::detail {
+core::histogram_result histogram(const array& x, std::int64_t bins, scalar low, scalar high);
+}
 
 // Totals and counts of groups of elements. Each gives the same bits on every run.
 namespace fusile::core {
@@ -37,9 +46,16 @@ struct histogram_result {
 /// decrease are thrown when the counts are read.
 histogram_result histogram(const array& x, const array& edges);
 
-/// Bins of one width from `low` to `high`. The edges are `f32`, or `f64` for wider elements and
-/// 32-bit integers.
+/// Bins of one width from `low` to `high`. The edges are `f32`, or `f64` for wider elements, for
+/// 32-bit integers, and where `f32` cannot tell them apart. Past 2^53, 64-bit integers have edges
+/// of their own type. Throws if no type can tell the edges apart.
 histogram_result histogram(const array& x, detail::integer bins, double low, double high);
+
+/// The same between integers, which a `double` would round.
+template <std::integral Low, std::integral High>
+histogram_result histogram(const array& x, detail::integer bins, Low low, High high) {
+  return detail::histogram(x, bins.value, low, high);
+}
 
 /// Bins of one width from the least element to the greatest, for which it waits.
 histogram_result histogram(const array& x, detail::integer bins = 10);

@@ -13,8 +13,8 @@ namespace fusile::core {
 array matmul(const array& a, const array& b);
 
 /// The `x` for which `matmul(a, x)` is `b`, by LU with partial pivoting. `b` is a vector or a
-/// matrix, and batches broadcast. Typed as `mean`. Waits, and throws if `a` is singular: if a
-/// pivot is zero, or no larger than the rounding in the sum that gave it.
+/// matrix, and batches broadcast. Typed as `mean`. Waits, and throws if `a` is singular, or so
+/// nearly that rounding leaves a solution no right digit, however rows and columns are scaled.
 array solve(const array& a, const array& b);
 
 /// The matrix of `a[i] * b[j]`, for two vectors. Fuses into its readers.

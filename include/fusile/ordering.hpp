@@ -34,7 +34,7 @@ array quantile(const array& x, const std::vector<double>& q, const axes& along =
 enum class side : bool { left, right };
 
 /// For each of `values`, the `i64` position at which it could join the ascending 1-d array
-/// `sorted`. Lazy.
+/// `sorted`. Numbers of any two types are compared exactly. Lazy.
 array searchsorted(const array& sorted, const operand& values, side end = side::left);
 
 /// The distinct elements, ascending. Each NaN is distinct. Waits, to learn their number.

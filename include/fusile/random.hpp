@@ -118,17 +118,18 @@ array draw(random::mtgp32& source, const distribution& wanted, const shape& leng
 array permutation(random::philox& source, std::int64_t count, const placement& options);
 array permutation(random::mtgp32& source, std::int64_t count, const placement& options);
 
-/// The draw at a u64 `index` of a reservation that begins at `start`.
-symbol trace_draw(const random::philox& start, const distribution& wanted, dtype type,
-                  symbol index);
+/// The draw at a u64 `index` of a reservation of `size` draws that begins at `start`.
+symbol trace_draw(const random::philox& start, std::int64_t size, const distribution& wanted,
+                  dtype type, symbol index);
 
 }  // namespace fusile::detail
 
 namespace fusile::random {
 
 /// Draws that a function on elements makes by index, from 0 up to `size()`. An index always gives
-/// the same value, so take another for each number that is to be independent. Indices are not
-/// checked. The distributions are those of the free functions below; they throw outside a trace.
+/// the same value, so take another for each number that is to be independent. An index out of range
+/// is thrown as by `take`, if the function uses that draw. The distributions are those of the free
+/// functions below. They throw outside a trace, and in an operator or a comparator but a sort's.
 class reservation {
  public:
   std::int64_t size() const { return size_; }
@@ -188,8 +189,8 @@ class reservation {
   expr<T> at(const Index& index, const detail::distribution& wanted) const {
     static_assert(std::integral<detail::host_t<Index>>,
                   "a reservation's index is an integer: write fusile::cast<std::int64_t>(index)");
-    return expr<T>(
-        detail::trace_draw(start_, wanted, dtype_of<T>, expr<std::uint64_t>(index).symbol()));
+    return expr<T>(detail::trace_draw(start_, size_, wanted, dtype_of<T>,
+                                      expr<std::uint64_t>(index).symbol()));
   }
 
   philox start_;

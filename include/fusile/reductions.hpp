@@ -12,7 +12,7 @@ namespace fusile::core {
 /// Signed integers and booleans give `i64`, unsigned integers `u64`. No elements give 0.
 array sum(const array& x, const axes& along = all_axes, keep_axes keep = {});
 
-/// Typed as `sum`. No elements give 1.
+/// Typed as `sum`. No elements give 1. Of floats, no partial product overflows or vanishes.
 array prod(const array& x, const axes& along = all_axes, keep_axes keep = {});
 
 /// Integers and booleans give `f64`. Throws for no elements.

@@ -3,7 +3,7 @@
 #include <fusile/views.hpp>
 
 #include "algorithms/axes.hpp"
-#include "algorithms/runs.hpp"
+#include "algorithms/totals.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 
@@ -17,7 +17,8 @@ array accumulate(const char* call, op code, const array& x, std::optional<int> a
   if (!axis && x.ndim() > 1) fail("{}: shape {} has several axes; name one", call, x.shape());
   const std::size_t along = ops::resolve_axis(call, axis.value_or(0), x.shape());
   const dtype result = type.value_or(total_type(x.dtype()));
-  const array totals = totals_along(call, x, along, code, result);
+  const graph::reducer fold = fold_for(code, x.dtype(), result);
+  const array totals = totals_along(call, lifted(call, x, fold), along, fold).front();
   if (!include_initial) return ascontiguousarray(totals);
 
   shape lengths = x.shape();

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/evaluation.hpp>
@@ -7,23 +5,22 @@
 #include <fusile/reductions.hpp>
 
 #include "algorithms/axes.hpp"
+#include "algorithms/histogram_edges.hpp"
 #include "algorithms/order.hpp"
 #include "algorithms/runs.hpp"
 #include "algorithms/segments.hpp"
+#include "algorithms/totals.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/exact.hpp"
 #include "ops/guards.hpp"
 #include "ops/nodes.hpp"
-#include "ops/operands.hpp"
 #include "ops/reducers.hpp"
 
 namespace fusile::core {
 namespace {
 
 using namespace algorithms;
-
-/// The edges of even bins are computed on the host.
-constexpr std::int64_t max_even_bins = 1 << 27;
 
 op operation(reduction how) {
   constexpr std::array codes{op::add, op::multiply, op::minimum, op::maximum};
@@ -48,35 +45,42 @@ struct groups {
   std::optional<array> order = {};
 };
 
-array combined(const char* call, const array& old, const array& totals, op code) {
-  const columns both{old.astype(totals.dtype()), totals};
-  return ops::map(call, combining(totals, code), both).front().astype(old.dtype());
+/// The result of `fold` for each element of `old` and the state of the values that join it.
+array combined(const char* call, const array& old, const columns& states,
+               const graph::reducer& fold) {
+  const auto join = [&](composer& f, const values& given) {
+    const values own = f.code().call(fold.lift, part_of(given, 0, 1));
+    return f.code().call(fold.finish, f.code().call(fold.combine, joined(own, part_of(given, 1))));
+  };
+  return map_columns(call, joined({old}, states), join).front();
 }
 
 /// For a short target.
-array update_every_row(const char* call, const array& target, const groups& grouped, op code) {
+array update_every_row(const char* call, const array& target, const groups& grouped,
+                       const graph::reducer& fold) {
   const auto count_before = [&](composer& f, const values& row) -> values {
     return {count_leading(f, {grouped.rows},
                           [&](const values& other) { return cast(i64, other[0]) < row[0]; })};
   };
   const array bounds =
       map_columns(call, {counting(call, target.shape()[0] + 1, target.device())}, count_before)[0];
-  const array totals = segment_totals(call, grouped.items, bounds, code,
-                                      ops::accumulator_for(target.dtype()), grouped.order);
-  return where(is_filled(bounds, target.ndim()), combined(call, target, totals, code), target);
+  const columns totals =
+      segment_totals(call, grouped.items, bounds, unfinished(fold), grouped.order);
+  return where(is_filled(bounds, target.ndim()), combined(call, target, totals, fold), target);
 }
 
 /// For a long target, of which it touches only the rows that change.
-array update_named_rows(const char* call, const array& target, const groups& grouped, op code) {
+array update_named_rows(const char* call, const array& target, const groups& grouped,
+                        const graph::reducer& fold) {
   const columns keys{grouped.rows};
   const array items =
       grouped.order ? take_rows(call, grouped.items, *grouped.order) : grouped.items;
-  const array totals = totals_along(call, items, 0, code, ops::accumulator_for(target.dtype()),
-                                    run_starts(call, keys, previous_keys(call, keys)));
+  const columns totals = totals_along(call, lifted(call, items, fold), 0, unfinished(fold),
+                                      run_starts(call, keys, previous_keys(call, keys)));
   const array last_rows = where(run_ends(call, keys, next_keys(call, keys)),
                                 grouped.rows.astype(i64), target.shape()[0]);
   return ops::scatter(call, target, elements_of_rows(call, target, last_rows),
-                      combined(call, take_rows(call, target, grouped.rows), totals, code));
+                      combined(call, take_rows(call, target, grouped.rows), totals, fold));
 }
 
 /// `scatter_reduce` of values in the target's type. Rows past the target's end are passed over.
@@ -99,7 +103,7 @@ array combine_rows(const char* call, const array& target, const array& rows, con
   const groups grouped =
       target.ndim() == 1 ? groups{sorted[0], sorted[1]} : groups{sorted[0], items, sorted[1]};
   const auto update = are_long(length, rows.size()) ? update_every_row : update_named_rows;
-  return update(call, target, grouped, operation(how));
+  return update(call, target, grouped, fold_for(operation(how), type, type));
 }
 
 /// How often each number below `length` occurs among the 1-d `positions`.
@@ -191,8 +195,8 @@ array segmented_reduce(const array& values, const array& offsets, reduction how)
 
   const bool widens = how == reduction::sum || how == reduction::prod;
   const dtype type = widens ? total_type(values.dtype()) : values.dtype();
-  return where(is_filled(bounds, values.ndim()),
-               segment_totals(call, values, bounds, operation(how), type),
+  const graph::reducer fold = fold_for(operation(how), values.dtype(), type);
+  return where(is_filled(bounds, values.ndim()), segment_totals(call, values, bounds, fold)[0],
                full({}, total_of_nothing(how, type), values.device()));
 }
 
@@ -217,14 +221,12 @@ histogram_result histogram(const array& x, const array& edges) {
   check_one_axis(call, "the edges", edges);
   if (edges.size() < 2) fail("{}: {} edges make no bin; n bins take n + 1", call, edges.size());
   const std::int64_t bins = edges.size() - 1;
-  const dtype type = ops::common_type(call, x, edges);
 
-  const auto bin_of = [&](composer& f, const values& given) -> values {
-    const value number = cast(type, given[0]);
+  const auto bin_of = [&](composer& f, const values& number) -> values {
     const value passed = count_leading(
-        f, {edges}, [&](const values& edge) { return !precedes(number, cast(type, edge[0])); });
+        f, {edges}, [&](const values& edge) { return !precedes(number[0], edge[0]); });
     const value last_edge = f.parameter(bins);
-    return {select(number == cast(type, f.read(edges, last_edge)), last_edge, passed) - 1};
+    return {select(ops::is_equal(number[0], f.read(edges, last_edge)), last_edge, passed) - 1};
   };
   const array counts = count_positions(call, map_columns(call, {flattened(x)}, bin_of)[0], bins);
   guard_ascent(call, "edges", counts, edges);
@@ -232,29 +234,18 @@ histogram_result histogram(const array& x, const array& edges) {
 }
 
 histogram_result histogram(const array& x, detail::integer bins, double low, double high) {
-  if (bins.value < 1 || bins.value > max_even_bins) {
-    fail("histogram: the number of bins is {}, and must be from 1 to {}", bins.value,
-         max_even_bins);
-  }
-  if (!std::isfinite(high - low) || low > high) {
-    fail("histogram: the range from {} to {} must be finite and must not decrease", low, high);
-  }
-  if (low == high) {
-    low -= 0.5;
-    high += 0.5;
-  }
-  const double width = (high - low) / static_cast<double>(bins.value);
-  std::vector<double> edges(bins.value + 1, high);
-  for (std::int64_t i = 0; i < bins.value; ++i) edges[i] = low + static_cast<double>(i) * width;
-  const dtype type = std::max(ops::real_type(x.dtype()), f32);
-  ops::check_supports("histogram", x.device(), type);
-  return histogram(x, asarray(edges, type, x.device()));
+  return detail::histogram(x, bins.value, low, high);
 }
 
 histogram_result histogram(const array& x, detail::integer bins) {
   if (x.size() == 0) return histogram(x, bins, 0, 1);
   const auto [least, greatest] = extremes(x);
-  return histogram(x, bins, least.as<double>(), greatest.as<double>());
+  return detail::histogram(x, bins.value, least, greatest);
 }
 
 }  // namespace fusile::core
+
+fusile::histogram_result fusile::detail::histogram(const array& x, std::int64_t bins, scalar low,
+                                                   scalar high) {
+  return core::histogram(x, algorithms::even_edges(x.dtype(), bins, low, high, x.device()));
+}

@@ -1,5 +1,7 @@
 #include "algorithms/order.hpp"
 
+#include "ops/exact.hpp"
+
 namespace fusile::algorithms {
 namespace {
 
@@ -16,9 +18,10 @@ array with_sign_flipped(const char* call, const array& x) {
 }  // namespace
 
 value precedes(value a, value b, bool descending) {
-  if (a.type() == boolean) return precedes(cast(u8, a), cast(u8, b), descending);
-  const value is_ahead = descending ? b < a : a < b;
-  return is_float(a.type()) ? is_ahead | (emit(op::isnan, b) & !emit(op::isnan, a)) : is_ahead;
+  const value is_ahead = descending ? ops::is_less(b, a) : ops::is_less(a, b);
+  if (!is_float(b.type())) return is_ahead;
+  const value is_last = emit(op::isnan, b);
+  return is_ahead | (is_float(a.type()) ? is_last & !emit(op::isnan, a) : is_last);
 }
 
 columns sort_numerically(const char* call, columns table, bool descending) {

@@ -5,7 +5,7 @@
 // The numeric order, in which the zeros are equal and NaN comes last, and searches in any order.
 namespace fusile::algorithms {
 
-/// Whether `a` comes before `b`.
+/// Whether `a` comes before `b`, exactly, whatever their types.
 value precedes(value a, value b, bool descending = false);
 
 /// 1-d columns, stably sorted by the first.

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
@@ -10,8 +12,8 @@
 #include "algorithms/runs.hpp"
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/exact.hpp"
 #include "ops/nodes.hpp"
-#include "ops/operands.hpp"
 #include "ops/reducers.hpp"
 
 namespace fusile::core {
@@ -49,13 +51,105 @@ columns sort_along(const char* call, const array& x, std::size_t axis, bool desc
   return table;
 }
 
-/// The point at `share` of the way from `low` to `high`, or `greatest` if that is NaN.
-value interpolate(value low, value high, value share, value greatest) {
+/// Where a quantile lies among sorted elements: between `rank` and the next.
+struct quantile_place {
+  std::int64_t rank;
+
+  /// The share of the gap by which it lies above the lower, or if negative below the upper. Taken
+  /// from the nearer of the two, it keeps its precision in f32.
+  double offset;
+};
+
+quantile_place place_of(double q, std::int64_t count) {
+  const double position = q * static_cast<double>(count - 1);
+  const double nearest = std::round(position);
+  const double offset = position - nearest;
+  const std::int64_t rank = std::min(static_cast<std::int64_t>(nearest), count - 1);
+  // 0.29 * 100 is 28.999999999999996, which must not give an infinite neighbour a share.
+  if (std::abs(offset) <= position * std::numeric_limits<double>::epsilon()) return {rank, 0};
+  if (offset < 0) return {rank - 1, offset};
+  return {rank, std::max<double>(offset, std::numeric_limits<float>::min())};
+}
+
+/// The point at a `quantile_place`'s offset from `low` or `high`, or `greatest` if that is NaN.
+value interpolate(value low, value high, value offset, value greatest) {
+  const value is_from_high = offset < 0;
   const value gap = high - low;
-  // Measuring from the nearer end keeps the result between the two. An infinite gap has no end.
-  const value measured = select(share < 0.5, low + gap * share, high - gap * (1 - share));
-  const value between = select(emit(op::isfinite, gap), measured, low * (1 - share) + high * share);
-  return select(emit(op::isnan, greatest), greatest, select(share == 0, low, between));
+  // Measuring from the nearer end keeps the result between the two, and the middle keeps the
+  // halves in order.
+  const value measured = select(is_from_high, high + gap * offset,
+                                emit(op::minimum, low + gap * offset, high - gap * 0.5));
+  // Both weights are positive, so an infinite end wins.
+  const value weighed = low * select(is_from_high, -offset, 1 - offset) +
+                        high * select(is_from_high, 1 + offset, offset);
+  const value between = select(emit(op::isfinite, gap), measured, weighed);
+  return select(emit(op::isnan, greatest), greatest, select(offset == 0, low, between));
+}
+
+/// The shape of the result starts with `leading`, which has an element for each of `q`.
+array quantiles(const array& x, const std::vector<double>& q, const shape& leading,
+                const axes& along, keep_axes keep) {
+  const char* call = "quantile";
+  const graph::axis_set folded = ops::resolve_axes(call, along, x.shape());
+  const bool keeps = keep == keepdims || along.keep() == keepdims;
+  std::vector<std::size_t> kept_axes;
+  std::vector<std::size_t> folded_axes;
+  shape result = leading;
+  shape rows{1, 1};
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    (folded[axis] ? folded_axes : kept_axes).push_back(axis);
+    rows[folded[axis] ? 1 : 0] *= x.shape()[axis];
+    if (!keeps && folded[axis]) continue;
+    if (result.size() == max_rank) {
+      fail(
+          "{}: a list of quantiles of shape {} would have more than {} axes; ask for one at a time",
+          call, x.shape(), max_rank);
+    }
+    result.push_back(folded[axis] ? 1 : x.shape()[axis]);
+  }
+  if (rows[1] == 0) {
+    fail("{}: shape {} has no elements along the reduced axes, so there is no result", call,
+         x.shape());
+  }
+
+  std::vector<std::int64_t> ranks;
+  std::vector<double> offsets;
+  for (const double wanted : q) {
+    if (std::isnan(wanted) || wanted < 0 || wanted > 1) {
+      fail("{}: q is {}, and must be from 0 to 1", call, wanted);
+    }
+    const auto [rank, offset] = place_of(wanted, rows[1]);
+    ranks.push_back(rank);
+    offsets.push_back(offset);
+  }
+
+  const dtype type = is_float(x.dtype()) ? x.dtype() : f64;
+  const dtype working = ops::accumulator_for(type);
+  ops::check_supports(call, x.device(), type);
+  const array grouped = permute_dims(x, joined(kept_axes, folded_axes)).reshape(rows);
+  const array sorted =
+      transpose(sort_along(call, grouped, 1, /*descending=*/false, /*tracks_indices=*/false)[0]);
+  const array below = lay_along(asarray(ranks, x.device()), 0, 2);
+  const columns inputs{gather_along(call, sorted, below, 0),
+                       gather_along(call, sorted, below + 1, 0),
+                       lay_along(asarray(offsets, working, x.device()), 0, 2), sorted.slice({-1})};
+  const auto blend = [&](composer&, const values& given) -> values {
+    return {cast(type, interpolate(cast(working, given[0]), cast(working, given[1]), given[2],
+                                   cast(working, given[3])))};
+  };
+  return map_columns(call, inputs, blend).front().reshape(result);
+}
+
+/// The search among elements of `type` that gives the answer of the one for `number`.
+std::pair<scalar, side> search_in_type(dtype type, scalar number, side end) {
+  const ops::exact_number wanted = ops::exact(number);
+  const bool is_left = end == side::left;
+  if (const auto bound =
+          is_left ? ops::rounded_up(wanted, type) : ops::rounded_down(wanted, type)) {
+    return {*bound, end};
+  }
+  return wanted < 0 ? std::pair(ops::lowest(type), side::left)
+                    : std::pair(ops::highest(type), side::right);
 }
 
 }  // namespace
@@ -83,70 +177,26 @@ top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
 }
 
 array quantile(const array& x, double q, const axes& along, keep_axes keep) {
-  const array each = quantile(x, std::vector{q}, along, keep);
-  return each.slice({0});
+  return quantiles(x, {q}, {}, along, keep);
 }
 
 array quantile(const array& x, const std::vector<double>& q, const axes& along, keep_axes keep) {
-  const char* call = "quantile";
-  const graph::axis_set folded = ops::resolve_axes(call, along, x.shape());
-  const bool keeps = keep == keepdims || along.keep() == keepdims;
-  std::vector<std::size_t> kept_axes;
-  std::vector<std::size_t> folded_axes;
-  shape result{q.size()};
-  shape rows{1, 1};
-  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
-    (folded[axis] ? folded_axes : kept_axes).push_back(axis);
-    rows[folded[axis] ? 1 : 0] *= x.shape()[axis];
-    if (keeps || !folded[axis]) result.push_back(folded[axis] ? 1 : x.shape()[axis]);
-  }
-  if (rows[1] == 0) {
-    fail("{}: shape {} has no elements along the reduced axes, so there is no result", call,
-         x.shape());
-  }
-
-  std::vector<std::int64_t> ranks;
-  std::vector<double> shares;
-  for (const double wanted : q) {
-    if (std::isnan(wanted) || wanted < 0 || wanted > 1) {
-      fail("{}: q is {}, and must be from 0 to 1", call, wanted);
-    }
-    double rank = 0;
-    shares.push_back(std::modf(wanted * static_cast<double>(rows[1] - 1), &rank));
-    ranks.push_back(static_cast<std::int64_t>(rank));
-  }
-
-  const dtype type = is_float(x.dtype()) ? x.dtype() : f64;
-  const dtype working = ops::accumulator_for(type);
-  ops::check_supports(call, x.device(), type);
-  const array grouped = permute_dims(x, joined(kept_axes, folded_axes)).reshape(rows);
-  const array sorted =
-      transpose(sort_along(call, grouped, 1, /*descending=*/false, /*tracks_indices=*/false)[0]);
-  const array below = lay_along(asarray(ranks, x.device()), 0, 2);
-  const columns inputs{gather_along(call, sorted, below, 0),
-                       gather_along(call, sorted, below + 1, 0),
-                       lay_along(asarray(shares, working, x.device()), 0, 2), sorted.slice({-1})};
-  const auto blend = [&](composer&, const values& given) -> values {
-    return {cast(type, interpolate(cast(working, given[0]), cast(working, given[1]), given[2],
-                                   cast(working, given[3])))};
-  };
-  return map_columns(call, inputs, blend).front().reshape(result);
+  return quantiles(x, q, q.size(), along, keep);
 }
 
 array searchsorted(const array& sorted, const operand& values, side end) {
   const char* call = "searchsorted";
   check_one_axis(call, "the sorted array", sorted);
-  const dtype type = ops::common_type(call, sorted, values);
-  const array sought =
-      values.if_array() != nullptr
-          ? ops::converted(call, *values.if_array(), type)
-          : detail::fill(call, {}, *values.if_scalar(), detail::placement(type, sorted.device()));
+  if (const scalar* number = values.if_scalar()) {
+    const auto [bound, its_end] = search_in_type(sorted.dtype(), *number, end);
+    return searchsorted(sorted, full({}, bound, sorted.device()), its_end);
+  }
+  const array& sought = *values.if_array();
   ops::check_same_device(call, sorted.device(), sought.device());
 
   const auto search = [&](composer& f, const graph::values& given) -> graph::values {
-    return {count_leading(f, {sorted}, [&](const graph::values& element) {
-      const value met = cast(type, element[0]);
-      return end == side::left ? precedes(met, given[0]) : !precedes(given[0], met);
+    return {count_leading(f, {sorted}, [&](const graph::values& met) {
+      return end == side::left ? precedes(met[0], given[0]) : !precedes(given[0], met[0]);
     })};
   };
   return map_columns(call, {sought}, search).front();

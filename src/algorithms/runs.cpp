@@ -4,9 +4,7 @@
 
 #include <fusile/elementwise.hpp>
 
-#include "algorithms/axes.hpp"
 #include "ops/nodes.hpp"
-#include "ops/reducers.hpp"
 
 namespace fusile::algorithms {
 namespace {
@@ -110,24 +108,6 @@ traced_function combining(const array& x, op code) {
   return function_on({x, x}, [&](composer&, const values& given) {
     return values{emit(for_type(code, x.dtype()), given[0], given[1])};
   });
-}
-
-array totals_along(const char* call, const array& x, std::size_t axis, op code, dtype result,
-                   std::optional<array> starts) {
-  const std::size_t last = x.ndim() - 1;
-  const std::int64_t length = x.shape()[axis];
-  if (!starts && length < x.size()) starts = counting(call, length, x.device()) == 0;
-
-  columns state{ops::converted(call, move_axis(x, axis, last), ops::accumulator_for(result))};
-  traced_function combine = combining(state.front(), code);
-  if (starts) {
-    combine = restarting(state, combine);
-    state.push_back(*starts);
-  }
-  const traced_function finish =
-      function_on(joined(state, state),
-                  [&](composer&, const values& given) { return values{cast(result, given[0])}; });
-  return move_axis(ops::scan(call, {state, &combine, {}, &finish}).front(), last, axis);
 }
 
 }  // namespace fusile::algorithms

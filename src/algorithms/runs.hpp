@@ -31,15 +31,4 @@ op for_type(op code, dtype type);
 /// The function that applies `for_type` of `code` to two elements of `x`.
 traced_function combining(const array& x, op code);
 
-/// Running totals of `x` along `axis`, as `result`, which may be a view. They start afresh where
-/// the 1-d `starts` is set, as its first element must be; with none, only at the start of the axis.
-array totals_along(const char* call, const array& x, std::size_t axis, op code, dtype result,
-                   std::optional<array> starts = {});
-
-/// The type of a sum or a product of elements of `type`.
-constexpr dtype total_type(dtype type) {
-  if (is_float(type)) return type;
-  return is_unsigned_integer(type) ? u64 : i64;
-}
-
 }  // namespace fusile::algorithms

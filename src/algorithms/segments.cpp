@@ -8,9 +8,8 @@
 
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
-#include "algorithms/runs.hpp"
+#include "algorithms/totals.hpp"
 #include "ops/nodes.hpp"
-#include "ops/reducers.hpp"
 
 // Long segments are cut into pieces at every multiple of one length, and a plain reduction folds
 // each piece, padded to that length. The pieces' totals are short segments, which a scan adds up.
@@ -21,12 +20,15 @@ namespace {
 constexpr std::int64_t pieces_in_segment = 16;
 constexpr std::int64_t min_piece_length = 32;
 
-array scanned_totals(const char* call, const array& x, const array& bounds, op code, dtype result) {
-  const device home = x.device();
-  const array is_first = counting(call, x.shape()[0], home) == 0;
+columns scanned_totals(const char* call, const columns& states, const array& bounds,
+                       const graph::reducer& fold) {
+  const device home = bounds.device();
+  const array is_first = counting(call, states[0].shape()[0], home) == 0;
   const array starts = ops::scatter(call, is_first, bounds, full({}, true, home));
   const array lasts = maximum(bounds.slice({range(1, {})}) - 1, 0);
-  return take_rows(call, totals_along(call, x, 0, code, result, starts), lasts);
+  columns totals = totals_along(call, states, 0, fold, starts);
+  for (array& column : totals) column = take_rows(call, column, lasts);
+  return totals;
 }
 
 /// The first row and the end of each piece. Each bound adds a piece, so piece `p` of segment
@@ -47,9 +49,9 @@ columns piece_limits(const char* call, const array& bounds, const array& firsts,
   return map_columns(call, {counting(call, count, bounds.device())}, limits);
 }
 
-/// The total of each piece of `x`.
-array fold_pieces(const char* call, const array& x, const std::optional<array>& order,
-                  const columns& limits, std::int64_t length, op code, dtype working) {
+/// The state of `fold` over each piece of `x`.
+columns fold_pieces(const char* call, const array& x, const std::optional<array>& order,
+                    const columns& limits, std::int64_t length, const graph::reducer& fold) {
   const device home = x.device();
   const std::int64_t count = limits[0].size();
   const auto locate = [&](composer& f, const values& given) -> values {
@@ -66,34 +68,40 @@ array fold_pieces(const char* call, const array& x, const std::optional<array>& 
   const array items =
       gather_along(call, expand_dims(ops::worth_storing(call, x), 0), rows[0], 1, reach::within);
 
-  const scalar neutral = ops::neutral_element(code, working);
-  const auto pad = [&](composer& f, const values& given) -> values {
-    return {select(given[1], cast(working, given[0]), f.code().literal(neutral))};
-  };
-  const array padded = map_columns(call, {items, rows[1]}, pad).front();
-  graph::reduction along_pieces{ops::monoid(working, code, neutral, working), 0b010};
-  return ops::add_array(call, home, std::move(along_pieces), replace_axes(x.shape(), 0, 1, count),
-                        working, {padded.state().values});
+  graph::reducer padded = unfinished(fold);
+  padded.lift =
+      function_on({items, rows[1]}, [&](composer& f, const values& given) {
+        values neutral;
+        for (const scalar part : fold.identity) neutral.push_back(f.code().literal(part));
+        return select_element(given[1], f.code().call(fold.lift, part_of(given, 0, 1)), neutral);
+      }).recipe.body;
+  const graph::node_ptr totals = ops::add_node(
+      call, home, graph::reduction{std::move(padded), 0b010}, replace_axes(x.shape(), 0, 1, count),
+      fold.lift.result_types(),
+      {items.state().values, ops::broadcast_view(call, rows[1].state().values, items.shape())});
+  columns states;
+  for (std::size_t part = 0; part < fold.identity.size(); ++part) {
+    states.push_back(ops::to_array(graph::view::whole(totals, part), home));
+  }
+  return states;
 }
 
 }  // namespace
 
-array segment_totals(const char* call, const array& x, const array& bounds, op code, dtype result,
-                     const std::optional<array>& order) {
+columns segment_totals(const char* call, const array& x, const array& bounds,
+                       const graph::reducer& fold, const std::optional<array>& order) {
   const std::int64_t rows = order ? order->size() : x.shape()[0];
   const std::int64_t segments = bounds.size() - 1;
   if (!are_long(segments, rows) || x.ndim() == max_rank) {
-    return scanned_totals(call, order ? take_rows(call, x, *order) : x, bounds, code, result);
+    const array items = order ? take_rows(call, x, *order) : x;
+    return scanned_totals(call, lifted(call, items, fold), bounds, fold);
   }
 
   const auto length =
       static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(rows / segments / pieces_in_segment));
   const array firsts = bounds / length + counting(call, bounds.size(), x.device());
   const columns limits = piece_limits(call, bounds, firsts, rows, length);
-  const dtype working = ops::accumulator_for(result);
-  const array totals =
-      fold_pieces(call, x, order, limits, length, for_type(code, working), working);
-  return scanned_totals(call, totals, firsts, code, result);
+  return scanned_totals(call, fold_pieces(call, x, order, limits, length, fold), firsts, fold);
 }
 
 array is_filled(const array& bounds, std::size_t rank) {

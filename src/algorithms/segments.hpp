@@ -8,10 +8,10 @@
 // An empty segment's total means nothing.
 namespace fusile::algorithms {
 
-/// A row of the type `result` for each segment of `x`. With `order`, which is 1-d, the segments are
-/// those of `take(x, order, 0)`.
-array segment_totals(const char* call, const array& x, const array& bounds, op code, dtype result,
-                     const std::optional<array>& order = {});
+/// A row of each of the fold's results for each segment of `x`. With `order`, which is 1-d, the
+/// segments are those of `take(x, order, 0)`.
+columns segment_totals(const char* call, const array& x, const array& bounds,
+                       const graph::reducer& fold, const std::optional<array>& order = {});
 
 /// Whether each segment has rows, as a view that broadcasts along all axes but the first of `rank`.
 array is_filled(const array& bounds, std::size_t rank);

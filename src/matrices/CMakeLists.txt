@@ -1,1 +1,2 @@
-target_sources(fusile_objects PRIVATE joining.cpp matmul.cpp parts.cpp solve.cpp)
+target_sources(fusile_objects PRIVATE equilibrate.cpp joining.cpp lu.cpp matmul.cpp parts.cpp
+  solve.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/arithmetic.hpp"
+#include "ops/draws.hpp"
 #include "ops/messages.hpp"
 #include "ops/nodes.hpp"
 
@@ -31,6 +32,7 @@ value composer::read(const array& column, value position) {
 
 values composer::call(const traced_function& callee, const values& arguments) {
   refuse_messages(callee);
+  refuse_draws(callee);
   const std::size_t first = parameters_.size();
   parameters_.append(callee.recipe.parameters);
   const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {

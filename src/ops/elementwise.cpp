@@ -1,7 +1,6 @@
 #include <fusile/elementwise.hpp>
 
 #include "graph/fail.hpp"
-#include "ops/checks.hpp"
 #include "ops/operands.hpp"
 
 namespace fusile::core {
@@ -44,15 +43,6 @@ array rounded(const char* call, op code, const array& x) {
 /// Every integer is a finite f32 of the same sign.
 array classified(const char* call, op code, const array& x) {
   return apply(call, code, {{x, is_float(x.dtype()) ? x.dtype() : f32}});
-}
-
-/// `a < b` or `a <= b`, with the operands in the user's order for errors.
-array ordered(const char* call, op code, const operand& a, const operand& b, bool swaps = false) {
-  if (swaps && a.if_array() != nullptr && b.if_array() != nullptr) {
-    ops::broadcast_shapes(call, a.if_array()->shape(), b.if_array()->shape());
-  }
-  const dtype type = common_type(call, a, b);
-  return binary_in(type == boolean ? u8 : type, call, code, swaps ? b : a, swaps ? a : b);
 }
 
 array& assign(std::string_view symbol, array& target, array result) {
@@ -152,20 +142,6 @@ array isfinite(const array& x) { return classified("isfinite", op::isfinite, x);
 array isinf(const array& x) { return classified("isinf", op::isinf, x); }
 array isnan(const array& x) { return classified("isnan", op::isnan, x); }
 array signbit(const array& x) { return classified("signbit", op::signbit, x); }
-array equal(const operand& a, const operand& b) { return binary("equal", op::equal, a, b); }
-array not_equal(const operand& a, const operand& b) {
-  return binary("not_equal", op::not_equal, a, b);
-}
-array less(const operand& a, const operand& b) { return ordered("less", op::less, a, b); }
-array less_equal(const operand& a, const operand& b) {
-  return ordered("less_equal", op::less_equal, a, b);
-}
-array greater(const operand& a, const operand& b) {
-  return ordered("greater", op::less, a, b, /*swaps=*/true);
-}
-array greater_equal(const operand& a, const operand& b) {
-  return ordered("greater_equal", op::less_equal, a, b, /*swaps=*/true);
-}
 
 array logical_and(const operand& a, const operand& b) {
   return binary_in(boolean, "logical_and", op::bit_and, a, b);

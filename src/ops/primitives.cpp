@@ -3,6 +3,7 @@
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
+#include "ops/draws.hpp"
 #include "ops/messages.hpp"
 #include "ops/nodes.hpp"
 #include "plan/step.hpp"
@@ -74,6 +75,7 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   const traced_function finish =
       inputs.finish != nullptr ? *inputs.finish : totals_and_riders(inputs);
 
+  refuse_draws(combine);
   wiring node(call, first);
   for (const columns* streamed : {&inputs.state, &inputs.riders, &marks}) {
     node.add(*streamed, lengths);
@@ -122,12 +124,14 @@ columns map(const char* call, const traced_function& f, const columns& inputs) {
   }
   if (f.printed) {
     print_messages(call, *f.printed, inputs, lengths);
-    return map(call, {f.recipe, f.tables}, inputs);
+    return map(call, {f.recipe, f.tables, {}, f.draws}, inputs);
   }
   wiring node(call, inputs.front());
   node.add(inputs, lengths);
   node.add_tables(f);
-  return node.finish(f.recipe, lengths, f.recipe.body.result_types());
+  columns results = node.finish(f.recipe, lengths, f.recipe.body.result_types());
+  if (!results.empty()) guard_draws(call, results.front(), f, inputs);
+  return results;
 }
 
 columns scan(const char* call, const scan_inputs& inputs) {
@@ -176,7 +180,12 @@ columns sort_by_first(const char* call, const columns& inputs, bool descending) 
 
 columns sort_by(const char* call, const columns& inputs, std::size_t keys,
                 const traced_function& less) {
-  return add_sort(call, inputs, {keys, less.recipe}, less);
+  columns sorted = add_sort(call, inputs, {keys, less.recipe}, less);
+  if (!less.draws.empty() && inputs.front().size() > 1) {
+    const columns each(inputs.begin(), inputs.begin() + keys);
+    guard_draws(call, sorted.front(), less, detail::joined(each, each));
+  }
+  return sorted;
 }
 
 }  // namespace fusile::ops

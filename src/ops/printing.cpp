@@ -11,27 +11,46 @@ namespace {
 constexpr std::int64_t max_shown_in_full = 1000;
 constexpr std::int64_t shown_at_each_end = 3;
 
-/// The elements that get shown, as text in row-major order, and where others were left out.
+/// Six of each of four axes.
+constexpr std::int64_t max_shown_of_summary = 1296;
+
+/// The elements that get shown, as text in row-major order, and where others were left out. A gap
+/// lies in the middle of its axis, or after the only element.
 struct excerpt {
   shape lengths;
   graph::axis_set has_gap;
   std::vector<std::string> cells;
 };
 
-/// A view of both ends of each long axis, which an extra axis of length two chooses between.
-graph::layout ends_of(const graph::layout& whole, excerpt& shown) {
-  graph::layout ends{.offset = whole.offset};
-  const bool shortens = whole.lengths.elements() > max_shown_in_full;
-  std::size_t spare_axes = max_rank - whole.rank();
-  for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
-    const std::int64_t length = whole.lengths[axis];
-    shown.has_gap[axis] = shortens && length > 2 * shown_at_each_end && spare_axes > 0;
-    if (shown.has_gap[axis]) {
-      --spare_axes;
-      ends.push_back(2, (length - shown_at_each_end) * whole.strides[axis]);
+/// How many elements of each axis to show. If both ends of all axes are too many, the outer axes
+/// give up all but their first and last, and then their last too.
+shape summary_lengths(shape lengths) {
+  if (lengths.elements() <= max_shown_in_full) return lengths;
+  for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+    lengths[axis] = std::min(lengths[axis], 2 * shown_at_each_end);
+  }
+  for (const std::int64_t most : {2, 1}) {
+    for (std::size_t axis = 0; lengths.elements() > max_shown_of_summary && axis < lengths.size();
+         ++axis) {
+      lengths[axis] = std::min(lengths[axis], most);
     }
-    ends.push_back(shown.has_gap[axis] ? shown_at_each_end : length, whole.strides[axis]);
-    shown.lengths.push_back(shown.has_gap[axis] ? 2 * shown_at_each_end : length);
+  }
+  return lengths;
+}
+
+/// A view of what is shown, in which an extra axis of length two chooses between the ends of a long
+/// one. With no axes of length one, so few elements cannot have too many axes.
+graph::layout ends_of(const graph::layout& whole, excerpt& shown) {
+  shown.lengths = summary_lengths(whole.lengths);
+  graph::layout ends{.offset = whole.offset};
+  for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
+    std::int64_t run = shown.lengths[axis];
+    shown.has_gap[axis] = run < whole.lengths[axis];
+    if (shown.has_gap[axis] && run > 1) {
+      run /= 2;
+      ends.push_back(2, (whole.lengths[axis] - run) * whole.strides[axis]);
+    }
+    if (run > 1) ends.push_back(run, whole.strides[axis]);
   }
   return ends;
 }
@@ -67,8 +86,8 @@ void write_axis(const excerpt& shown, std::size_t axis, std::size_t& next_cell, 
   text += '[';
   for (std::int64_t i = 0; i < shown.lengths[axis]; ++i) {
     if (i > 0) text += separator;
-    if (shown.has_gap[axis] && i == shown_at_each_end) text += "..." + separator;
     write_axis(shown, axis + 1, next_cell, text);
+    if (shown.has_gap[axis] && i == (shown.lengths[axis] - 1) / 2) text += separator + "...";
   }
   text += ']';
 }

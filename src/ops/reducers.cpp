@@ -1,36 +1,49 @@
 #include "ops/reducers.hpp"
 
 #include <cmath>
-#include <tuple>
 
 #include "graph/arithmetic.hpp"
+#include "math/wide.hpp"
+#include "ops/fold_writing.hpp"
 
 namespace fusile::ops {
 namespace {
 
-using graph::builder;
 using graph::op;
 using graph::value;
 using graph::values;
 
-/// The function that `body` writes, given an argument of each type.
-template <class Body, std::same_as<dtype>... Types>
-graph::function write(const Body& body, Types... types) {
-  builder code;
-  return code.finish(std::apply(body, std::array{code.argument(types)...}));
-}
-
-/// Chan's update of a count, a mean and a sum of squared deviations.
-values merge_moments(value count_a, value mean_a, value squares_a, value count_b, value mean_b,
-                     value squares_b) {
-  const value count = count_a + count_b;
-  // Most merges are of equal halves whose counts a compiler knows, and then it drops the division.
-  // A device's own division is close enough, but for a share of exactly 1.
-  const value share_b = select(count_a == count_b, 0.5, select(count_a == 0, 1, count_b / count));
-  const value gap = mean_b - mean_a;
-  // In this order an empty side contributes 0, even where the gap's square would overflow.
-  const value between = gap * (count_a * share_b) * gap;
-  return {count, mean_a + gap * share_b, squares_a + squares_b + between};
+/// The state is the two parts of a split significand, an exponent, and a float that multiplies as
+/// the signs, zeros, infinities and NaN among the factors do.
+graph::reducer product_of_floats(dtype element, dtype result) {
+  const dtype real = accumulator_for(result);
+  const scalar one = scalar(1).astype(real);
+  const auto is_regular = [](value x) { return (x != 0) & emit(op::isfinite, x); };
+  graph::reducer fold{.identity = {one, scalar(real, 0), scalar(i64, 0), one}};
+  fold.lift = write(
+      [&](value x) {
+        const value factor = cast(real, x);
+        const auto [significand, exponent] = math::decompose(math::magnitude(factor));
+        const auto [high, low] = math::split(significand);
+        const value sign = math::times_sign_of(as_type_of(factor, 1), factor);
+        return values{high, low, cast(i64, exponent), select(is_regular(factor), sign, factor)};
+      },
+      element);
+  fold.combine = write_combine(fold.identity, [](const values& a, const values& b) {
+    const auto [high, low] = math::split(math::product({a[0], a[1]}, {b[0], b[1]}));
+    const auto [significand, carry] = math::decompose_normal(high, 1);
+    return values{significand, low * math::power_of_two(-carry), a[2] + b[2] + cast(i64, carry),
+                  a[3] * b[3]};
+  });
+  fold.finish = write(
+      [&](value high, value low, value exponent, value sign) {
+        const int limit = 2 * math::format_of(real).bias() - 2;
+        const value held = emit(op::maximum, emit(op::minimum, exponent, limit), -limit);
+        const value size = math::scale(high + low, cast(integer_type(size_of(real), true), held));
+        return values{cast(result, select(is_regular(sign), sign * size, sign))};
+      },
+      real, real, i64, real);
+  return fold;
 }
 
 }  // namespace
@@ -67,65 +80,9 @@ graph::reducer monoid(dtype element, op code, scalar identity, dtype result,
   return fold;
 }
 
-graph::reducer variance(dtype element, double divisor, bool takes_root, dtype result) {
-  const dtype real = accumulator_for(result);
-  graph::reducer fold{.identity = scalars(3, scalar(real, 0))};
-  fold.lift = write(
-      [&](value x) {
-        const value mean = cast(real, x);
-        return values{as_type_of(mean, 1), mean, as_type_of(mean, 0)};
-      },
-      element);
-  fold.combine = write(merge_moments, real, real, real, real, real, real);
-  fold.finish = write(
-      [&](value /*count*/, value mean, value squares) {
-        // A mean that is not finite makes this NaN, however few elements there were to merge.
-        const value total = squares + (mean - mean);
-        const value spread =
-            emit(op::divide, total, parameter_like(total, divisor, fold.parameters));
-        return values{cast(result, takes_root ? emit(op::sqrt, spread) : spread)};
-      },
-      real, real, real);
-  return fold;
-}
-
-// Blue's method: large, moderate and small elements each have a sum at a scale of their own.
-graph::reducer euclidean_norm(dtype element, dtype result) {
-  const dtype real = accumulator_for(result);
-  const double bound = real == f32 ? 0x1p44 : 0x1p480;
-  const double up = real == f32 ? 0x1p84 : 0x1p560;
-  const double down = 1 / up;
-  graph::reducer fold{.identity = scalars(3, scalar(real, 0))};
-  fold.lift = write(
-      [&](value x) {
-        const value size = emit(op::abs, cast(real, x));
-        const value is_large = size > bound;
-        const value is_small = size < 1 / bound;
-        const value scaled =
-            size * select(is_large, down, select(is_small, up, as_type_of(size, 1)));
-        const value square = scaled * scaled;
-        return values{select(is_large, square, 0), select(is_large | is_small, 0, square),
-                      select(is_small, square, 0)};
-      },
-      element);
-  fold.combine = write(
-      [](value large_a, value moderate_a, value small_a, value large_b, value moderate_b,
-         value small_b) {
-        return values{large_a + large_b, moderate_a + moderate_b, small_a + small_b};
-      },
-      real, real, real, real, real, real);
-  fold.finish = write(
-      [&](value large, value moderate, value small) {
-        const auto choose = [&](auto if_large, auto if_moderate, auto if_small) {
-          return select(large != 0, if_large,
-                        select(moderate != 0, if_moderate, as_type_of(small, if_small)));
-        };
-        const value total =
-            choose(large, moderate, small) + choose(moderate, small, 0) * down * down;
-        return values{cast(result, emit(op::sqrt, total) * choose(up, 1, down))};
-      },
-      real, real, real);
-  return fold;
+graph::reducer total(dtype element, op code, dtype result) {
+  if (code == op::multiply && is_float(result)) return product_of_floats(element, result);
+  return monoid(element, code, neutral_element(code, accumulator_for(result)), result);
 }
 
 graph::reducer position_of_extreme(dtype element, bool seeks_largest, dtype index) {

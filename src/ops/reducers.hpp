@@ -26,7 +26,17 @@ scalar neutral_element(graph::op code, dtype type);
 graph::reducer monoid(dtype element, graph::op code, scalar identity, dtype result,
                       const finisher& finish = {});
 
+/// Combines the elements with `code` in the accumulator for `result`, from its neutral element.
+///
+/// A product of floats keeps its exponent apart and about half as many digits again as its type.
+/// So only the result can overflow or vanish, and the roundings of many factors do not add up.
+graph::reducer total(dtype element, graph::op code, dtype result);
+
+/// The sum over `count`, as the float type `result`. It is finite if the elements are.
+graph::reducer mean(dtype element, double count, dtype result);
+
 /// The sum of squared deviations over `divisor`, or its square root, as the float type `result`.
+/// Only the result can leave the type's range.
 graph::reducer variance(dtype element, double divisor, bool takes_root, dtype result);
 
 /// The root of the sum of squares, as the float type `result`. No square leaves the type's range.

@@ -134,16 +134,13 @@ array sum(const array& x, const axes& along, keep_axes keep) {
 }
 
 array prod(const array& x, const axes& along, keep_axes keep) {
-  return request("prod", x, along, keep).total(x, op::multiply, 1, sum_type(x));
+  return request("prod", x, along, keep)
+      .run(ops::total(x.dtype(), op::multiply, sum_type(x)), {x}, 1);
 }
 
 array mean(const array& x, const axes& along, keep_axes keep) {
   const request asked("mean", x, along, keep);
-  const auto average = [&](value total, scalars& parameters) {
-    return emit(op::divide, total, ops::parameter_like(total, asked.count(), parameters));
-  };
-  const scalar zero(accumulator_for(mean_type(x)), 0);
-  return asked.run(ops::monoid(x.dtype(), op::add, zero, mean_type(x), average), {x});
+  return asked.run(ops::mean(x.dtype(), asked.count(), mean_type(x)), {x});
 }
 
 array var(const array& x, const axes& along, keep_axes keep) { return var(x, along, 0, keep); }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/fail.hpp"
+#include "graph/greatest_index.hpp"
 #include "plan/step.hpp"
 
 namespace fusile::ops {
@@ -113,11 +114,30 @@ void tracer::print(std::string format, const graph::values& arguments) {
   printed_.append(arguments);
 }
 
+void tracer::note_draw(const reservation_key& source, graph::value drawn, graph::value index) {
+  auto known =
+      std::ranges::find_if(draws_, [&](const auto& other) { return other.first == source; });
+  if (known == draws_.end()) known = draws_.insert(known, {source, {}});
+  known->second.append(graph::values{drawn, index});
+}
+
 traced_function tracer::finish(const graph::values& results) {
   graph::values wanted = results;
   wanted.append(printed_);
+  const std::size_t used = wanted.size();
+  // Finishing moves instructions, and tells only where the results went.
+  for (const auto& [source, marks] : draws_) wanted.append(marks);
   traced_function made{{code_.finish(wanted), std::move(parameters_)}};
   for (const table& read : tables_) made.tables.push_back(read.values);
+
+  const auto moved = made.recipe.body.results;
+  made.recipe.body.results.resize(used);
+  std::size_t next = used;
+  for (const auto& [source, marks] : draws_) {
+    std::vector<graph::lookup> lookups(marks.size() / 2);
+    for (graph::lookup& draw : lookups) draw = {moved[next++], moved[next++]};
+    made.draws.push_back({source.size, graph::greatest_index(made.recipe.body, lookups)});
+  }
   if (!messages_.empty()) {
     printout text{std::move(messages_), made};
     auto& shown = text.values.recipe.body.results;

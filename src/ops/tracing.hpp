@@ -16,6 +16,15 @@ using detail::columns;
 
 struct printout;
 
+/// A function's use of one reservation of random draws.
+struct draw_check {
+  std::int64_t size;
+
+  /// From the function's arguments, with its parameters and tables, to the greatest u64 index
+  /// drawn.
+  graph::function greatest_index;
+};
+
 struct traced_function {
   graph::call recipe;
 
@@ -24,6 +33,8 @@ struct traced_function {
 
   /// Null unless the function calls `print`.
   std::shared_ptr<const printout> printed = {};
+
+  std::vector<draw_check> draws = {};
 };
 
 /// One call of `print`.
@@ -50,6 +61,16 @@ class tracer {
     graph::instruction offset;
     std::vector<graph::instruction> lengths;
     std::vector<graph::instruction> strides;
+  };
+
+  /// What tells one reservation from another.
+  struct reservation_key {
+    std::uint64_t seed;
+    std::uint64_t stream;
+    std::uint64_t position;
+    std::int64_t size;
+
+    friend bool operator==(const reservation_key&, const reservation_key&) = default;
   };
 
   /// `call` is the public function that traces, for errors.
@@ -86,6 +107,9 @@ class tracer {
   /// Throws inside a traced loop.
   void print(std::string format, const graph::values& arguments);
 
+  /// Notes that `drawn` is the draw at the u64 `index` of a reservation.
+  void note_draw(const reservation_key& source, graph::value drawn, graph::value index);
+
   traced_function finish(const graph::values& results);
 
  private:
@@ -97,6 +121,9 @@ class tracer {
   std::vector<table> tables_;
   std::vector<message> messages_;
   graph::values printed_;
+
+  /// For each reservation, each draw followed by its index.
+  std::vector<std::pair<reservation_key, graph::values>> draws_;
 
   /// The function's body, then the loop bodies being traced inside it.
   detail::small_vector<std::uint64_t, 4> open_regions_;

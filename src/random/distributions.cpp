@@ -6,6 +6,7 @@
 #include "math/float_format.hpp"
 #include "ops/composer.hpp"
 #include "ops/nodes.hpp"
+#include "random/normal_offset.hpp"
 #include "random/quantiles.hpp"
 
 namespace fusile::random {
@@ -35,18 +36,23 @@ class float_writer {
   }
 
   dtype type() const { return type_; }
+  ops::composer& function() { return writer_; }
   value bits() const { return bits_; }
   value parameter(double number) { return writer_.parameter(scalar(number).astype(type_)); }
   conversion finish(value drawn) { return {call_, writer_.finish({drawn}).recipe}; }
 
-  /// `mean + deviation * standard`.
-  value shifted(value standard, double mean, double deviation) {
+  void check_normal(double mean, double deviation) const {
     if (!(deviation >= 0)) fail("{}: the deviation must be 0 or more, not {}", call_, deviation);
     const double reach = type_ == f32 ? 6.4 : 9.2;
     if (!std::isfinite(rounded(std::abs(mean) + reach * deviation, type_))) {
       fail("{}: mean {} and deviation {} do not keep every value finite in {}", call_, mean,
            deviation, type_);
     }
+  }
+
+  /// `mean + deviation * standard`.
+  value shifted(value standard, double mean, double deviation) {
+    check_normal(mean, deviation);
     const value factor = parameter(deviation);
     return math::mul_add(standard, factor, parameter(mean));
   }
@@ -92,6 +98,15 @@ conversion normal_of(numbers given, std::optional<dtype> type) {
   return writer.finish(writer.shifted(standard, given[0].as<double>(), given[1].as<double>()));
 }
 
+value standard_slice(float_writer& writer, double from, double to) {
+  const auto pass = [&](const normal_slice<double>::line& path) -> normal_slice<value>::line {
+    return {writer.parameter(path.start), writer.parameter(path.growth)};
+  };
+  const auto [below, above, balance, log_scale] = slice_between(from, to);
+  return sliced_normal(writer.bits(),
+                       {pass(below), pass(above), pass(balance), writer.parameter(log_scale)});
+}
+
 conversion truncated_normal_of(numbers given, std::optional<dtype> type) {
   float_writer writer("truncated_normal", type);
   const auto mean = given[0].as<double>();
@@ -111,13 +126,11 @@ conversion truncated_normal_of(numbers given, std::optional<dtype> type) {
          high, farthest_slice, deviation, mean);
   }
 
-  const auto pass = [&](const normal_slice<double>::line& path) -> normal_slice<value>::line {
-    return {writer.parameter(path.start), writer.parameter(path.growth)};
-  };
-  const auto [below, above, balance, log_scale] = slice_between(from, to);
-  const value standard = sliced_normal(
-      writer.bits(), {pass(below), pass(above), pass(balance), writer.parameter(log_scale)});
-  const value drawn = writer.shifted(standard, mean, deviation);
+  writer.check_normal(mean, deviation);
+  const normal_interval interval{mean, deviation, low, high};
+  const value drawn = interval.hugs_a_bound()
+                          ? normal_from_bound(writer.function(), writer.bits(), interval)
+                          : writer.shifted(standard_slice(writer, from, to), mean, deviation);
   const value least = writer.parameter(std::max(low, -step_down(HUGE_VAL, writer.type())));
   return writer.finish(writer.held_below(select(drawn > least, drawn, least), high));
 }

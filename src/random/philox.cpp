@@ -31,8 +31,8 @@ array detail::draw(random::philox& source, const distribution& wanted, const sha
   return drawn;
 }
 
-detail::symbol detail::trace_draw(const random::philox& start, const distribution& wanted,
-                                  dtype type, symbol index) {
+detail::symbol detail::trace_draw(const random::philox& start, std::int64_t size,
+                                  const distribution& wanted, dtype type, symbol index) {
   using graph::op;
   const random::conversion how = random::conversion_for(wanted, type).on_single_words();
   ops::tracer& trace = ops::tracer::current();
@@ -55,7 +55,10 @@ detail::symbol detail::trace_draw(const random::philox& start, const distributio
     return line.code == op::parameter ? parameter(how.recipe.parameters[line.immediate])
                                       : trace.code().repeat(line, operands);
   };
-  return trace.symbol_for(trace.code().call(how.recipe.body, words, relink).front());
+  const graph::value drawn = trace.code().call(how.recipe.body, words, relink).front();
+  trace.note_draw({start.seed(), start.stream(), start.position(), size}, drawn,
+                  trace.value_of(index));
+  return trace.symbol_for(drawn);
 }
 
 }  // namespace fusile

@@ -20,10 +20,7 @@ value midpoint(value whole, int exponent) {
   return mul_add(as_float(whole), std::ldexp(1, exponent), std::ldexp(0.5, exponent));
 }
 
-/// The bits as a fraction in (0, 1], which keeps its precision near 0.
-value open_fraction(value bits) { return midpoint(bits, -width_of(bits)); }
-
-/// Twice that, less one, which keeps its precision near 0 too.
+/// Twice the `open_fraction`, less one, which keeps its precision near 0 too.
 value centred_fraction(value bits) {
   const int top = width_of(bits) - 1;
   return midpoint(math::as_signed(bits ^ (1ULL << top)), -top);
@@ -71,6 +68,8 @@ value stretch(value centred, double greatest_depth) {
 }
 
 }  // namespace
+
+value open_fraction(value bits) { return midpoint(bits, -width_of(bits)); }
 
 value unit_fraction(value bits) {
   const int kept = width_of(bits) == 32 ? 24 : 53;

@@ -9,6 +9,9 @@ namespace fusile::random {
 /// The top 24 or 53 bits as a fraction in [0, 1), with no rounding.
 graph::value unit_fraction(graph::value bits);
 
+/// All the bits as a fraction in (0, 1], which keeps its precision near 0.
+graph::value open_fraction(graph::value bits);
+
 /// At most 6.34 (f32) or 9.16 (f64) in size.
 graph::value standard_normal(graph::value bits);
 

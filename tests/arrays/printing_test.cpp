@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <sstream>
 
 #include "checks.hpp"
@@ -40,6 +41,20 @@ TEST(Printing, ALargeArrayShowsAndComputesOnlyItsEnds) {
   std::string text;
   EXPECT_LT(cost_of([&] { text = to_string(huge); }).extra_bytes, 1 << 20);
   EXPECT_THAT(text, AllOf(HasSubstr("1048575]"), EndsWith("1099511627775]]")));
+}
+
+TEST(Printing, ASummaryIsShortWhateverTheShape) {
+  std::vector<std::int64_t> one_long_axis(fu::max_rank, 1);
+  one_long_axis.back() = 1LL << 40;
+  for (const fu::shape& lengths : std::vector<fu::shape>{std::vector(12, 6), std::vector(16, 2),
+                                                         std::vector(16, 11), one_long_axis}) {
+    const std::string text = to_string(fu::arange(lengths.elements()).reshape(lengths));
+    EXPECT_LT(text.size(), 100'000) << lengths;
+    EXPECT_THAT(text, AllOf(HasSubstr("0, "), HasSubstr("..."))) << lengths;
+    EXPECT_EQ(std::ranges::count(text, '['), std::ranges::count(text, ']')) << lengths;
+  }
+  EXPECT_EQ(to_string(fu::arange(2000)), "[0, 1, 2, ..., 1997, 1998, 1999]");
+  EXPECT_THAT(to_string(fu::arange(7776).reshape(std::vector(5, 6))), EndsWith("7775]]]]]"));
 }
 
 TEST(Printing, StreamsTakeEveryValueType) {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <random>
 
 #include "checks.hpp"
 
@@ -119,6 +120,65 @@ TEST(Solve, DoesNotMistakeScaleForSingularity) {
   EXPECT_TRUE(holds(solve(a, fu::asarray({0x3p-60F, 0x1p40F})), {2, 1}, {.ulps = 2}));
   EXPECT_TRUE(
       holds(solve(matrix(2, {1, 1, 1, 1 + 0x1p-18}), fu::asarray({0.F, 1.F})), {-0x1p18, 0x1p18}));
+}
+
+TEST(Solve, JudgesABlockAloneAndInALargeMatrixAlike) {
+  for (const bool is_dense : {false, true}) {
+    fu::array a = fu::eye(200) + drawn({200, 200}) * (is_dense ? 0.02 : 0);
+    a.set({range(7, 9)}, 0);
+    a.set({range(7, 9), range(7, 9)}, matrix(2, {1, 1, 1, 1 + 0x1p-16}));
+    const fu::array x = solve(a, (fu::arange(200) == 8).astype(fu::f32));
+    EXPECT_TRUE(holds(x.slice({range(7, 9)}), {-0x1p16, 0x1p16}, {.absolute = 1e3}));
+  }
+}
+
+TEST(Solve, RefusesEveryMatrixOfDeficientRank) {
+  EXPECT_ERROR(
+      solve(matrix(4, {3, 3, 7, 3, -2, 7, -3, 0, -1, 4, -2, 3, 2, 6, 6, 0}), fu::ones({4})),
+      "singular");
+  std::mt19937 words(1);
+  for (const fu::dtype type : float_types()) {
+    if (type == fu::f16) continue;
+    for (const int n : type == fu::f32 ? std::vector{2, 3, 4, 5, 100} : std::vector{20}) {
+      for (int turn = 0; turn < (n < 20 ? 20 : 2); ++turn) {
+        // Whole numbers give a singular matrix, and fractions one that is so but for rounding.
+        const auto number = [&](const coordinates&) {
+          return turn % 2 == 0 ? words() % 11 - 5.L : std::ldexp(real(words()), -31) - 1;
+        };
+        const host_array left = tabulate(type, {n, n - 1}, number);
+        const host_array right = tabulate(type, {n - 1, n}, number);
+        const host_array a = tabulate(type, {n, n}, [&](const coordinates& at) {
+          real total = 0;
+          for (int k = 0; k + 1 < n; ++k) {
+            total += left.values[at[0] * (n - 1) + k] * right.values[k * n + at[1]];
+          }
+          return rounded(total, type);
+        });
+        EXPECT_ERROR(solve(upload(a), fu::ones({n}, type)), "singular")
+            << type << ' ' << n << ' ' << turn;
+      }
+    }
+  }
+}
+
+TEST(Solve, IsIndifferentToTheUnitsOfEquationsAndUnknowns) {
+  constexpr int n = 12;
+  fu::random::philox generator(2);
+  const auto units = [&](const fu::shape& lengths, int reach) {
+    return stored(
+        pow(2.F, fu::random::integers(generator, lengths, -reach, reach + 1).astype(fu::f32)));
+  };
+  const fu::array dense = stored(drawn({20, n, n}) + 4 * fu::eye(n));
+  for (const fu::array& plain : {dense, stored(tril(triu(dense, -1), 1)), stored(tril(dense))}) {
+    for (const auto& [row_reach, column_reach] : {std::pair(100, 0), {0, 100}, {40, 40}}) {
+      const fu::array rows = units({20, n, 1}, row_reach);
+      const fu::array columns = units({20, 1, n}, column_reach);
+      const fu::array x =
+          solve(stored(plain * rows * columns), sum(plain, {2}, fu::keepdims) * rows);
+      EXPECT_LT(max(abs(x.reshape({20, 1, n}) * columns - 1)).item<float>(), 1e-4)
+          << row_reach << ' ' << column_reach;
+    }
+  }
 }
 
 TEST(Solve, PassesNanOn) {

@@ -115,6 +115,71 @@ TYPED_TEST(Distributions, TruncatedNormalTakesItsBoundsAsValues) {
   EXPECT_TRUE(holds(random::truncated_normal(this->source, {3}, 5, 5 + 0x1p-21), {5, 5, 5}));
 }
 
+/// The standard normal's mass from `start` to `start + offset`, over its density at `start`, by
+/// Gauss's rule of three points on each of many panels.
+real mass_beyond(real start, real offset) {
+  constexpr int panels = 400;
+  const auto density = [&](real t) { return std::exp(-t * (start + t / 2)); };
+  const real half = offset / panels / 2;
+  const real apart = half * std::sqrt(0.6L);
+  real mass = 0;
+  for (int panel = 0; panel < panels; ++panel) {
+    const real middle = (2 * panel + 1) * half;
+    mass += (5 * density(middle - apart) + 8 * density(middle) + 5 * density(middle + apart)) / 9;
+  }
+  return mass * half;
+}
+
+TEST(TruncatedNormal, KeepsItsDigitsBesideABoundFarFromTheMean) {
+  struct interval {
+    double mean;
+    double deviation;
+    double width;
+  };
+  for (const fu::dtype type : drawn_types()) {
+    for (const auto& [mean, deviation, width] : std::vector<interval>{{-1, 1, 0x1p-20},
+                                                                      {-3.9, 1, 0.25},
+                                                                      {0x1p-4, 1, 0.25},
+                                                                      {-4, 1, HUGE_VAL},
+                                                                      {-36, 1, 0.125},
+                                                                      {-3e7, 1e6, HUGE_VAL},
+                                                                      {-1e30, 1e30, 0x1p-80}}) {
+      // From 0 up, and mirrored from 0 down.
+      for (const double side : {1, -1}) {
+        philox source(7);
+        const std::vector<fraction> from = fractions(source, 60, type);
+        const fu::array drawn = random::truncated_normal(source, {60}, side * mean, deviation,
+                                                         std::min(0.0, side * width),
+                                                         std::max(0.0, side * width), type);
+        const std::vector<real> values = download(drawn).values;
+        const real start = -real{mean} / deviation;
+        const real end =
+            std::min<real>(real{width} / deviation, std::sqrt(start * start + 100) - start);
+        real whole = 0;
+        for (int part = 0; part < 16; ++part) {
+          const real done = end * part / 16;
+          whole += mass_beyond(start + done, end / 16) * std::exp(-done * (start + done / 2));
+        }
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          const real offset = side * values[i] / deviation;
+          const real miss =
+              mass_beyond(start, offset) - whole * (side > 0 ? from[i].below : from[i].above);
+          ASSERT_LT(std::abs(miss) * std::exp(offset * (start + offset / 2)),
+                    allowed_epsilons * ulp(1, type) * offset)
+              << type << " mean " << side * mean << " width " << width << " draw " << i;
+        }
+      }
+    }
+  }
+}
+
+TEST(TruncatedNormal, IsNearlyUniformInANarrowRange) {
+  philox source(8);
+  philox twin = source;
+  EXPECT_TRUE(matches(random::truncated_normal(source, {1000}, 1, 1, 0, 1e-6),
+                      download(random::uniform(twin, {1000}, 0, 1e-6)), {.absolute = 1e-12}));
+}
+
 TYPED_TEST(Distributions, ExponentialIsTheLogarithmOfItsWords) {
   for (const fu::dtype type : drawn_types()) {
     std::vector<real> expected;

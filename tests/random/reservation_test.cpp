@@ -76,6 +76,66 @@ TEST(Reservation, DrawsInALoopAndCompilesOnce) {
   EXPECT_EQ(fu::counters().kernels_compiled, 0U);
 }
 
+TEST(Reservation, ThrowsAnIndexOutOfRangeAtTheRead) {
+  philox generator;
+  const auto r = generator.reserve(count);
+  const auto other = generator.reserve(5);
+  const auto read = [](const auto& f) { return sum(at_each_index(f)).template item<double>(); };
+  for (const int shift : {1, -1}) {
+    EXPECT_ERROR(read([=](auto i) { return r.uniform(i + shift); }), "reservation",
+                 shift > 0 ? "index 1001 " : "index -1 ", "1001 draws");
+  }
+  EXPECT_ERROR(read([=](auto i) { return r.uniform(i) + other.uniform(i % 6); }), "index 5",
+               "5 draws");
+  EXPECT_ERROR(read([=](auto i) { return philox().reserve(0).uniform(0 * i); }), "0 draws");
+  EXPECT_GT(
+      read([=](auto i) { return fu::where(i > 0 && other.bernoulli(i % 5), r.uniform(i), 1.F); }),
+      0);
+  EXPECT_GT(read([=](auto i) { return fu::where(i > 0, r.uniform(i - 1), 0.F); }), 0);
+}
+
+TEST(Reservation, ChecksIndicesInLoops) {
+  const auto totals = [](int size) {
+    const auto r = philox().reserve(size);
+    return at_each_index([=](auto path) {
+      return fu::for_loop(0, 2, 0.F, [&](auto day, auto so_far) {
+        return fu::for_loop(0, 3, so_far, [&](auto step, auto total) {
+          return total + fu::where(step > 0, r.uniform(path * 4 + day * 2 + step - 1), 0.F);
+        });
+      });
+    });
+  };
+  EXPECT_GT(sum(totals(4 * count)).item<float>(), 0);
+  EXPECT_ERROR(totals(4 * count - 1).to_vector<float>(), "index 4003");
+
+  // Only the test that ends the loop makes the last draw.
+  const auto first_hit = [](int size) {
+    const auto r = philox().reserve(size);
+    const auto misses = [=](auto n) { return r.uniform(n) < 0.99F; };
+    const auto search = [=](auto start) {
+      return fu::while_loop(start, misses, [](auto n) { return n + 1; });
+    };
+    return fu::map<std::int64_t>(search, fu::arange(1)).item<int>();
+  };
+  const int found = first_hit(100'000);
+  EXPECT_EQ(first_hit(found + 1), found);
+  EXPECT_ERROR(first_hit(found), "out of range");
+}
+
+TEST(Reservation, IsCheckedInASortAndRefusedInAnOperator) {
+  const auto r = philox().reserve(3);
+  const auto by_draw = [=](auto a, auto b) { return r.bits(a) < r.bits(b); };
+  fu::device_vector<int> v{0, 1, 2, 3};
+  EXPECT_ERROR(fu::reduce(v.begin(), v.end(), 0,
+                          [=](auto a, auto b) { return fu::where(by_draw(a, b), a, b); }),
+               "reservation", "cannot draw");
+  const auto sorted = [&] {
+    fu::sort(v.begin(), v.end(), by_draw);
+    return v.array().to_vector<int>();
+  };
+  EXPECT_ERROR(sorted(), "index 3", "3 draws");
+}
+
 TEST(Reservation, RefusesBadUse) {
   philox generator;
   EXPECT_ERROR(generator.reserve(-1), "reserve", "-1");
