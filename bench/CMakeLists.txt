@@ -10,7 +10,7 @@ install(TARGETS fusile-bench)
 set(thrust_peers algorithm_peers.cu array_peers.cu program_peers.cu)
 list(TRANSFORM thrust_peers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/thrust/)
 
-option(FUSILE_OPENMP_PEERS "Build the benchmark's peers on Thrust's OpenMP back end" OFF)
+option(FUSILE_OPENMP_PEERS "Build the benchmark's OpenMP peers: Thrust's, and loops by hand" OFF)
 if(FUSILE_OPENMP_PEERS)
   add_subdirectory(openmp)
   target_link_libraries(fusile-bench PRIVATE fusile_openmp_peers)
@@ -21,7 +21,8 @@ if(FUSILE_CUDA_PEERS)
   find_package(CUDAToolkit REQUIRED)
 
   add_library(fusile_cuda_peers STATIC ${thrust_peers} cuda/cub_peers.cu cuda/peers.cu)
-  target_sources(fusile_cuda_peers PRIVATE cuda/product_peers.cu cuda/random_peers.cu)
+  target_sources(fusile_cuda_peers PRIVATE
+    cuda/product_peers.cu cuda/random_peers.cu cuda/reduction_peers.cu)
   target_compile_options(fusile_cuda_peers PRIVATE -O3)
   target_compile_definitions(fusile_cuda_peers INTERFACE FUSILE_CUDA_PEERS)
   target_link_libraries(fusile_cuda_peers PRIVATE CUDA::cublas CUDA::curand CUDA::cudart_static)

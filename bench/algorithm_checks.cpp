@@ -16,9 +16,7 @@ using word = std::uint32_t;
 using expectations = std::vector<expectation>;
 
 auto words_of(const host_inputs& in) {
-  return [&in](std::int64_t i) {
-    return static_cast<word>(in.x[i] * word_scale) << 8 ^ static_cast<word>(in.y[i] * word_scale);
-  };
+  return [&in](std::int64_t i) { return random_word_at(in, i); };
 }
 
 auto floats_of(const host_inputs& in) {

@@ -33,12 +33,25 @@ job on_vectors(Work work, const Arrays&... starts) {
   return {[=] { return std::apply(work, *vectors); }, reset};
 }
 
-/// Cuts an output to the part that was written, as a Thrust program does.
-template <class T>
-fu::array up_to(const typename fu::device_vector<T>::iterator& end, fu::device_vector<T>& out) {
-  out.erase(end, out.end());
-  return out.array();
-}
+/// Leaves an output as long as it was, evaluates all of it, and gives the part that was written.
+struct keeping_the_rest {
+  template <class T>
+  static fu::array up_to(const typename fu::device_vector<T>::iterator& end,
+                         fu::device_vector<T>& out) {
+    fu::eval(out);
+    return out.array().slice({fu::range(0, end - out.begin())});
+  }
+};
+
+/// Cuts an output to the part that was written.
+struct erasing_the_rest {
+  template <class T>
+  static fu::array up_to(const typename fu::device_vector<T>::iterator& end,
+                         fu::device_vector<T>& out) {
+    out.erase(end, out.end());
+    return out.array();
+  }
+};
 
 constexpr auto is_low = [](auto x) { return x < middle; };
 
@@ -52,15 +65,24 @@ constexpr auto scan_product = [](auto& x, auto& y, auto& out) {
   return scan(out, out);
 };
 
-constexpr auto copy_if = [](auto& x, auto& out) {
-  return arrays{up_to(fu::copy_if(x.begin(), x.end(), out.begin(), is_low), out)};
-};
+template <class Ending>
+job copy_if(const device_inputs& in) {
+  const auto work = [](auto& x, auto& out) {
+    return arrays{Ending::up_to(fu::copy_if(x.begin(), x.end(), out.begin(), is_low), out)};
+  };
+  return on_vectors<float, float>(work, in.x, in.y);
+}
 
-constexpr auto reduce_by_key = [](auto& keys, auto& x, auto& distinct, auto& sums) {
-  const auto [last_key, last_sum] =
-      fu::reduce_by_key(keys.begin(), keys.end(), x.begin(), distinct.begin(), sums.begin());
-  return arrays{up_to(last_key, distinct), up_to(last_sum, sums)};
-};
+template <class Ending>
+job reduce_by_key(const device_inputs& in) {
+  const auto work = [](auto& keys, auto& x, auto& distinct, auto& sums) {
+    const auto [last_key, last_sum] =
+        fu::reduce_by_key(keys.begin(), keys.end(), x.begin(), distinct.begin(), sums.begin());
+    return arrays{Ending::up_to(last_key, distinct), Ending::up_to(last_sum, sums)};
+  };
+  return on_vectors<word, float, word, float>(work, positions(in) / run_length, in.x, words(in),
+                                              in.y);
+}
 
 job minmax_element(const device_inputs& in) {
   return giving_numbers([x = fu::device_vector<float>(in.x)] {
@@ -95,6 +117,9 @@ constexpr auto sort_comparator = [](auto& x) {
 
 std::vector<workload> algorithm_workloads() {
   using inputs = const device_inputs&;
+  const workload low_values{"copy-if", 6, copy_if<keeping_the_rest>, expect_low_values};
+  const workload run_sums{"reduce-by-key", 8 + 8.0 / run_length, reduce_by_key<keeping_the_rest>,
+                          expect_run_sums};
   return {
       {"scan-u32", 8, [](inputs in) { return on_vectors<word, word>(scan, words(in), ~words(in)); },
        expect_word_scan},
@@ -103,14 +128,10 @@ std::vector<workload> algorithm_workloads() {
       {"scan-product", 12,
        [](inputs in) { return on_vectors<float, float, float>(scan_product, in.x, in.y, -in.y); },
        expect_product_scan},
-      {"copy-if", 6, [](inputs in) { return on_vectors<float, float>(copy_if, in.x, in.y); },
-       expect_low_values},
-      {"reduce-by-key", 8 + 8.0 / run_length,
-       [](inputs in) {
-         return on_vectors<word, float, word, float>(reduce_by_key, positions(in) / run_length,
-                                                     in.x, words(in), in.y);
-       },
-       expect_run_sums},
+      low_values,
+      variant_of(low_values, "copy-if-erase", copy_if<erasing_the_rest>),
+      run_sums,
+      variant_of(run_sums, "reduce-by-key-erase", reduce_by_key<erasing_the_rest>),
       {"minmax-element", 4, minmax_element, expect_extreme_positions},
       {"stable-partition", 8, [](inputs in) { return on_vectors<float>(stable_partition, in.x); },
        expect_partition},

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the ratios in the output of `fusile-bench --tsv` as an SVG bar chart, on standard output."""
+"""Charts the output of `fusile-bench --tsv` as SVG, each workload beside its fastest peer."""
 
 import argparse
 import csv
@@ -9,9 +9,9 @@ from html import escape
 from pathlib import Path
 
 # Bars start at a ratio of 1 on a logarithmic scale, so a loss is as plain as a win.
-TICKS = (0.25, 0.5, 1, 2, 4, 8)
+TICKS = (0.0625, 0.125, 0.25, 0.5, 1, 2, 4)
 LABEL_WIDTH = 290
-TICK_WIDTH = 100
+TICK_WIDTH = 80
 BAR_HEIGHT = 10
 GAP = 6
 TOP = 50
@@ -39,6 +39,14 @@ def read_ratios(path: Path) -> Ratios:
     return ratios
 
 
+def beside_fastest_peers(ratios: Ratios) -> Ratios:
+    labels: dict[str, list[str]] = {}
+    for label in ratios:
+        labels.setdefault(label.split()[0], []).append(label)
+    fastest = (min(own, key=lambda label: min(ratios[label].values())) for own in labels.values())
+    return {label: ratios[label] for label in fastest}
+
+
 def x_of(ratio: float) -> int:
     shown = min(max(ratio, TICKS[0]), TICKS[-1])
     return round(LABEL_WIDTH + TICK_WIDTH * math.log2(shown / TICKS[0]))
@@ -52,7 +60,8 @@ def bar(y: int, ratio: float, colour: str) -> Iterator[str]:
     left, right = sorted((x_of(1), x_of(ratio)))
     width = max(right - left, 1)
     yield f'<rect x="{left}" y="{y}" width="{width}" height="{BAR_HEIGHT - 1}" fill="{colour}"/>'
-    yield text(right + 4, y + BAR_HEIGHT - 1, f"{ratio:.2f}", colour=colour)
+    figure = f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
+    yield text(right + 4, y + BAR_HEIGHT - 1, figure, colour=colour)
 
 
 def chart(ratios: Ratios) -> Iterator[str]:
@@ -86,7 +95,7 @@ def main() -> None:
     parser.add_argument("tsv", type=Path)
     path = parser.parse_args().tsv
     try:
-        print("\n".join(chart(read_ratios(path))))
+        print("\n".join(chart(beside_fastest_peers(read_ratios(path)))))
     except (OSError, ValueError) as problem:
         parser.exit(1, f"{parser.prog}: cannot chart {path}: {problem}\n")
 

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -23,5 +26,24 @@ struct contender {
   /// Called before each run, outside the timing: restores what a run consumes, and waits for it.
   std::function<void()> reset = [] {};
 };
+
+template <class... Outputs>
+std::vector<host_values> list(Outputs... outputs) {
+  std::vector<host_values> all;
+  (all.push_back(std::move(outputs)), ...);
+  return all;
+}
+
+/// A contender whose `compute()` waits, and returns a std::array with one number for each output.
+template <class Compute>
+contender numbers_contender(Compute compute) {
+  const auto numbers = std::make_shared<std::invoke_result_t<Compute>>();
+  const auto outputs = [=] {
+    std::vector<host_values> fetched;
+    for (const double number : *numbers) fetched.emplace_back(std::vector{number});
+    return fetched;
+  };
+  return {[=] { *numbers = compute(); }, outputs};
+}
 
 }  // namespace bench

@@ -55,6 +55,7 @@ std::vector<peer_group> choose_peers(const std::vector<fu::device>& devices,
     groups.push_back(openblas_peers(host));
 #ifdef FUSILE_OPENMP_PEERS
     groups.push_back(openmp_peers(host));
+    groups.push_back(loop_peers(host));
 #endif
   }
   return groups;
@@ -109,7 +110,7 @@ class runner {
     std::vector<rival> rivals;
     for (const peer_group& group : peers_) {
       for (const peer& other : group.peers) {
-        if (other.workload != work.name) continue;
+        if (other.workload != work.peers_of) continue;
         rivals.push_back({group.processor, other.name, measure(other.prepare, expected, seconds_)});
       }
     }

@@ -21,7 +21,7 @@ constexpr const char* columns_help = R"(Columns:
   first_ms  the first call, which compiles its kernels unless they are in the cache
 Every element of every result is checked, the peers' too. A fault makes the exit status 1.
 Peers stand beside the devices of their processor. -DFUSILE_CUDA_PEERS=ON builds those for NVIDIA
-cards, and -DFUSILE_OPENMP_PEERS=ON Thrust's for the CPU.)";
+cards, and -DFUSILE_OPENMP_PEERS=ON those for the CPU.)";
 
 std::string expand_power_of_two(const std::string& text) {
   for (int power = 0; power < 63; ++power) {

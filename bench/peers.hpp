@@ -35,4 +35,7 @@ peer_group openblas_peers(const host_inputs& host);
 /// Thrust's OpenMP back end. Defined only with FUSILE_OPENMP_PEERS.
 peer_group openmp_peers(const host_inputs& host);
 
+/// OpenMP loops, written by hand. Defined only with FUSILE_OPENMP_PEERS.
+peer_group loop_peers(const host_inputs& host);
+
 }  // namespace bench

@@ -37,6 +37,6 @@ product_shape vector_product(std::int64_t size) {
 }
 
 /// Half of `x` as 32 columns, transposed, times itself.
-inline product_shape tall_product(std::int64_t size) { return {32, size / 64, 32, true, true}; }
+constexpr product_shape tall_product(std::int64_t size) { return {32, size / 64, 32, true, true}; }
 
 }  // namespace bench

@@ -3,8 +3,10 @@
 #include <memory>
 #include <numeric>
 #include <span>
-#include <utility>
 
+#include <fusile/on_host.hpp>
+
+#include "../examples/k_means.hpp"
 #include "parallel.hpp"
 #include "program_inputs.hpp"
 #include "workload.hpp"
@@ -49,6 +51,27 @@ expectations expect_small_transforms(const host_inputs& in) {
   return {{small_size, element}};
 }
 
+// The route that an unchanged Thrust functor takes.
+job host_functor(const device_inputs& in) {
+  const auto part_of = [&](const fu::array& values) {
+    fu::device_vector<float> part(values.slice({fu::range(0, host_functor_size(in.host.size))}) *
+                                  1);
+    fu::eval(part);
+    return part;
+  };
+  const auto compute = [x = part_of(in.x), y = part_of(in.y), out = part_of(-in.y)]() mutable {
+    fu::transform(x.begin(), x.end(), y.begin(), out.begin(),
+                  fu::on_host([](float a, float b) { return saxpy_factor * a + b; }));
+    return arrays{out.array()};
+  };
+  return {.compute = compute, .only_transfers = true};
+}
+
+expectations expect_host_functor(const host_inputs& in) {
+  const auto element = [&](std::int64_t i) { return double{saxpy_factor} * in.x[i] + in.y[i]; };
+  return {{host_functor_size(in.size), element}};
+}
+
 job upload(const device_inputs& in) {
   return {.compute = [&in] { return arrays{fu::asarray(in.host.x, in.x.device())}; },
           .only_transfers = true};
@@ -68,39 +91,11 @@ fu::array first_rows(const fu::array& values, std::int64_t rows, std::int64_t le
   return values.slice({fu::range(0, rows * length)}).reshape({rows, length});
 }
 
-/// Each point's nearest centre. As in the peer, the kernel holds the centres as parameters.
-template <int... Dimensions>
-fu::array labels(const fu::array& points, const std::vector<float>& centres,
-                 std::integer_sequence<int, Dimensions...> /*all*/) {
-  const auto label = [&](const auto&... coordinates) {
-    fu::expr<float> least = INFINITY;
-    fu::expr<int> nearest = 0;
-    for (int c = 0; c < centre_count; ++c) {
-      const float* centre = &centres[c * dimensions];
-      // Half the squared distance, less a term that all of a point's share.
-      fu::expr<float> cost = ((centre[Dimensions] * centre[Dimensions]) + ...) / 2;
-      ((cost -= coordinates * centre[Dimensions]), ...);
-      nearest = fu::where(cost < least, c, nearest);
-      least = fu::minimum(cost, least);
-    }
-    return fu::cast<std::uint8_t>(nearest);
-  };
-  return fu::map<float>(label, points.slice({fu::range(), Dimensions})...);
-}
-
+template <auto NearestCentres>
 arrays k_means_step(const device_inputs& in) {
   const fu::array points = first_rows(in.x, point_count(in.host.size), dimensions);
   const fu::array centres = first_rows(in.y, centre_count, dimensions);
-  const fu::array nearest =
-      labels(points, centres.to_vector<float>(), std::make_integer_sequence<int, dimensions>());
-  fu::eval(nearest);
-
-  const auto totals = [&](const fu::shape& lengths, fu::dtype type, const fu::operand& values) {
-    return scatter_reduce(fu::zeros(lengths, type, points.device()), nearest, values,
-                          fu::reduction::sum);
-  };
-  const fu::array counts = totals(centre_count, fu::u32, 1).reshape({-1, 1}).astype(fu::f32);
-  return {where(counts > 0, totals(centres.shape(), fu::f32, points) / counts, centres)};
+  return {k_means::moved_centres(centres, points, NearestCentres(centres, points))};
 }
 
 int nearest_centre(const host_inputs& in, std::int64_t point) {
@@ -146,7 +141,7 @@ job heat_step(const device_inputs& in) {
     fu::array plate = start;
     const fu::array neighbours = plate.slice({before, inside}) + plate.slice({after, inside}) +
                                  plate.slice({inside, before}) + plate.slice({inside, after});
-    plate.set({inside, inside}, neighbours * 0.25);
+    plate.set({inside, inside}, neighbours / 4);
     return arrays{plate};
   }};
 }
@@ -163,12 +158,18 @@ expectations expect_plate(const host_inputs& in) {
 }  // namespace
 
 std::vector<workload> program_workloads() {
+  const workload clustering{"k-means", 4 * dimensions,
+                            computing(k_means_step<k_means::nearest_centres>), expect_centres,
+                            point_count};
   return {
       {"small-sum", 0, small_sum, expect_small_sum, small},
       {"small-transforms", 0, small_transforms, expect_small_transforms, small},
+      {"host-functor", 12, host_functor, expect_host_functor, host_functor_size},
       {"upload", 4, upload, copy_workload.expect},
       {"download", 4, download, copy_workload.expect},
-      {"k-means", 4 * dimensions, computing(k_means_step), expect_centres, point_count},
+      clustering,
+      variant_of(clustering, "k-means-product",
+                 computing(k_means_step<k_means::nearest_centres_by_product>)),
       {"heat", 8, heat_step, expect_plate, plate_size},
   };
 }

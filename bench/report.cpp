@@ -17,14 +17,14 @@ struct column {
   bool is_text = false;
 };
 
-constexpr std::array<column, 13> layout{{{"workload", 16, true},
+constexpr std::array<column, 13> layout{{{"workload", 19, true},
                                          {"device", 6, true},
                                          {"elements", 10},
                                          {"ms", 9},
                                          {"kernels", 7},
                                          {"GB/s", 7},
                                          {"of_copy", 7},
-                                         {"peer", 16, true},
+                                         {"peer", 17, true},
                                          {"peer_ms", 9},
                                          {"ratio", 6},
                                          {"of_cuda0", 8},

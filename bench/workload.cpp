@@ -80,7 +80,11 @@ contender fusile_contender(const workload& work, const device_inputs& inputs,
   const auto outputs = [task, results] {
     if (task->on_host) return task->on_host();
     std::vector<host_values> fetched;
+    const std::uint64_t before = fu::counters().kernels_launched;
     for (const fu::array& result : *results) fetched.push_back(fetch(result));
+    if (fu::counters().kernels_launched != before) {
+      throw std::runtime_error("a kernel ran after the timing");
+    }
     return fetched;
   };
   return {run, outputs, reset};

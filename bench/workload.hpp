@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fusile/fusile.hpp>
@@ -56,7 +57,18 @@ struct workload {
 
   /// How many elements the row works on, given the size of `x`.
   std::function<std::int64_t(std::int64_t)> elements = std::identity();
+
+  /// The row whose peers stand beside this one.
+  std::string_view peers_of = name;
 };
+
+/// Another way for Fusile to do the work of a row, with the same checks and peers.
+inline workload variant_of(workload row, std::string_view name,
+                           std::function<job(const device_inputs&)> prepare) {
+  row.name = name;
+  row.prepare = std::move(prepare);
+  return row;
+}
 
 /// The `prepare` of a row that needs only the common inputs.
 inline auto computing(arrays (*compute)(const device_inputs&)) {
@@ -93,7 +105,8 @@ std::vector<workload> program_workloads();
 std::vector<workload> all_workloads();
 
 /// Fusile's side of a workload. Each run records the statements afresh, throws if that launched
-/// nothing, and leaves the number of launches in `kernels`.
+/// nothing, and leaves the number of launches in `kernels`. Fetching throws if work was left
+/// undone.
 contender fusile_contender(const workload& work, const device_inputs& inputs,
                            std::uint64_t& kernels);
 

@@ -8,21 +8,10 @@
 #include <fmt/core.h>
 
 #include <fusile/fusile.hpp>
-#include <fusile/grouping.hpp>
+
+#include "k_means.hpp"
 
 namespace fu = fusile;
-
-/// Moves each centre, a row of `centres`, to the mean of the points that are nearest to it.
-fu::array improved(const fu::array& centres, const fu::array& points) {
-  const fu::array offsets = points.reshape({-1, 1, 2}) - centres;
-  const fu::array nearest = argmin(sum(offsets * offsets, {2}), {1});
-
-  const fu::array zeros = fu::zeros(centres.shape());
-  const fu::array sums = fu::scatter_reduce(zeros, nearest, points, fu::reduction::sum);
-  const fu::array counts =
-      fu::scatter_reduce(zeros, nearest, fu::ones(points.shape()), fu::reduction::sum);
-  return where(counts > 0, sums / counts, centres);
-}
 
 int main(int argc, char** argv) {
   const std::int64_t each = (argc > 1 ? std::stoll(argv[1]) : 3'000'000) / 3;
@@ -33,7 +22,7 @@ int main(int argc, char** argv) {
 
   fu::array centres = fu::asarray({-1.F, 0.F, 0.F, 1.F, 1.F, 0.F}).reshape({3, 2});
   for (int turn = 0; turn < 10; ++turn) {
-    centres = improved(centres, points);
+    centres = k_means::moved_centres(centres, points, k_means::nearest_centres(centres, points));
     fu::eval(centres);
   }
 

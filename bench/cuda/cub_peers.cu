@@ -1,7 +1,6 @@
-#include <array>
-
+#include <thrust/reverse.h>
+#include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
 #include "../thrust/algorithm_data.hpp"
@@ -9,30 +8,6 @@
 
 namespace bench::gpu {
 namespace {
-
-/// Host memory that a kernel can write, which saves a copy after it.
-template <class T>
-std::shared_ptr<T> pinned() {
-  T* value = nullptr;
-  check(cudaMallocHost(&value, sizeof(T)));
-  return {value, cudaFreeHost};
-}
-
-contender sum(context& in) {
-  const auto result = pinned<float>();
-  const auto reduce = [&in, result](void* storage, std::size_t& bytes) {
-    check(cub::DeviceReduce::Sum(storage, bytes, in.x.data().get(), result.get(),
-                                 static_cast<unsigned>(in.size)));
-  };
-  std::size_t needed = 0;
-  reduce(nullptr, needed);
-  return numbers_contender([=, storage = device_buffer<char>(needed)] {
-    std::size_t bytes = storage->size();
-    reduce(storage->data().get(), bytes);
-    wait();
-    return std::array{*result};
-  });
-}
 
 /// Makes a CUB call, `call(storage, bytes)`, with temporary storage from the pool.
 template <class Call>
@@ -51,6 +26,18 @@ contender scan(context& in) {
       return cub::DeviceScan::InclusiveSum(storage, bytes, address(data), out,
                                            static_cast<unsigned>(in.size));
     });
+  });
+}
+
+// Into a second buffer, where CUB leaves the rejected elements in reverse order.
+contender stable_partition(context& in) {
+  return array_contender(in.size, [&in, count = pinned<unsigned>(1)](float* out) {
+    with_storage(in, [&](void* storage, std::size_t& bytes) {
+      return cub::DevicePartition::If(storage, bytes, in.x.data().get(), out, count.get(),
+                                      static_cast<unsigned>(in.size), is_low{});
+    });
+    wait();
+    thrust::reverse(in.policy(), out + *count, out + in.size);
   });
 }
 
@@ -102,9 +89,9 @@ contender sort_pairs(context& in) {
 
 std::vector<entry> cub_peers() {
   return {
-      {"sum", "CUB", sum},
       {"scan-u32", "CUB", scan<word>},
       {"scan-f32", "CUB", scan<float>},
+      {"stable-partition", "CUB, then reverse", stable_partition},
       {"sort-u32", "CUB", sort_keys<word>},
       {"sort-f32", "CUB", sort_keys<float>},
       {"sort-pairs", "CUB", sort_pairs},

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tables.hpp"
 
 namespace bench::gpu {
@@ -25,10 +27,31 @@ contender download(context& in) {
   return {run, [values] { return list(*values); }};
 }
 
+contender pinned_upload(context& in) {
+  const auto values = pinned<float>(in.size);
+  std::copy_n(in.host.x.data(), in.size, values.get());
+  return array_contender(in.size, [values, &in](float* out) {
+    check(cudaMemcpy(out, values.get(), in.size * sizeof(float), cudaMemcpyHostToDevice));
+  });
+}
+
+contender pinned_download(context& in) {
+  const auto values = pinned<float>(in.size);
+  const auto run = [values, &in] {
+    check(cudaMemcpy(values.get(), in.x.data().get(), in.size * sizeof(float),
+                     cudaMemcpyDeviceToHost));
+  };
+  return {run, [values, &in] { return list(std::vector(values.get(), values.get() + in.size)); }};
+}
+
 std::vector<entry> copy_peers() {
-  return {{"copy", "cudaMemcpy", copy},
-          {"upload", "cudaMemcpy", upload},
-          {"download", "cudaMemcpy", download}};
+  return {
+      {"copy", "cudaMemcpy", copy},
+      {"upload", "pageable memory", upload},
+      {"upload", "pinned memory", pinned_upload},
+      {"download", "pageable memory", download},
+      {"download", "pinned memory", pinned_download},
+  };
 }
 
 }  // namespace
@@ -38,6 +61,7 @@ bench::peer_group bench::cuda_peers(const host_inputs& host) {
   using namespace gpu;
   cudaDeviceProp card{};
   check(cudaGetDeviceProperties(&card, 0));
-  return {card.name, bound_to(host, {copy_peers(), array_peers(), algorithm_peers(), cub_peers(),
-                                     random_peers(), product_peers(), program_peers()})};
+  return {card.name,
+          bound_to(host, {copy_peers(), array_peers(), algorithm_peers(), cub_peers(),
+                          reduction_peers(), random_peers(), product_peers(), program_peers()})};
 }

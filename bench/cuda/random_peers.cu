@@ -1,10 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <curand_kernel.h>
 #include <thrust/count.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform_reduce.h>
 
 #include "../random_inputs.hpp"
 #include "curand.hpp"
@@ -74,40 +71,11 @@ contender monte_carlo_pi(context& in) {
   });
 }
 
-/// The points in the circle among one share of them, drawn two at a time.
-struct count_share {
-  static constexpr std::int64_t points = 256;
-
-  __device__ unsigned operator()(std::int64_t share) const {
-    curandStatePhilox4_32_10_t state;
-    curand_init(random_seed, share, 0, &state);
-    const int own = static_cast<int>(all - share * points < points ? all % points : points);
-    unsigned inside = 0;
-    for (int i = 0; i < own; i += 2) {
-      const float4 drawn = curand_uniform4(&state);
-      inside += in_circle{}({drawn.x, drawn.y}) + (i + 1 < own && in_circle{}({drawn.z, drawn.w}));
-    }
-    return inside;
-  }
-
-  std::int64_t all;
-};
-
-contender fused_pi(context& in) {
-  return numbers_contender([&in] {
-    const thrust::counting_iterator<std::int64_t> first(0);
-    const std::int64_t shares = (in.size + count_share::points - 1) / count_share::points;
-    return std::array{thrust::transform_reduce(in.policy(), first, first + shares,
-                                               count_share{in.size}, 0U, cuda::std::plus())};
-  });
-}
-
 }  // namespace
 
 std::vector<entry> random_peers() {
   return {
       {"monte-carlo-pi", "cuRAND, count_if", monte_carlo_pi},
-      {"monte-carlo-pi", "cuRAND, fused", fused_pi},
       {"philox-uniform", "cuRAND", drawing<uniforms, philox>},
       {"philox-normal", "cuRAND", drawing<normals, philox>},
       {"mtgp32-uniform", "cuRAND", drawing<uniforms, mtgp32>},

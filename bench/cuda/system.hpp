@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -20,6 +21,14 @@ inline void check(cudaError_t status) {
 }
 
 inline void wait() { check(cudaStreamSynchronize(nullptr)); }
+
+/// Host memory that the device reaches directly.
+template <class T>
+std::shared_ptr<T> pinned(std::size_t count) {
+  T* first = nullptr;
+  check(cudaMallocHost(&first, count * sizeof(T)));
+  return {first, cudaFreeHost};
+}
 
 template <class Allocator>
 auto policy_with(Allocator& scratch) {

@@ -8,5 +8,6 @@ namespace bench::gpu {
 std::vector<entry> cub_peers();
 std::vector<entry> product_peers();
 std::vector<entry> random_peers();
+std::vector<entry> reduction_peers();
 
 }  // namespace bench::gpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <thrust/tabulate.h>
 
 #include "../algorithm_inputs.hpp"
@@ -16,6 +18,10 @@ struct random_word {
   }
   const float* x;
   const float* y;
+};
+
+struct is_low {
+  _CCCL_HOST_DEVICE bool operator()(float x) const { return x < middle; }
 };
 
 struct position_over {

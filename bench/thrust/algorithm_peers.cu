@@ -28,10 +28,6 @@ contender scan_product(context& in) {
   });
 }
 
-struct is_low {
-  _CCCL_HOST_DEVICE bool operator()(float x) const { return x < middle; }
-};
-
 contender copy_if(context& in) {
   const auto out = device_buffer<float>(in.size);
   const auto count = std::make_shared<std::size_t>();

@@ -5,7 +5,8 @@
 #include <thrust/transform.h>
 #include <thrust/transform_reduce.h>
 
-#include "support.hpp"
+#include "../program_inputs.hpp"
+#include "statistics.hpp"
 
 namespace bench::PEER_SYSTEM {
 namespace {
@@ -21,12 +22,19 @@ struct chain {
 };
 
 template <class Function>
-contender transform(context& in) {
-  return array_contender(in.size, [&in](float* out) {
-    thrust::transform(in.policy(), in.x.begin(), in.x.end(), in.y.begin(), out,
+contender transforming(context& in, std::int64_t size) {
+  return array_contender(size, [&in, size](float* out) {
+    thrust::transform(in.policy(), in.x.begin(), in.x.begin() + size, in.y.begin(), out,
                       copyable(Function{}));
   });
 }
+
+template <class Function>
+contender transform(context& in) {
+  return transforming<Function>(in, in.size);
+}
+
+contender plain_functor(context& in) { return transforming<saxpy>(in, host_functor_size(in.size)); }
 
 struct squared_deviation {
   _CCCL_HOST_DEVICE float operator()(float x) const { return (x - mean) * (x - mean); }
@@ -42,33 +50,11 @@ contender variance(context& in) {
   });
 }
 
-struct statistics {
-  float least = INFINITY;
-  float greatest = -INFINITY;
-  total sum = 0;
-  total squares = 0;
-  unsigned count = 0;
-};
-
-struct statistics_of {
-  _CCCL_HOST_DEVICE statistics operator()(float x) const {
-    return {x, x, x, x * x, x > count_threshold};
-  }
-};
-
-struct merge_statistics {
-  _CCCL_HOST_DEVICE statistics operator()(const statistics& a, const statistics& b) const {
-    return {fminf(a.least, b.least), fmaxf(a.greatest, b.greatest), a.sum + b.sum,
-            a.squares + b.squares, a.count + b.count};
-  }
-};
-
 contender five_statistics(context& in) {
   return numbers_contender([&in] {
-    const statistics all = thrust::transform_reduce(
-        in.policy(), in.x.begin(), in.x.end(), statistics_of{}, statistics{}, merge_statistics{});
-    return std::array<double, 5>{all.least, all.greatest, all.sum, all.squares,
-                                 static_cast<double>(all.count)};
+    return thrust::transform_reduce(in.policy(), in.x.begin(), in.x.end(), statistics_of{},
+                                    statistics{}, merge_statistics{})
+        .numbers();
   });
 }
 
@@ -78,6 +64,7 @@ std::vector<entry> array_peers() {
   return {
       {"saxpy", "Thrust, fused", transform<saxpy>},
       {"chain", "Thrust, fused", transform<chain>},
+      {"host-functor", "Thrust", plain_functor},
       {"variance", "Thrust, 2 passes", variance},
       {"five-statistics", "Thrust, fused", five_statistics},
   };

@@ -39,6 +39,20 @@ contender small_transforms(context& in) {
   });
 }
 
+struct damped_repeatedly {
+  _CCCL_HOST_DEVICE float operator()(float v, float added) const {
+    for (int turn = 0; turn < transform_count; ++turn) v = damped{}(v, added);
+    return v;
+  }
+};
+
+contender fused_transforms(context& in) {
+  return array_contender(small_size, [&in](float* v) {
+    thrust::transform(in.policy(), in.y.begin(), in.y.begin() + small_size, in.x.begin(), v,
+                      damped_repeatedly{});
+  });
+}
+
 struct alignas(16) point {
   float at[dimensions];
 };
@@ -57,7 +71,7 @@ struct nearest_centre {
         distance += (own.at[d] - centres[c].at[d]) * (own.at[d] - centres[c].at[d]);
       }
       nearest = distance < least ? c : nearest;
-      least = fminf(distance, least);
+      least = distance < least ? distance : least;
     }
     return nearest;
   }
@@ -159,6 +173,7 @@ std::vector<entry> program_peers() {
   return {
       {"small-sum", "Thrust", small_sum},
       {"small-transforms", "Thrust", small_transforms},
+      {"small-transforms", "Thrust, fused", fused_transforms},
       {"k-means", "Thrust", k_means},
       {"heat", "Thrust", heat},
   };

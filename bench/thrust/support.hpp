@@ -4,7 +4,6 @@
 #include <list>
 #include <memory>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include <thrust/copy.h>
@@ -113,13 +112,6 @@ host_values fetch(const thrust::device_vector<T>& vector, std::size_t size) {
   return values;
 }
 
-template <class... Outputs>
-std::vector<host_values> list(Outputs... outputs) {
-  std::vector<host_values> all;
-  (all.push_back(std::move(outputs)), ...);
-  return all;
-}
-
 /// A contender whose `launch(output)` fills an array of `size` floats, or T, on the device.
 template <class T = float, class Launch>
 contender array_contender(std::size_t size, Launch launch) {
@@ -129,18 +121,6 @@ contender array_contender(std::size_t size, Launch launch) {
     wait();
   };
   return {run, [=] { return list(fetch(*output, size)); }};
-}
-
-/// A contender whose `compute()` waits, and returns a std::array with one number for each output.
-template <class Compute>
-contender numbers_contender(Compute compute) {
-  const auto numbers = std::make_shared<std::invoke_result_t<Compute>>();
-  const auto outputs = [=] {
-    std::vector<host_values> fetched;
-    for (const double number : *numbers) fetched.emplace_back(std::vector{number});
-    return fetched;
-  };
-  return {[=] { *numbers = compute(); }, outputs};
 }
 
 }  // namespace bench::PEER_SYSTEM
