@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/descriptor.hpp"
 #include "graph/fail.hpp"
 #include "plan/schedule.hpp"
 #include "runtime/device_lost.hpp"
@@ -195,6 +196,7 @@ void device::wait_unless_reset() {
 device::opened& device::open() {
   if (!opened_) {
     const loading_scope loading;
+    const base::file_size_signal_guard guard;  // Drivers write caches of their own.
     opened_.emplace(facts_.open(), facts_);
     wait_for_devices_at_exit();
   }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <list>
 
+#include "base/descriptor.hpp"
 #include "graph/fail.hpp"
 #include "runtime/device.hpp"
 #include "runtime/exit.hpp"
@@ -71,7 +72,10 @@ class registry {
     discovery found;
     try {
       const loading_scope loading;
+      const base::file_size_signal_guard guard;  // Drivers write caches of their own.
       found = backends_[number].discover();
+    } catch (const out_of_memory&) {
+      throw;  // A later call may have the room, so this is not remembered as the back end's absence.
     } catch (const error& problem) {
       found.problems = {problem.what()};
     }
