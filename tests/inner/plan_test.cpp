@@ -142,7 +142,7 @@ TEST(Devices, AMissingF64IsAnErrorAtTheCall) {
     return testing::ThrowsMessage<fu::error>(
         testing::HasSubstr(call + ": device dry (no hardware) has no f64"));
   };
-  EXPECT_THAT([&] { x.astype(fu::f64); }, names("astype"));
+  EXPECT_THAT([&] { return x.astype(fu::f64); }, names("astype"));
   EXPECT_THAT([&] { mean(x); }, names("mean"));
   EXPECT_THAT([&] { less(x, 0.5); }, names("less"));
 }

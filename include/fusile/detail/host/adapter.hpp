@@ -8,6 +8,7 @@
 #include <fusile/detail/host/iterators.hpp>
 #include <fusile/detail/host/mirror.hpp>
 #include <fusile/iterators.hpp>
+#include <fusile/iterators/vector.hpp>
 
 // Runs a host algorithm on device iterators.
 namespace fusile::detail::host {
