@@ -8,6 +8,7 @@
 #include "algorithms/host_copy.hpp"
 #include "runtime/forks.hpp"
 
+// The library exports the rest of this namespace, but no public header declares these.
 namespace fusile::detail {
 
 /// What lies behind a `vector_storage`. An element's latest value is in the host copy if that holds
@@ -17,15 +18,17 @@ struct vector_state {
       : elements(its_types, where), types(its_types), home(where) {}
 
   /// The buffer, with the latest values from `first` up to `end`.
-  algorithms::vector_buffer& for_reading(const char* call, std::int64_t first, std::int64_t end);
+  [[gnu::visibility("hidden")]] algorithms::vector_buffer& for_reading(const char* call,
+                                                                       std::int64_t first,
+                                                                       std::int64_t end);
 
   /// Saves what the host copy holds, if a vector of `count` elements will have to drop it.
-  void prepare_to_grow(const char* call, std::int64_t count);
+  [[gnu::visibility("hidden")]] void prepare_to_grow(const char* call, std::int64_t count);
 
   /// Ends a change that may have altered the size or the device.
-  void publish() noexcept;
+  [[gnu::visibility("hidden")]] void publish() noexcept;
 
-  void drop_host_copy() noexcept;
+  [[gnu::visibility("hidden")]] void drop_host_copy() noexcept;
 
   /// Even reads take it, since they send writes and keep pages.
   runtime::checked_mutex lock;
@@ -39,12 +42,12 @@ struct vector_state {
 };
 
 /// Takes an address that `expose` gave out of use.
-void forget_exposed(const void* address) noexcept;
+[[gnu::visibility("hidden")]] void forget_exposed(const void* address) noexcept;
 
 /// A change to the elements from `first` up to `end` of a locked vector, in any number of steps on
 /// its buffer. Unless it is committed, it is undone. Edits of several vectors are all or nothing if
 /// each is prepared before the first is committed.
-class vector_edit {
+class [[gnu::visibility("hidden")]] vector_edit {
  public:
   /// With `has_gaps`, some elements in the range keep their values.
   vector_edit(const char* call, vector_state& target, std::int64_t first, std::int64_t end,
@@ -71,9 +74,10 @@ class vector_edit {
 };
 
 /// The elements of a selection without indices, all of which exist.
-columns read_regularly(algorithms::vector_buffer& source, const selection& part);
+[[gnu::visibility("hidden")]] columns read_regularly(algorithms::vector_buffer& source,
+                                                     const selection& part);
 
 /// The least position of a selection without indices, and one past its greatest.
-std::pair<std::int64_t, std::int64_t> span_of(const selection& part);
+[[gnu::visibility("hidden")]] std::pair<std::int64_t, std::int64_t> span_of(const selection& part);
 
 }  // namespace fusile::detail
