@@ -101,7 +101,8 @@ TEST(Compact, PilesUpNoBuffersInALoop) {
     end = fu::copy_if(v.begin(), v.end(), end, is_kept);
     fu::copy_if(v.begin(), v.end(), overwritten.begin(), is_kept);
   }
-  EXPECT_LT(fu::counters().bytes_in_use - before, 4 * sizeof(int) * size);
+  // Each vector has its own buffer, and the long one of its first result, which is still pending.
+  EXPECT_LT(fu::counters().bytes_in_use - before, 5 * sizeof(int) * size);
   EXPECT_EQ(appended[77], 0);
   EXPECT_EQ(overwritten[11], 11);
 }

@@ -144,7 +144,7 @@ TEST(Devices, AMissingF64IsAnErrorAtTheCall) {
   };
   EXPECT_THAT([&] { return x.astype(fu::f64); }, names("astype"));
   EXPECT_THAT([&] { mean(x); }, names("mean"));
-  EXPECT_THAT([&] { less(x, 0.5); }, names("less"));
+  EXPECT_THAT([&] { add(x, 0.5); }, names("add"));
 }
 
 }  // namespace

@@ -88,11 +88,14 @@ TEST(Promises, SumsAccumulateInATreeOfTheirOwnType) {
   // The partial sums pass the largest f16, but not the largest f32.
   const fu::array halves = upload(listed(fu::f16, {60000, 60000, 60000, 60000}));
   EXPECT_TRUE(matches(mean(halves), {fu::f16, {}, {60000}}));
-  EXPECT_TRUE(holds(mean(upload(listed(fu::f32, {3e38L, 3e38L}))), {inf}));
+  const fu::array large = fu::asarray({3e38F, 3e38F});
+  EXPECT_TRUE(holds(sum(large), {inf}));
+  EXPECT_TRUE(holds(mean(large), {3e38F}));
 }
 
 TEST(Promises, VarianceTakesOnePassAndDoesNotCancel) {
-  const fu::array x = stored((fu::arange(30000) % 3 + 10000).astype(fu::f32));
+  // A GPU splits both folds at this length, and joins the parts of each in a second launch.
+  const fu::array x = stored((fu::arange(300'000) % 3 + 10000).astype(fu::f32));
   const fu::array spread = var(x);
   EXPECT_EQ(cost_of([&] { fu::eval(spread); }).launches, cost_of([&] { stored(sum(x)); }).launches);
   EXPECT_NEAR(spread.item<double>(), 2. / 3, 1e-4);
