@@ -39,8 +39,10 @@ using system_error = fusile::error;
 using system::system_error;
 
 template <class T>
-void swap(device_reference<T> a, device_reference<T> b) noexcept(false) {
-  std::swap(a, b);
+void swap(const device_reference<T>& a, const device_reference<T>& b) noexcept(false) {
+  device_reference<T> first = a;
+  device_reference<T> second = b;
+  std::swap(first, second);
 }
 
 }  // namespace thrust

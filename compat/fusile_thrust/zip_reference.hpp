@@ -24,6 +24,17 @@ struct zip_reference : References {
 
 }  // namespace fusile::compat
 
+// As for a `device_reference`, the general `std::swap` would lose an element.
+namespace std {
+
+template <class References, class Value>
+void swap(fusile::compat::zip_reference<References, Value>& a,
+          fusile::compat::zip_reference<References, Value>& b) noexcept(false) {
+  swap(std::as_const(a), std::as_const(b));
+}
+
+}  // namespace std
+
 template <class References, class Value>
 struct std::tuple_size<fusile::compat::zip_reference<References, Value>>
     : std::tuple_size<References> {};

@@ -89,6 +89,25 @@ TEST(Spellings, TheStandardLibraryReordersAZip) {
   EXPECT_THAT(keys, ElementsAre(3, 2, 0));
 }
 
+TEST(Spellings, EverySwapOfNamedReferencesSwapsTheirElements) {
+  ints keys = {1, 2, 3};
+  auto a = keys[0];
+  auto b = keys[1];
+  thrust::swap(a, b);
+  thrust::swap(b, keys[2]);
+  EXPECT_THAT(keys.to_vector(), ElementsAre(2, 3, 1));
+
+  floats weights = {4, 5, 6};
+  const auto rows = thrust::make_zip_iterator(keys.begin(), weights.begin());
+  auto first = rows[0];
+  auto second = rows[1];
+  auto third = rows[2];
+  std::swap(first, second);
+  thrust::swap(second, third);
+  EXPECT_THAT(keys.to_vector(), ElementsAre(3, 1, 2));
+  EXPECT_THAT(weights.to_vector(), ElementsAre(5, 6, 4));
+}
+
 TEST(Spellings, VectorsTakeListsAllocatorsAndTags) {
   thrust::host_vector<int> host(1, thrust::default_init);
   host = {1, 2, 3};
