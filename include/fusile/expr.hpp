@@ -174,7 +174,10 @@ expr<bool> operator!(const expr<T>& x) {
     static_assert(detail::any_traced<A>,                                                           \
                   "a host variable cannot hold a traced value: start it, or the loop's state, as " \
                   "decltype(x)(0) or fusile::expr<float>(0)");                                     \
-    if constexpr (detail::any_traced<A>) a = a sign b;                                             \
+    static_assert(!std::is_const_v<A>,                                                             \
+                  "this assigns to a constant, such as an argument of transform: return the "      \
+                  "new value, or use for_each, which stores what is assigned to its parameter");   \
+    if constexpr (detail::any_traced<A> && !std::is_const_v<A>) a = a sign b;                      \
     return a;                                                                                      \
   }                                                                                                \
   template <class T, class B>                                                                      \

@@ -52,6 +52,8 @@ void make_mistake(const fu::array& x) {
   fu::map<int>([table = x.view<float>()](auto i) { return table(i, i) += 1, i; }, x);
 #elif defined(INCREMENT_IN_VIEW)     // says: a view is read-only
   fu::map<int>([table = x.view<int>()](auto i) { return ++table[i], i; }, x);
+#elif defined(ADD_TO_ARGUMENT)       // says: or use for_each
+  fu::map<float>([](auto& v) { return v += 1; }, x);
 #elif defined(ASSIGN_TO_SHAPE)       // says: a.reshape(lengths)
   x.shape() = {2, 3};
 #elif defined(ASSIGN_TO_DEVICE)      // says: a.to(device)
