@@ -54,6 +54,17 @@ double unit_for(exact_number step, exact_number span, dtype type) {
   return std::abs(step) < (type == f32 ? 0x1p-126 : 0x1p-1022) ? 0x1p-64 : 1;
 }
 
+/// Rounding to the float type `held` may bring the last elements to `end`, which they must stay
+/// short of.
+array kept_short(const array& values, exact_number first, exact_number last, exact_number end,
+                 dtype held) {
+  const exact_number widest_gap = ops::spacing(std::max(std::abs(first), std::abs(end)), held);
+  if (std::abs(end - last) > 8 * widest_gap) return values;
+  const exact_number short_of_end = std::nextafter(end, first);
+  return first < end ? minimum(values, *ops::rounded_down(short_of_end, held))
+                     : maximum(values, *ops::rounded_up(short_of_end, held));
+}
+
 array integer_range(__int128_t start, __int128_t stop, __int128_t step, dtype type,
                     const placement& options) {
   const __int128_t steps = (stop - start + step + (step > 0 ? -1 : 1)) / step;
@@ -71,7 +82,12 @@ array integer_range(__int128_t start, __int128_t stop, __int128_t step, dtype ty
   values = values.astype(wide);
   if (step != 1) values *= scalar(wide, static_cast<std::uint64_t>(step));
   if (start != 0) values += scalar(wide, static_cast<std::uint64_t>(start));
-  return ops::converted("arange", values, type);
+  values = ops::converted("arange", values, type);
+  // A float type that holds the end and every whole number before it rounds nothing.
+  const auto reach = static_cast<exact_number>(std::max({start, -start, stop, -stop}));
+  if (!is_float(type) || ops::spacing(reach, type) <= 1) return values;
+  return kept_short(values, static_cast<exact_number>(start), static_cast<exact_number>(last),
+                    static_cast<exact_number>(stop), type);
 }
 
 /// How far the number that the user meant may lie from this argument. One that is whole, or that
@@ -113,14 +129,7 @@ array float_range(scalar start, scalar stop, scalar step, dtype type, dtype work
   values += nearest(first / std::max(unit, 1.0), working);
   if (unit > 1) values *= unit;
 
-  // Rounding may bring the last elements to `stop`, which they must stay short of.
-  const dtype held = is_float(type) ? type : working;
-  const exact_number end = exact(stop);
-  if (std::abs(end - last) <= 8 * ops::spacing(std::max(std::abs(first), std::abs(end)), held)) {
-    const exact_number short_of_end = std::nextafter(end, first);
-    values = first < end ? minimum(values, *ops::rounded_down(short_of_end, held))
-                         : maximum(values, *ops::rounded_up(short_of_end, held));
-  }
+  values = kept_short(values, first, last, exact(stop), is_float(type) ? type : working);
   return ops::converted("arange", values, type);
 }
 

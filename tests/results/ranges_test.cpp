@@ -55,6 +55,11 @@ TEST(Ranges, ArangeIsInOrderAndShortOfItsEnd) {
   }
 }
 
+TEST(Ranges, ArangeOfIntegersIsNotRoundedToItsEnd) {
+  EXPECT_TRUE(holds(fu::arange(2049, 2052, fu::f16), {2048, 2050, 2050}));
+  EXPECT_TRUE(holds(fu::arange(-16'777'218, -16'777'220, -1, fu::f32), {-16'777'218, -16'777'218}));
+}
+
 TEST(Ranges, ArangeSpansItsWholeType) {
   EXPECT_TRUE(holds(fu::arange(-0x3p126F, 0x3p126F, 0x2p126F), {-0x3p126, -0x1p126, 0x1p126}));
   EXPECT_TRUE(holds(fu::arange(1.0, 2.0, 1e300, fu::f32), {1}));
