@@ -20,7 +20,8 @@ namespace fusile::core {
 enum class reduction : std::uint8_t { sum, prod, min, max };
 
 /// `target`, with row `i` of `values` combined into its row `indices[i]`. The indices are 1-d, and
-/// checked as by `take`. `values` are broadcast, and converted to the target's dtype. Lazy.
+/// checked as by `take`. `values` are broadcast, and converted to the target's dtype, which for
+/// `min` and `max` they saturate. Lazy.
 [[nodiscard]] array scatter_reduce(const array& target, const array& indices, const operand& values,
                                    reduction how);
 

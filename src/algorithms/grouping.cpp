@@ -83,6 +83,18 @@ array update_named_rows(const char* call, const array& target, const groups& gro
                       combined(call, take_rows(call, target, grouped.rows), totals, fold));
 }
 
+/// The values as `type`. For an extreme, integers saturate as floats do: one that wrapped could win
+/// in place of the true extreme.
+array converted_for(const char* call, const array& given, dtype type, reduction how) {
+  array typed = ops::converted(call, given, type);
+  const bool seeks_extreme = how == reduction::min || how == reduction::max;
+  if (!seeks_extreme || given.dtype() == type || !is_integer(given.dtype()) || !is_integer(type)) {
+    return typed;
+  }
+  typed = where(given > ops::highest(type), ops::highest(type), typed);
+  return where(given < ops::lowest(type), ops::lowest(type), typed);
+}
+
 /// `scatter_reduce` of values in the target's type. Rows past the target's end are passed over.
 array combine_rows(const char* call, const array& target, const array& rows, const array& items,
                    reduction how) {
@@ -162,7 +174,7 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
   check_one_axis(call, "the indices", indices);
   ops::check_same_device(call, target.device(), indices.device());
   const array given = values.if_array() != nullptr
-                          ? ops::converted(call, *values.if_array(), target.dtype())
+                          ? converted_for(call, *values.if_array(), target.dtype(), how)
                           : detail::fill(call, {}, *values.if_scalar(),
                                          detail::placement(target.dtype(), target.device()));
   ops::check_same_device(call, target.device(), given.device());

@@ -39,6 +39,14 @@ TEST(ScatterReduce, CombinesWholeRowsWithTheTarget) {
                "(3, 2)");
 }
 
+TEST(ScatterReduce, DoesNotWrapAWideValueIntoAnExtreme) {
+  const fu::array rows = fu::asarray({0, 0, 1});
+  const fu::array wide = fu::asarray<std::int64_t>({(1LL << 32) + 1, 7, -1});
+  const fu::array target = fu::full({2}, 100U);
+  EXPECT_TRUE(holds(scatter_reduce(target, rows, wide, fu::reduction::min), {7, 0}));
+  EXPECT_TRUE(holds(scatter_reduce(target, rows, wide, fu::reduction::max), {UINT32_MAX, 100}));
+}
+
 TEST(ScatterReduce, ThrowsABadIndexAtTheRead) {
   const fu::array target = stored(fu::zeros(3));
   const fu::array result = scatter_reduce(target, fu::asarray({1, 256}), 1, sum);
