@@ -24,6 +24,13 @@ void set_rows(columns& table, const range& part, const columns& values) {
 
 }  // namespace
 
+columns detached(const char* call, columns values) {
+  for (array& leaf : values) {
+    if (ops::is_sliver(leaf)) leaf = ops::as_whole_node(call, leaf);
+  }
+  return values;
+}
+
 std::int64_t vector_buffer::capacity() const { return std::max({size_, reserved_, length()}); }
 
 std::int64_t vector_buffer::written_end() const { return std::max(filled_, pending_.end()); }
@@ -65,6 +72,7 @@ columns vector_buffer::read(const char* call, std::int64_t first, std::int64_t c
 void vector_buffer::write(const char* call, std::int64_t first, columns values) {
   const std::int64_t count = values.front().size();
   if (count == 0) return;
+  if (count == size_) values = detached(call, std::move(values));
   const bool hides_pending_write = first <= pending_.first && pending_.end() <= first + count;
   if (has_pending_write() && !hides_pending_write) flush(call);
   pending_ = {first, count, std::move(values)};

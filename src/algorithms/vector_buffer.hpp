@@ -81,4 +81,8 @@ class vector_buffer {
   bool is_allocated_ = false;
 };
 
+/// The values for a whole vector. A few out of a large buffer become a lazy copy, so that the
+/// vector does not keep that buffer alive for good.
+detail::columns detached(const char* call, detail::columns values);
+
 }  // namespace fusile::algorithms

@@ -150,7 +150,7 @@ void vector_storage::assign(const char* call, const columns& values) {
     }
     ops::seal_guards(call, values[leaf]);
   }
-  columns taken = values;
+  columns taken = algorithms::detached(call, values);
   const std::lock_guard held(state_->lock);
   if (state_->on_host) {
     vector_edit edit(call, *state_, 0, values.front().size(), /*has_gaps=*/false);

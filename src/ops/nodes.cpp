@@ -60,6 +60,15 @@ array worth_storing(const char* call, const array& x) {
   return is_small && !where.state().is_stored(*part.source) ? as_whole_node(call, x) : x;
 }
 
+bool is_sliver(const array& x) {
+  constexpr std::int64_t least_elements = 1 << 18;
+  constexpr std::int64_t share = 64;
+  const graph::view& part = x.state().values;
+  const std::int64_t whole = part.source->elements_of(part.output);
+  const std::int64_t count = x.size();
+  return whole >= least_elements && count > 0 && count <= whole / share && !part.source->is_foreign;
+}
+
 graph::view constant_view(scalar value, const shape& lengths) {
   return {std::make_shared<graph::node>(graph::constant{value}, shape(), dtypes{value.type()}), 0,
           graph::layout{lengths}};

@@ -42,6 +42,10 @@ array as_whole_node(const char* call, const array& x);
 /// `x`, for a step that stores all that `x` is a view of; or a lazy copy, if that would be a waste.
 array worth_storing(const char* call, const array& x);
 
+/// Whether `x` is a view of so small a share of a large array that a copy of it costs little
+/// beside the memory that it would keep alive.
+bool is_sliver(const array& x);
+
 /// `value` at every coordinate of `lengths`.
 graph::view constant_view(scalar value, const shape& lengths);
 

@@ -64,14 +64,9 @@ layout sliced(const char* call, const layout& whole, const std::vector<subscript
 /// Whether a slice should be a lazy copy, so that once it is evaluated it neither keeps a large
 /// buffer alive nor has caused one. A copy fuses into its readers as a view does.
 bool is_worth_detaching(const array& view) {
-  constexpr std::int64_t least_elements = 1 << 18;
-  constexpr std::int64_t pending_share = 64;
   constexpr std::int64_t few = 64;
   const auto& [part, where] = view.state();
-  const std::int64_t whole = part.source->elements_of(part.output);
-  const std::int64_t count = view.size();
-  if (whole < least_elements || count == 0 || count > whole / pending_share) return false;
-  return !part.source->is_foreign && (count <= few || !where.state().is_stored(*part.source));
+  return ops::is_sliver(view) && (view.size() <= few || !where.state().is_stored(*part.source));
 }
 
 graph::view assigned_values(const array& target, const operand& values, const shape& lengths) {

@@ -25,6 +25,21 @@ TEST(SmallParts, DoNotKeepALargeBufferAlive) {
   EXPECT_EQ(kept[5].to_vector<int>(), std::vector(1024, 512));
 }
 
+TEST(SmallParts, OfAVectorDoNotKeepItsBufferAlive) {
+  const std::uint64_t before = fu::counters().bytes_in_use;
+  fu::device_vector<int> assigned;
+  fu::device_vector<int> copied(1000);
+  {
+    const fu::device_vector<int> all(stored(fu::arange(large, fu::i32)));
+    assigned.assign(all.begin() + 4, all.begin() + 1004);
+    fu::copy_n(all.begin() + 4, 1000, copied.begin());
+  }
+  fu::eval(assigned, copied);
+  EXPECT_LT(fu::counters().bytes_in_use - before, 30'000U);
+  EXPECT_EQ(assigned[1], 5);
+  EXPECT_EQ(copied[999], 1003);
+}
+
 TEST(SmallParts, OfALazyArrayAreComputedAlone) {
   const fu::array numbers = stored(fu::arange(large, fu::i32));
   const fu::array picks = stored(fu::asarray({1, 1025, -1}));
