@@ -1,5 +1,7 @@
 #include "ops/primitives.hpp"
 
+#include <fusile/evaluation.hpp>
+
 #include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
@@ -101,6 +103,14 @@ counted_columns run_marked_scan(const char* call, scan_output stores, const scan
   return {std::move(results), count.item<std::int64_t>()};
 }
 
+/// The capacity with which to try a selection that has no destination: an element for each byte in
+/// use. So stored inputs take one pass. Lazy ones may be far larger than any memory, and then a
+/// second pass costs less than buffers for elements that are not kept.
+std::int64_t first_capacity() {
+  constexpr std::uint64_t least = 1 << 20;
+  return static_cast<std::int64_t>(std::max(least, counters().bytes_in_use));
+}
+
 columns add_sort(const char* call, const columns& inputs, graph::sort order,
                  const traced_function& less = {}) {
   wiring node(call, inputs.front());
@@ -144,6 +154,7 @@ columns scan_total(const char* call, const scan_inputs& inputs) {
 
 columns compact(const char* call, const scan_inputs& inputs, const array& marks, std::int64_t room,
                 std::int64_t capacity) {
+  if (capacity == INT64_MAX) capacity = first_capacity();
   auto [results, count] =
       run_marked_scan(call, scan_output::kept, inputs, marks, std::max<std::int64_t>(capacity, 1));
   const std::int64_t length = results.front().size();

@@ -36,6 +36,17 @@ TEST(ShortOutputs, RunsAndSelectionsTakeNoMemoryForTheirInput) {
   EXPECT_THAT(b.to_vector(), ElementsAre(5, (1 << 20) + 5, (2 << 20) + 5, 2 << 20));
 }
 
+TEST(ShortOutputs, OfArraysTakeNoMemoryForALazyInput) {
+  const fu::array numbers = fu::arange(count, fu::i32);
+  const cost spent = cost_of([&] { EXPECT_TRUE(holds(filter(numbers, numbers < 2), {0, 1})); });
+  EXPECT_LT(spent.extra_bytes, sizeof(int) * count / 2);
+
+  // More are kept than the first try had room for.
+  const fu::array odd = nonzero(numbers % 2).front();
+  EXPECT_EQ(odd.size(), count / 2);
+  EXPECT_TRUE(all(odd == 2 * fu::arange(count / 2) + 1).item<bool>());
+}
+
 TEST(ShortOutputs, OneThatIsTooShortIsToldHowManyAreKept) {
   const fu::counting_iterator<int> numbers(0);
   device_ints out = {7, 8, 9};
