@@ -47,17 +47,20 @@ struct squares_of_any_size {
   }
 };
 
-/// The plain sum of up to 2^40 squares, and a scaled one that serves if that overflows. It takes
+/// A sum of up to 2^40 squares that is scaled up, so that a device which flushes subnormals loses
+/// no term that counts, and one scaled down that serves if the first comes near overflow. It takes
 /// half the instructions of Blue's method, and suffices where the mean square itself must fit.
 struct squares_whose_mean_fits {
   static constexpr std::size_t sums = 2;
   static constexpr double scale = 0x1p20;
 
-  static values terms(value x, const auto& square) { return {square(x), square(x * (1 / scale))}; }
+  static values terms(value x, const auto& square) {
+    return {square(x * scale), square(x * (1 / scale))};
+  }
 
   static scaled_sum total(std::span<const value> each) {
-    const value fits = emit(op::isfinite, each[0]);
-    return {select(fits, each[0], each[1]), select(fits, 1, as_type_of(each[0], scale))};
+    const value fits = each[0] < 0x1p100;
+    return {select(fits, each[0], each[1]), select(fits, 1 / scale, as_type_of(each[0], scale))};
   }
 };
 
