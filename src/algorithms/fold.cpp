@@ -15,19 +15,23 @@ namespace {
 
 array fold_in_any_order(const char* call, array x, scalar initial,
                         const plain_operation& operation) {
-  const auto add_initial = [&](value total, scalars& parameters) {
-    parameters.push_back(initial.astype(operation.type));
-    return emit(operation.code, total.owner->parameter(operation.type, 0), total);
-  };
   const scalar neutral = ops::neutral_element(operation.code, operation.type);
   if (operation.skips_nan) {
     x = map_columns(call, {x}, [&](composer& f, const values& term) -> values {
           return {select(emit(op::isnan, term[0]), f.code().literal(neutral), term[0])};
         }).front();
   }
-  graph::reduction work{ops::monoid(x.dtype(), operation.code, neutral, x.dtype(), add_initial),
-                        0b1};
-  return ops::add_array(call, x.device(), std::move(work), {}, x.dtype(), {x.state().values});
+  graph::reducer fold = ops::total(x.dtype(), operation.code, operation.type);
+
+  // The initial value joins the state before that is finished, as a factor may undo an overflow.
+  graph::builder code;
+  const values total = code.arguments(fold.finish.arguments);
+  fold.parameters = {initial.astype(x.dtype())};
+  const values start = code.call(fold.lift, values{code.parameter(x.dtype(), 0)});
+  const value result = code.call(fold.finish, code.call(fold.combine, joined(start, total)))[0];
+  fold.finish = code.finish({cast(x.dtype(), result)});
+  return ops::add_array(call, x.device(), graph::reduction{std::move(fold), 0b1}, {}, x.dtype(),
+                        {x.state().values});
 }
 
 columns fold_in_order(const char* call, const columns& terms, const scalars& initial,

@@ -2,6 +2,7 @@
 
 #include "algorithms/recognize.hpp"
 #include "algorithms/runs.hpp"
+#include "algorithms/totals.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::algorithms {
@@ -56,9 +57,12 @@ std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const function_ptr& same, const function_ptr& combine,
                                       std::int64_t room, std::int64_t capacity) {
   const bool is_equality = algorithms::is_plain_equality(*same);
-  const columns runs = algorithms::reduce_runs(
-      call, keys, next_keys, is_equality ? nullptr : same.get(), values, *combine, room, capacity);
-  return {algorithms::part_of(runs, 0, keys.size()), algorithms::part_of(runs, keys.size())};
+  const algorithms::partial_totals totals(call, values, *combine);
+  const columns runs =
+      algorithms::reduce_runs(call, keys, next_keys, is_equality ? nullptr : same.get(),
+                              totals.states(), totals.combine(), room, capacity);
+  return {algorithms::part_of(runs, 0, keys.size()),
+          totals.to_elements(call, algorithms::part_of(runs, keys.size()))};
 }
 
 }  // namespace fusile::detail

@@ -3,6 +3,7 @@
 #include <fusile/elementwise.hpp>
 
 #include "algorithms/axes.hpp"
+#include "algorithms/recognize.hpp"
 #include "algorithms/runs.hpp"
 #include "ops/reducers.hpp"
 
@@ -43,6 +44,30 @@ columns totals_along(const char* call, columns states, std::size_t axis, const g
   columns totals = ops::scan(call, {states, &combine, {}, &finish});
   for (array& column : totals) column = move_axis(column, last, axis);
   return totals;
+}
+
+partial_totals::partial_totals(const char* call, const columns& items,
+                               const traced_function& combine)
+    : states_(items), combine_(combine) {
+  const dtype type = items.front().dtype();
+  if (items.size() > 1 || !is_float(type)) return;
+  const std::vector<plain_operation> operations = plain_operations(combine);
+  if (operations.empty() || operations[0].code != op::multiply) return;
+  product_ = fold_for(op::multiply, type, type);
+  states_ = lifted(call, items.front(), *product_);
+  combine_ = {{product_->combine}};
+}
+
+values partial_totals::from_element(composer& f, const values& element) const {
+  return product_ ? f.code().call(product_->lift, element) : element;
+}
+
+values partial_totals::to_element(composer& f, const values& state) const {
+  return product_ ? f.code().call(product_->finish, state) : state;
+}
+
+columns partial_totals::to_elements(const char* call, const columns& states) const {
+  return product_ ? ops::map(call, {{product_->finish}}, states) : states;
 }
 
 }  // namespace fusile::algorithms

@@ -29,4 +29,25 @@ columns lifted(const char* call, const array& x, const graph::reducer& fold);
 columns totals_along(const char* call, columns states, std::size_t axis, const graph::reducer& fold,
                      std::optional<array> starts = {});
 
+/// The form in which the partial totals of a traced operator travel. They are elements, unless the
+/// operator just multiplies floats. Then they are the states of `prod`, since a device groups the
+/// factors in a tree, where a part may overflow and the roundings lean to one side.
+class partial_totals {
+ public:
+  partial_totals(const char* call, const columns& items, const traced_function& combine);
+
+  /// The total of each item alone, and the function that joins two totals.
+  const columns& states() const { return states_; }
+  const traced_function& combine() const { return combine_; }
+
+  values from_element(composer& f, const values& element) const;
+  values to_element(composer& f, const values& state) const;
+  columns to_elements(const char* call, const columns& states) const;
+
+ private:
+  std::optional<graph::reducer> product_;
+  columns states_;
+  traced_function combine_;
+};
+
 }  // namespace fusile::algorithms

@@ -83,6 +83,39 @@ TEST(Products, DoNotDriftOverManyFactors) {
                     {.absolute = 2e-5}));
 }
 
+TEST(Products, OfRangesAreAsGoodAsThoseOfArrays) {
+  const std::multiplies<> multiply;
+  const auto one_run = fu::make_constant_iterator(0);
+  const auto expect_products = [&](const host_array& x, float initial, tolerance close) {
+    const host_array running = running_products(x);
+    const real total = running.values.back();
+    const fu::device_vector<float> v(upload(x));
+    fu::device_vector<float> out(v.size());
+    const auto last = [&] { return out.array().slice({-1}); };
+
+    fu::inclusive_scan(v.begin(), v.end(), out.begin(), multiply);
+    const auto as_float = [](real y) { return rounded(y, fu::f32); };
+    EXPECT_TRUE(matches(out.array(), transformed(running, fu::f32, as_float), close));
+    fu::exclusive_scan_by_key(one_run, one_run + x.values.size(), v.begin(), out.begin(), initial,
+                              std::equal_to(), std::multiplies<float>());
+    EXPECT_EQ(out[0], initial);
+    EXPECT_TRUE(holds(last(), {as_float(initial * running.values.end()[-2])}, close));
+    fu::reduce_by_key(one_run, one_run + x.values.size(), v.begin(), fu::make_discard_iterator(),
+                      out.end() - 1, std::equal_to(), multiply);
+    EXPECT_TRUE(holds(last(), {as_float(total)}, close));
+    EXPECT_TRUE(holds(fu::asarray(fu::reduce(v.begin(), v.end(), initial, multiply)),
+                      {as_float(initial * total)}, close));
+  };
+
+  expect_products(tabulate(fu::f32, 100, [](const coordinates& at) { return at[0] / 2.L; }), 1, {});
+  expect_products(listed(fu::f32, {0x1p100, 0x1p100, 3}), 0x1p-120F, {});
+  draws from(5);
+  const auto near_one = [&](const coordinates&) {
+    return rounded(1 + from.between(-1e-4, 1e-4), fu::f32);
+  };
+  expect_products(tabulate(fu::f32, 200'000, near_one), 0.5F, {.absolute = 2e-6});
+}
+
 TEST(Moments, ScaleWithTheirElementsOverTheWholeRange) {
   for (const fu::dtype type : wide_float_types()) {
     const int top = std::ilogb(highest(type));
