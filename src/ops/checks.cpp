@@ -1,6 +1,7 @@
 #include "ops/checks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "graph/fail.hpp"
 
@@ -78,11 +79,23 @@ graph::axis_set resolve_axes(const char* call, const axes& chosen, const shape& 
   return resolved;
 }
 
+bool is_in_range(scalar number, scalar converted) {
+  const auto given = number.as<double>();
+  const auto got = converted.as<double>();
+  if (converted.type() == boolean) return true;
+  if (is_float(converted.type())) return std::isfinite(got) || !std::isfinite(given);
+  if (!is_float(number.type())) {
+    return converted.astype(number.type()).bits() == number.bits() && (got < 0) == (given < 0);
+  }
+  const bool is_signed = is_signed_integer(converted.type());
+  const double end =
+      std::ldexp(1, 8 * static_cast<int>(size_of(converted.type())) - (is_signed ? 1 : 0));
+  return std::trunc(given) >= (is_signed ? -end : 0) && given < end;
+}
+
 scalar fitted(const char* call, scalar number, dtype type) {
   const scalar narrowed = number.astype(type);
-  const bool are_integers = is_integer(number.type()) && is_integer(type);
-  if (are_integers && (narrowed.astype(number.type()).bits() != number.bits() ||
-                       (narrowed.as<double>() < 0) != (number.as<double>() < 0))) {
+  if (!is_in_range(number, narrowed)) {
     fail("{}: {} does not fit {}; use a wider type, through astype for an array", call, number,
          type);
   }

@@ -25,7 +25,10 @@ std::size_t resolve_axis(const char* call, std::int64_t axis, const shape& lengt
 /// Refuses an axis that is named twice.
 graph::axis_set resolve_axes(const char* call, const axes& chosen, const shape& lengths);
 
-/// `number` converted to `type`. Refuses an integer that an integer type cannot hold.
+/// Whether `converted` is `number`, but for rounding. Any number is true or false.
+bool is_in_range(scalar number, scalar converted);
+
+/// `number` converted to `type`, which may round it. Refuses one outside the type's range.
 scalar fitted(const char* call, scalar number, dtype type);
 
 }  // namespace fusile::ops

@@ -38,11 +38,19 @@ array without_common_type(const char* call, op code, const array& a, const array
   return ops::map(call, f.finish({test()}), {a, b}).front();
 }
 
+/// A float takes the type of the floats beside it, so that `x == 0.1` finds 0.1F, unless it would
+/// become an infinity or a zero there.
+bool is_meant_as(dtype type, scalar number) {
+  if (!is_float(type) || !is_float(number.type())) return false;
+  const scalar rounded = number.astype(type);
+  return ops::is_in_range(number, rounded) &&
+         (rounded.as<double>() != 0 || number.as<double>() == 0);
+}
+
 /// Puts in place of `number` the value of the array's own type that gives the same answers.
 array with_number(const char* call, op code, const array& x, scalar number, bool is_number_first) {
   const dtype type = x.dtype();
-  // A float takes the type of the floats beside it, so that `x == 0.1` finds 0.1F.
-  if (type != boolean && number.type() != type && !(is_float(type) && is_float(number.type()))) {
+  if (type != boolean && number.type() != type && !is_meant_as(type, number)) {
     const ops::exact_number wanted = ops::exact(number);
     const bool rounds_up = (code == op::less) != is_number_first;
     const auto bound = rounds_up ? ops::rounded_up(wanted, type) : ops::rounded_down(wanted, type);

@@ -17,6 +17,14 @@ dtype type_beside_number(dtype array_type, dtype number_type) {
   return is_float_beside_integers ? number_type : array_type;
 }
 
+/// Whether `code` gives the same for a number past a float type's range as for an infinity, once
+/// its result is rounded. Arithmetic does not: 1e-30F times 1e40 is finite.
+bool tolerates_overflow(graph::op code) {
+  using enum graph::op;
+  return code == select || code == minimum || code == maximum || code == copysign ||
+         code == nextafter;
+}
+
 }  // namespace
 
 dtype common_type(const char* call, const operand& a, const operand& b) {
@@ -56,7 +64,9 @@ array apply(const char* call, graph::op code, std::initializer_list<typed_operan
   inputs.reserve(operands.size());
   for (const auto& [given, wanted] : operands) {
     if (const scalar* number = given.if_scalar()) {
-      inputs.push_back(constant_view(fitted(call, *number, wanted), lengths));
+      const bool may_overflow = is_float(wanted) && tolerates_overflow(code);
+      inputs.push_back(constant_view(
+          may_overflow ? number->astype(wanted) : fitted(call, *number, wanted), lengths));
     } else {
       const array typed = converted(call, *given.if_array(), wanted);
       inputs.push_back(broadcast_view(call, typed.state().values, lengths));

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include <fusile/creation.hpp>
@@ -43,24 +42,9 @@ void download(const char* call, const array& x, std::span<std::byte> bytes) {
   x.device().state().download(call, ready.state().values, bytes);
 }
 
-/// Whether `converted` is `number`, but for rounding. Any number is true or false.
-bool is_in_range(scalar number, scalar converted) {
-  const auto given = number.as<double>();
-  const auto got = converted.as<double>();
-  if (converted.type() == boolean) return true;
-  if (is_float(converted.type())) return std::isfinite(got) || !std::isfinite(given);
-  if (!is_float(number.type())) {
-    return converted.astype(number.type()).bits() == number.bits() && (got < 0) == (given < 0);
-  }
-  const bool is_signed = is_signed_integer(converted.type());
-  const double end =
-      std::ldexp(1, 8 * static_cast<int>(size_of(converted.type())) - (is_signed ? 1 : 0));
-  return std::trunc(given) >= (is_signed ? -end : 0) && given < end;
-}
-
 scalar checked_cast(const char* call, scalar number, dtype type) {
   const scalar converted = number.astype(type);
-  if (!is_in_range(number, converted)) {
+  if (!ops::is_in_range(number, converted)) {
     fail("{}: {} does not fit {}; use a wider type, or astype to wrap or saturate on purpose", call,
          number, type);
   }

@@ -73,6 +73,20 @@ TEST(Transfer, AValueThatDoesNotFitIsRefused) {
   EXPECT_EQ(fu::asarray({-HUGE_VAL}, fu::f32).item<float>(), -INFINITY);
 }
 
+TEST(Transfer, ANumberThatDoesNotFitIsRefused) {
+  EXPECT_ERROR(fu::asarray(1e300, fu::f32), "asarray", "1e+300 does not fit f32");
+  EXPECT_ERROR(fu::full({2}, NAN, fu::i32), "full", "nan does not fit i32");
+  fu::array bytes = fu::zeros({2}, fu::u8);
+  EXPECT_ERROR(bytes.set({0}, 300.F), "set", "300 does not fit u8");
+  EXPECT_ERROR(fu::ones({2}, fu::f16) / 100'000, "divide", "100000 does not fit f16");
+  const fu::array x = fu::asarray({1e-30F, -2.F});
+  EXPECT_ERROR(x * 1e40, "multiply", "1e+40 does not fit f32");
+
+  // A number that is only chosen, or that only bounds others, is as good as an infinity.
+  EXPECT_TRUE(holds(clip(x, -1, 1e300), {1e-30F, -1}));
+  EXPECT_TRUE(holds(where(x > 0, x, -1e300), {1e-30F, -inf}));
+}
+
 TEST(Transfer, ToMovesBetweenDevices) {
   const fu::device cpu("cpu");
   const fu::array x = transpose(upload(counting(fu::i32, {2, 3})) + 1);

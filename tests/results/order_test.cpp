@@ -81,12 +81,13 @@ TEST(ExactOrder, ANumberIsNotRoundedToTheArraysType) {
       for (const fu::side end : {fu::side::left, fu::side::right}) {
         EXPECT_TRUE(holds(searchsorted(elements, number, end), {position_in(x, value, end)}));
       }
-      if (is_float(type) && is_float(number.type())) continue;
       const auto relation = [&](real element) { return relations_of(element, value); };
       EXPECT_TRUE(matches(relations(elements, number), transformed(x, fu::i32, relation)));
     }
   }
   EXPECT_TRUE(holds(fu::asarray({0.1F}) == 0.1, {1}));
+  EXPECT_TRUE(holds(fu::asarray({0.F}) == 1e-60, {0}));
+  EXPECT_TRUE(holds(fu::asarray({0.F, 1.F}, fu::f16) < 1e-9, {1, 0}));
 }
 
 TEST(Quantiles, LieInOrderBetweenTheElementsAroundThem) {
