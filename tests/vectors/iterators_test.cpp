@@ -12,6 +12,7 @@ TEST(Iterators, GenerateElements) {
   EXPECT_TRUE(yields(from + 2, {1, 2, 3}));
   EXPECT_EQ(from[4], 3);
   EXPECT_EQ(from - fu::counting_iterator<int>(5), -6);
+  EXPECT_EQ(fu::make_counting_iterator(3.1F) - fu::make_counting_iterator(0.1F), 3);
   const fu::counting_iterator<std::uint8_t> bytes(254);
   EXPECT_EQ((bytes + 300) - bytes, 300);
   EXPECT_TRUE(yields(bytes, {254, 255, 0}));

@@ -61,7 +61,8 @@ class counting_iterator : public detail::iterator_base<counting_iterator<T>, T> 
 
   void advance(std::ptrdiff_t n) { position_ += n; }
   std::ptrdiff_t distance_from(const counting_iterator& origin) const {
-    using wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
+    // Floats subtract in their own type. Widened, 3.1F would lie just short of 3 steps from 0.1F.
+    using wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
     const wide gap = static_cast<wide>(start_) - static_cast<wide>(origin.start_);
     return static_cast<std::ptrdiff_t>(gap) + position_ - origin.position_;
   }
