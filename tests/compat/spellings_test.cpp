@@ -15,6 +15,9 @@
     THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA || THRUST_CPP_DIALECT < 2020
 #error "a test of a macro that is not defined went the wrong way"
 #endif
+#if CCCL_MAJOR_VERSION < 3 || CCCL_VERSION < 3000000
+#error "a program would take this for a release before Thrust 3"
+#endif
 
 /// Many CUDA programs define this, so the headers must leave the name free.
 inline float lerp(float a, float b, float t) { return a + t * (b - a); }
