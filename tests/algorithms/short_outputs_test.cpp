@@ -47,6 +47,18 @@ TEST(ShortOutputs, OfArraysTakeNoMemoryForALazyInput) {
   EXPECT_TRUE(all(odd == 2 * fu::arange(count / 2) + 1).item<bool>());
 }
 
+TEST(ShortOutputs, OfSearchesComputeOnlyTheElementsThatTheyRead) {
+  const fu::counting_iterator<std::int64_t> numbers(0);
+  const auto evens = fu::make_transform_iterator(numbers, _1 * 2);
+  constexpr std::int64_t longest = std::int64_t{1} << 59;
+  const cost spent = cost_of([&] {
+    EXPECT_EQ(fu::lower_bound(numbers, numbers + longest, longest - 5) - numbers, longest - 5);
+    EXPECT_EQ(fu::upper_bound(evens, evens + longest, longest) - evens, longest / 2 + 1);
+    EXPECT_TRUE(holds(searchsorted(fu::arange(longest), fu::asarray({5, 77})), {5, 77}));
+  });
+  EXPECT_LT(spent.extra_bytes, scratch_bytes);
+}
+
 TEST(ShortOutputs, OneThatIsTooShortIsToldHowManyAreKept) {
   const fu::counting_iterator<int> numbers(0);
   device_ints out = {7, 8, 9};

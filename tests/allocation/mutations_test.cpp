@@ -110,6 +110,34 @@ const std::vector<mutation> mutations{
      [](vector& v, vector& w) {
        fu::reduce_by_key(v.begin(), part(v), w.begin(), part(v), part(w));
      }},
+    {"Transform", [](vector& v, vector& w) { fu::transform(part(w), w.end(), part(v), -_1); }},
+    {"ForEach", [](vector& v, vector&) { fu::for_each(part(v), v.end(), _1 += 1); }},
+    {"Generate", [](vector& v, vector&) { fu::generate_n(part(v), 9, [] { return 1; }); }},
+    {"Differences", [](vector& v, vector&) { fu::adjacent_difference(part(v), v.end(), part(v)); }},
+    {"Shuffle", [](vector& v, vector&) { fu::shuffle(part(v), v.end(), fu::random::philox(1)); }},
+    {"Sort", [](vector& v, vector&) { fu::sort(part(v), v.end(), _1 % 7 < _2 % 7); }},
+    {"ScanByKey",
+     [](vector& v, vector& w) { fu::exclusive_scan_by_key(part(w), w.end(), part(v), part(v)); }},
+    {"CopyIf", [](vector& v, vector& w) { fu::copy_if(w.begin(), w.end(), part(v), _1 < 9); }},
+    {"UniqueByKey",
+     [](vector& v, vector& w) {
+       fu::unique_by_key(part(v), v.end(), part(w), _1 / 99 == _2 / 99);
+     }},
+    {"PartitionCopy",
+     [](vector& v, vector& w) {
+       fu::partition_copy(v.begin(), part(v), part(v), part(w), _1 > 50);
+     }},
+    {"Bounds",
+     [](vector& v, vector& w) {
+       fu::lower_bound(v.begin() + 60, v.begin() + 70, w.begin(), part(w), part(w));
+     }},
+    {"Merge",
+     [](vector& v, vector& w) { fu::merge(part(v), part(v) + 9, part(w), part(w) + 5, part(v)); }},
+    {"SetByKey",
+     [](vector& v, vector& w) {
+       fu::set_union_by_key(part(v), part(v) + 9, part(w), part(w) + 5, v.begin(), w.begin(),
+                            part(v), part(w));
+     }},
     {"OnHost",
      [](vector& v, vector& w) {
        fu::for_each_n(both(v, w), 9, fu::on_host([](auto t) { std::swap(get<0>(t), get<1>(t)); }));

@@ -77,6 +77,13 @@ TEST(Fork, LeavesTheParentsProductsAlone) {
   while (products < 30) ASSERT_EQ(status_of_fork([] { return 0; }), 0);
 }
 
+TEST(Fork, LetsTheChildMultiplyAfterTheParentHas) {
+  const fu::array ones = stored(fu::ones({400, 400}, fu::device("cpu")));
+  const auto product = [&] { return sum(matmul(ones, ones).astype(fu::i32)).item<int>(); };
+  ASSERT_EQ(product(), 400 * 400 * 400);
+  EXPECT_EQ(status_of_fork([&] { return product() / (400 * 400 * 100); }), W_EXITCODE(4, 0));
+}
+
 TEST(Fork, OfAnIdleProcessKeepsTheCpuAndMayExitInFull) {
   if (child_role().empty()) {
     // LeakSanitizer would miss the threads that the fork leaves behind.
