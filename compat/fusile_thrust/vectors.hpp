@@ -38,7 +38,6 @@ class vector_on_host : public std::vector<T, Allocator> {
  public:
   using base::base;
 
-  using base::insert;
   using base::resize;
 
   vector_on_host() = default;
@@ -67,10 +66,25 @@ class vector_on_host : public std::vector<T, Allocator> {
 
   void resize(std::size_t count, initialization_tag auto /*how*/) { base::resize(count); }
 
-  template <detail::device_iterator It>
-  typename base::iterator insert(typename base::const_iterator place, It first, It last) {
-    const vector_on_host values(first, last);
-    return base::insert(place, values.begin(), values.end());
+  // These hide the base's, whose form for a range clang finds no worse a match than this one.
+  auto insert(typename base::const_iterator place, T value) {
+    return base::insert(place, std::move(value));
+  }
+  auto insert(typename base::const_iterator place, std::size_t count, const T& value) {
+    return base::insert(place, count, value);
+  }
+  auto insert(typename base::const_iterator place, std::initializer_list<T> values) {
+    return base::insert(place, values);
+  }
+
+  template <std::input_or_output_iterator It>
+  auto insert(typename base::const_iterator place, It first, It last) {
+    if constexpr (detail::device_iterator<It>) {
+      const vector_on_host values(first, last);
+      return base::insert(place, values.begin(), values.end());
+    } else {
+      return base::insert(place, first, last);
+    }
   }
 
   void assign(std::size_t count, const T& value) { base::assign(count, value); }

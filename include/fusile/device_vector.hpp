@@ -256,16 +256,17 @@ class device_vector {
            detail::equal_prefix(*elements_, *other.elements_) == elements_->size();
   }
 
+  // Apart from other ranges, or `a == b` would be ambiguous with its reversed form.
+  template <class Other>
+    requires detail::range_of<device_vector<Other>, T>
+  bool operator==(const device_vector<Other>& other) const {
+    return equals(other);
+  }
+
   template <detail::range_of<T> Range>
-    requires(!std::derived_from<Range, device_vector>)
+    requires(!requires(const Range& values) { values.arrays(); })
   bool operator==(const Range& other) const {
-    using Other = std::iter_value_t<decltype(std::begin(other))>;
-    if constexpr (arithmetic<T> && arithmetic<Other>) {
-      using common = device_vector<std::common_type_t<T, Other>>;
-      return common(*this, device()) == common(other, device());
-    } else {
-      return *this == device_vector(other, device());
-    }
+    return equals(other);
   }
 
   auto operator<=>(const device_vector& other) const {
@@ -277,6 +278,17 @@ class device_vector {
 
  private:
   detail::columns columns() const { return elements_->read_all("device_vector"); }
+
+  template <class Range>
+  bool equals(const Range& other) const {
+    using Other = std::iter_value_t<decltype(std::begin(other))>;
+    if constexpr (arithmetic<T> && arithmetic<Other>) {
+      using common = device_vector<std::common_type_t<T, Other>>;
+      return common(*this, device()) == common(other, device());
+    } else {
+      return *this == device_vector(other, device());
+    }
+  }
 
   static difference_type signed_count(size_type count) {
     return static_cast<difference_type>(count);

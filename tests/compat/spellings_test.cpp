@@ -117,6 +117,9 @@ TEST(Spellings, VectorsTakeListsAllocatorsAndTags) {
   ints device(2, 7, ints().get_allocator());
   host.insert(host.begin(), device.begin(), device.end());
   EXPECT_THAT(host, ElementsAre(7, 7, 1, 2, 3));
+  host.insert(host.insert(host.end(), host[0]), 2, 4);
+  host.insert(host.begin(), {5, 6});
+  EXPECT_THAT(host, ElementsAre(5, 6, 7, 7, 1, 2, 3, 4, 4, 7));
   device = {4, 5};
   device.resize(3, thrust::no_init);
   EXPECT_THAT(ints(device, device.get_allocator()).to_vector(), ElementsAre(4, 5, 0));
