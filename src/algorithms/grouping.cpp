@@ -257,7 +257,7 @@ histogram_result histogram(const array& x, detail::integer bins) {
 
 }  // namespace fusile::core
 
-fusile::histogram_result fusile::detail::histogram(const array& x, std::int64_t bins, scalar low,
-                                                   scalar high) {
+fusile::histogram_result fusile::detail::histogram(const fusile::array& x, std::int64_t bins,
+                                                   fusile::scalar low, fusile::scalar high) {
   return core::histogram(x, algorithms::even_edges(x.dtype(), bins, low, high, x.device()));
 }
