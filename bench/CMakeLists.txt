@@ -1,10 +1,11 @@
 add_executable(fusile-bench
-  array_workloads.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
+  array_workloads.cpp host_costs.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
 target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp)
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
 target_sources(fusile-bench PRIVATE openblas_peers.cpp)
 find_package(CLI11 REQUIRED)
-target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt Threads::Threads)
+find_package(TBB REQUIRED)
+target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)
 install(TARGETS fusile-bench)
 
 set(thrust_peers algorithm_peers.cu array_peers.cu program_peers.cu)

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <span>
 
+#include "parallel.hpp"
 #include "workload.hpp"
 
 namespace bench {
@@ -124,6 +125,22 @@ const workload row_sums{"row-sums", 4 + 4.0 / columns, computing([](const device
                           return expectations{{rows(in), element}};
                         }};
 
+const workload softmax{
+    "softmax", 8, computing([](const device_inputs& in) {
+      const fu::array powers = exp(in.matrix - max(in.matrix, {1}, fu::keepdims));
+      return arrays{powers / sum(powers, {1}, fu::keepdims)};
+    }),
+    [](const host_inputs& in) {
+      std::vector<double> totals(rows(in));
+      for_each_block(rows(in) * columns, [&](std::int64_t first, std::int64_t end) {
+        for (std::int64_t i = first; i < end; ++i) totals[i / columns] += std::exp(in.x[i]);
+      });
+      const auto element = [&in, totals](std::int64_t i) {
+        return std::exp(in.x[i]) / totals[i / columns];
+      };
+      return expectations{{rows(in) * columns, element}};
+    }};
+
 const workload transposed_copy{"transpose", 8, computing([](const device_inputs& in) {
                                  return arrays{ascontiguousarray(transpose(in.matrix))};
                                }),
@@ -144,8 +161,8 @@ const workload copy_workload{
     }};
 
 std::vector<workload> array_workloads() {
-  return {saxpy,          chain,       total,       variance, five_statistics,
-          monte_carlo_pi, standardise, column_sums, row_sums, transposed_copy};
+  return {saxpy,       chain,       total,    variance, five_statistics, monte_carlo_pi,
+          standardise, column_sums, row_sums, softmax,  transposed_copy};
 }
 
 }  // namespace bench

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "host_costs.hpp"
 #include "options.hpp"
 #include "peers.hpp"
 #include "report.hpp"
@@ -154,6 +155,10 @@ int run(const options& chosen) {
   const std::vector<fu::device> devices = choose_devices(chosen.devices);
   for (const fu::device& where : devices) {
     fmt::print(stderr, "{}: {}, {}\n", where.id(), where.name(), where.api());
+  }
+  if (chosen.host_costs) {
+    for (const fu::device& where : devices) print_host_costs(where);
+    return 0;
   }
   print_heading(chosen.tsv);
   bool all_ok = true;

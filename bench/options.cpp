@@ -49,6 +49,7 @@ options parse_options(int argc, char** argv) {
       ->check(CLI::Range(0.0, 3600.0))
       ->capture_default_str();
   app.add_flag("--tsv", chosen.tsv, "Print tab-separated values");
+  app.add_flag("--host-costs", chosen.host_costs, "Print what warm calls cost the host, and stop");
   app.add_flag("--list", chosen.list, "Print the workloads' names and stop");
   try {
     app.parse(argc, argv);

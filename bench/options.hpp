@@ -16,6 +16,7 @@ struct options {
   std::vector<std::int64_t> sizes{std::int64_t{1} << 28};
   double seconds = 0.2;
   bool tsv = false;
+  bool host_costs = false;
   bool list = false;
 };
 

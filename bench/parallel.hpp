@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <thread>
-#include <vector>
+
+#include <oneapi/tbb/parallel_for.h>
 
 namespace bench {
 
@@ -13,15 +13,8 @@ inline constexpr std::int64_t block = 1 << 20;
 /// Calls `body(begin, end)` on all cores for blocks that cover [0, size) and depend on it alone.
 template <class Body>
 void for_each_block(std::int64_t size, const Body& body) {
-  std::atomic<std::int64_t> next = 0;
-  std::vector<std::jthread> threads(std::max(1U, std::thread::hardware_concurrency()));
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (auto begin = next.fetch_add(block); begin < size; begin = next.fetch_add(block)) {
-        body(begin, std::min(begin + block, size));
-      }
-    });
-  }
+  tbb::parallel_for(std::int64_t{0}, size, block,
+                    [&](std::int64_t begin) { body(begin, std::min(begin + block, size)); });
 }
 
 /// Whether `test(begin, end)` is true of all those blocks.

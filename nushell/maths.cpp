@@ -39,12 +39,6 @@ array logarithm(const array& x, const maths_options& options) {
   return options.base == 10 ? log10(x) : log(x) / std::log(options.base);
 }
 
-/// A third is not a float, so one Newton step follows the power.
-array cube_root(const array& x) {
-  const array guess = copysign(pow(abs(x), 1. / 3), x);
-  return where(x == 0 || isinf(x), x, guess - (guess - x / square(guess)) / 3);
-}
-
 array is_positive(const array& x) { return x > 0; }
 array is_positive_or_nan(const array& x) { return logical_not(x <= 0); }
 array is_not_negative(const array& x) { return x >= 0; }
@@ -76,7 +70,7 @@ const std::initializer_list<maths_function> maths_functions{
      "2.5",
      "3"},
     {"sqrt", "square root", {}, plain<sqrt>, is_not_negative, "9", "3"},
-    {"cbrt", "cube root", {}, plain<cube_root>, nullptr, "-27", "-3"},
+    {"cbrt", "cube root", {}, plain<cbrt>, nullptr, "-27", "-3"},
     {"exp", "exponential", {}, plain<exp>, nullptr, "1", "2.718281828459045"},
     {"ln", "natural logarithm", {}, plain<log>, is_positive, "2", "0.6931471805599453"},
     {"log",

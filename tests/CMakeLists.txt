@@ -88,6 +88,9 @@ target_precompile_headers(fusile-inner-tests PRIVATE <gmock/gmock.h>)
 add_test(NAME inner COMMAND fusile-inner-tests)
 set_tests_properties(inner PROPERTIES TIMEOUT 600 ENVIRONMENT ${kernel_cache})
 
+add_test(NAME inner.forgotten_kind COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/inner/forgotten_kind.sh
+  ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
+
 add_subdirectory(arrays/compile_errors)
 add_subdirectory(clients)
 add_subdirectory(compat)

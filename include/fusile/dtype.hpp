@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -14,17 +15,70 @@ namespace fusile::core {
 enum class dtype : std::uint8_t { boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64 };
 using enum dtype;
 
-/// Bytes per element. A boolean takes one.
-constexpr std::size_t size_of(dtype type) {
-  if (type == i64 || type == u64 || type == f64) return 8;
-  if (type == i32 || type == u32 || type == f32) return 4;
-  return type == i16 || type == u16 || type == f16 ? 2 : 1;
+}  // namespace fusile::core
+
+namespace fusile::detail {
+
+enum class dtype_kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating };
+
+/// All that the library knows of a dtype. Nothing follows from the order of the enumerators.
+struct dtype_traits {
+  core::dtype type;
+  const char* name;
+  dtype_kind kind;
+  std::uint8_t bytes;
+  /// The type in which a kernel holds a value, and the one in which it computes with it.
+  core::dtype storage;
+  core::dtype compute;
+};
+
+inline constexpr auto dtype_table = [] {
+  using enum core::dtype;
+  using kind = dtype_kind;
+  return std::to_array<dtype_traits>({
+      {boolean, "boolean", kind::boolean, 1, boolean, boolean},
+      {i8, "i8", kind::signed_integer, 1, i8, i8},
+      {i16, "i16", kind::signed_integer, 2, i16, i16},
+      {i32, "i32", kind::signed_integer, 4, i32, i32},
+      {i64, "i64", kind::signed_integer, 8, i64, i64},
+      {u8, "u8", kind::unsigned_integer, 1, u8, u8},
+      {u16, "u16", kind::unsigned_integer, 2, u16, u16},
+      {u32, "u32", kind::unsigned_integer, 4, u32, u32},
+      {u64, "u64", kind::unsigned_integer, 8, u64, u64},
+      {f16, "f16", kind::floating, 2, u16, f32},
+      {f32, "f32", kind::floating, 4, f32, f32},
+      {f64, "f64", kind::floating, 8, f64, f64},
+  });
+}();
+
+constexpr const dtype_traits& traits_of_dtype(core::dtype type) {
+  return dtype_table[static_cast<std::size_t>(type)];
 }
 
-constexpr bool is_float(dtype type) { return type >= f16; }
-constexpr bool is_signed_integer(dtype type) { return type >= i8 && type <= i64; }
-constexpr bool is_unsigned_integer(dtype type) { return type >= u8 && type <= u64; }
-constexpr bool is_integer(dtype type) { return type >= i8 && type <= u64; }
+constexpr bool has_kind(core::dtype type, dtype_kind kind) {
+  return traits_of_dtype(type).kind == kind;
+}
+
+}  // namespace fusile::detail
+
+namespace fusile::core {
+
+/// Bytes per element. A boolean takes one.
+constexpr std::size_t size_of(dtype type) { return detail::traits_of_dtype(type).bytes; }
+
+constexpr bool is_float(dtype type) { return has_kind(type, detail::dtype_kind::floating); }
+
+constexpr bool is_signed_integer(dtype type) {
+  return has_kind(type, detail::dtype_kind::signed_integer);
+}
+
+constexpr bool is_unsigned_integer(dtype type) {
+  return has_kind(type, detail::dtype_kind::unsigned_integer);
+}
+
+constexpr bool is_integer(dtype type) {
+  return is_signed_integer(type) || is_unsigned_integer(type);
+}
 
 /// The signed or unsigned integer type of 1, 2, 4 or 8 bytes.
 constexpr dtype integer_type(std::size_t bytes, bool is_signed) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include <fusile/array.hpp>
 
-// The real element-wise functions of the Python array API standard, and `erf`.
+// The element-wise functions of the Python array API standard, and a few more from <cmath>.
 //
 // Arguments broadcast against each other and are promoted by `result_type`. All are lazy and fuse.
 // Integer arithmetic wraps. Functions of real numbers are within 4 ULP, and take integers of up to
@@ -43,6 +45,8 @@ array sign(const array& x);
 array square(const array& x);
 array reciprocal(const array& x);
 array real(const array& x);
+/// Zeros, since every dtype is real.
+array imag(const array& x);
 array conj(const array& x);
 
 /// The larger of each pair, or NaN if either is.
@@ -51,8 +55,12 @@ array maximum(const operand& a, const operand& b);
 /// The smaller of each pair, or NaN if either is.
 array minimum(const operand& a, const operand& b);
 
-/// `minimum(maximum(x, low), high)`.
-array clip(const array& x, const operand& low, const operand& high);
+/// Like `maximum` and `minimum`, but NaN only if both are.
+array fmax(const operand& a, const operand& b);
+array fmin(const operand& a, const operand& b);
+/// `minimum(maximum(x, low), high)`. `{}` leaves a bound open.
+array clip(const array& x, const std::optional<operand>& low = {},
+           const std::optional<operand>& high = {});
 
 // Rounding. Integers pass through unchanged.
 
@@ -63,36 +71,14 @@ array trunc(const array& x);
 /// Halves go to the even neighbour.
 array round(const array& x);
 
-// Functions of real numbers
+// Functions of real numbers, from `sqrt` to `erfc`. The last rows of operations.inc list them.
 
-array sqrt(const array& x);
-array hypot(const operand& a, const operand& b);
-array exp(const array& x);
-array expm1(const array& x);
-array log(const array& x);
-array log1p(const array& x);
-array log2(const array& x);
-array log10(const array& x);
-
-/// The larger operand plus a term of at most log(2). Where the two cancel, the error is within 4
-/// ULP of that term.
-array logaddexp(const operand& a, const operand& b);
-array sin(const array& x);
-array cos(const array& x);
-array tan(const array& x);
-array asin(const array& x);
-array acos(const array& x);
-array atan(const array& x);
-array atan2(const operand& y, const operand& x);
-array sinh(const array& x);
-array cosh(const array& x);
-array tanh(const array& x);
-array asinh(const array& x);
-array acosh(const array& x);
-array atanh(const array& x);
-array erf(const array& x);
-array copysign(const operand& magnitude, const operand& sign);
-array nextafter(const operand& from, const operand& towards);
+#define FUSILE_OPERANDS_1 const array& x
+#define FUSILE_OPERANDS_2 const operand &a, const operand &b
+#define FUSILE_MATH_FUNCTION(name, arity, ...) array name(FUSILE_OPERANDS_##arity);
+#include <fusile/detail/operations.inc>
+#undef FUSILE_OPERANDS_1
+#undef FUSILE_OPERANDS_2
 
 // Tests, which give booleans
 

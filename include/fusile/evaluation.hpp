@@ -73,6 +73,9 @@ struct counter_values {
   /// Bytes of live arrays and scratch, without the pool's reserve.
   std::uint64_t bytes_in_use = 0;
   std::uint64_t peak_bytes = 0;
+
+  /// Evaluations that found no schedule in the cache, and so ran the planner.
+  std::uint64_t schedules_planned = 0;
 };
 
 counter_values counters();

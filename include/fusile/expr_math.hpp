@@ -95,8 +95,6 @@ auto fdim(const Ts&... xs) {
 FUSILE_CMATH(fabs, 1, abs)
 FUSILE_CMATH(fmin, 2, fmin)
 FUSILE_CMATH(fmax, 2, fmax)
-FUSILE_CMATH(copysign, 2, copysign)
-FUSILE_CMATH(nextafter, 2, nextafter)
 FUSILE_CMATH(fmod, 2, fmod)
 
 /// IEEE's remainder, from the nearest quotient. The function on arrays is Python's.
@@ -119,33 +117,17 @@ FUSILE_CMATH(isinf, 1, isinf)
 FUSILE_CMATH(isnan, 1, isnan)
 FUSILE_CMATH(signbit, 1, signbit)
 
-FUSILE_CMATH(sqrt, 1, sqrt)
-FUSILE_CMATH(cbrt, 1, cbrt)
-FUSILE_CMATH(hypot, 2, hypot)
 FUSILE_CMATH(pow, 2, pow)
-FUSILE_CMATH(exp, 1, exp)
-FUSILE_CMATH(exp2, 1, exp2)
-FUSILE_CMATH(expm1, 1, expm1)
-FUSILE_CMATH(log, 1, log)
-FUSILE_CMATH(log2, 1, log2)
-FUSILE_CMATH(log10, 1, log10)
-FUSILE_CMATH(log1p, 1, log1p)
 
-FUSILE_CMATH(sin, 1, sin)
-FUSILE_CMATH(cos, 1, cos)
-FUSILE_CMATH(tan, 1, tan)
-FUSILE_CMATH(asin, 1, asin)
-FUSILE_CMATH(acos, 1, acos)
-FUSILE_CMATH(atan, 1, atan)
-FUSILE_CMATH(atan2, 2, atan2)
-FUSILE_CMATH(sinh, 1, sinh)
-FUSILE_CMATH(cosh, 1, cosh)
-FUSILE_CMATH(tanh, 1, tanh)
-FUSILE_CMATH(asinh, 1, asinh)
-FUSILE_CMATH(acosh, 1, acosh)
-FUSILE_CMATH(atanh, 1, atanh)
-FUSILE_CMATH(erf, 1, erf)
-FUSILE_CMATH(erfc, 1, erfc)
+// The functions from `sqrt` to `erfc`. One that <cmath> lacks takes only traced values.
+#define FUSILE_CMATH_FUNCTION(name, arity, ...) FUSILE_CMATH(name, arity, name)
+#define FUSILE_MATH_FUNCTION(name, arity, ...)                              \
+  template <detail::number... Ts>                                           \
+    requires(sizeof...(Ts) == (arity) && detail::any_traced<Ts...>)         \
+  auto name(const Ts&... xs) {                                              \
+    return detail::operate<detail::real_t<Ts...>>(detail::op::name, xs...); \
+  }
+#include <fusile/detail/operations.inc>
 
 #undef FUSILE_CMATH
 

@@ -2,6 +2,7 @@
 
 #include <fusile/algorithms.hpp>
 #include <fusile/array.hpp>
+#include <fusile/branches.hpp>
 #include <fusile/creation.hpp>
 #include <fusile/cumulative.hpp>
 #include <fusile/device.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include <fusile/detail/never.hpp>
+#include <fusile/detail/per_axis.hpp>
 #include <fusile/error.hpp>
 
 namespace fusile::detail {
@@ -27,8 +27,6 @@ struct integer {
 
 namespace fusile::core {
 
-inline constexpr std::size_t max_rank = 16;
-
 /// The length of each axis, outermost first. No axes means one element. Prints as `(2, 3)`.
 class shape {
  public:
@@ -37,7 +35,9 @@ class shape {
 
   shape() = default;
   shape(const shape&) = default;
+  shape(shape&&) = default;
   shape& operator=(const shape&) & = default;
+  shape& operator=(shape&&) & = default;
   ~shape() = default;
 
   template <class Lengths = std::initializer_list<detail::integer>>
@@ -60,9 +60,9 @@ class shape {
   }
 
   /// The number of axes.
-  std::size_t size() const { return rank_; }
-  std::size_t rank() const { return rank_; }
-  bool empty() const { return rank_ == 0; }
+  std::size_t size() const { return lengths_.size(); }
+  std::size_t rank() const { return lengths_.size(); }
+  bool empty() const { return lengths_.size() == 0; }
 
   /// The product of the lengths.
   std::int64_t elements() const {
@@ -74,21 +74,16 @@ class shape {
 
   std::int64_t operator[](std::size_t axis) const& { return lengths_[axis]; }
   std::int64_t& operator[](std::size_t axis) & { return lengths_[axis]; }
-  const_iterator begin() const { return lengths_.data(); }
-  const_iterator end() const { return lengths_.data() + rank_; }
+  const_iterator begin() const { return lengths_.begin(); }
+  const_iterator end() const { return lengths_.end(); }
 
   /// Adds an innermost axis. Throws past `max_rank`.
   void push_back(std::int64_t length) &;
 
-  friend bool operator==(const shape& a, const shape& b) {
-    bool is_equal = a.rank_ == b.rank_;
-    for (std::size_t axis = 0; is_equal && axis < a.rank_; ++axis) is_equal = a[axis] == b[axis];
-    return is_equal;
-  }
+  friend bool operator==(const shape&, const shape&) = default;
 
  private:
-  std::size_t rank_ = 0;
-  std::array<std::int64_t, max_rank> lengths_{};
+  detail::per_axis lengths_;
 };
 
 std::string to_string(const shape& lengths);

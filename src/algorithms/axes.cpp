@@ -5,7 +5,7 @@
 #include <fusile/views.hpp>
 
 #include "algorithms/writing.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 
@@ -61,7 +61,9 @@ array gather_along(const char* call, const array& x, const array& positions, std
     value step = given[1];
     if (known != reach::within) step = emit(op::minimum, step, f.parameter(x.shape()[axis] - 1));
     if (part.map.strides[axis] != 1) step = step * f.parameter(part.map.strides[axis]);
-    return {f.read(table, x.ndim() == 1 && part.map.offset == 0 ? step : given[0] + step)};
+    return {f.read(table, x.ndim() == 1 && part.slice_id == 0 && part.map.offset == 0
+                              ? step
+                              : given[0] + step)};
   };
   return map_columns(call, {starts, positions}, read).front();
 }

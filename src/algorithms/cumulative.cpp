@@ -4,7 +4,7 @@
 
 #include "algorithms/axes.hpp"
 #include "algorithms/totals.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 
 namespace fusile::core {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 
 namespace fusile::algorithms {
 namespace {
@@ -89,7 +89,7 @@ const element_cache::page* element_cache::page_number(std::int64_t number) {
   const ops::columns leaves = sent_.read(call, first, count);
   page fetched;
   for (const array& leaf : leaves) {
-    if (!ops::passes_guards(call, leaf)) return nullptr;
+    if (!ops::passes_checks(call, leaf)) return nullptr;
     // A flush can raise `written_end` over zeros, so every page has its full length.
     std::vector<std::byte>& bytes = fetched.emplace_back(page_length * size_of(leaf.dtype()));
     leaf.copy_to(std::span(bytes).first(count * size_of(leaf.dtype())), leaf.dtype());
@@ -97,6 +97,12 @@ const element_cache::page* element_cache::page_number(std::int64_t number) {
   const bool revisits = ++fetches_ > sent_.size() / page_length + 1;
   if (pages_.size() >= (revisits ? max_revisited_pages : max_pages)) pages_.clear();
   return &(pages_[number] = std::move(fetched));
+}
+
+void element_cache::assign(ops::columns values) noexcept {
+  if (!unsent_.empty()) resize(0);
+  forget_pages();
+  sent_.assign(std::move(values));
 }
 
 void element_cache::forget_pages() noexcept {

@@ -30,6 +30,8 @@ class element_cache {
 
   void reserve(std::int64_t count) noexcept { sent_.reserve(count); }
   void resize(std::int64_t count) noexcept;
+  /// Drops the unsent writes, without a transfer.
+  void assign(ops::columns values) noexcept;
 
  private:
   /// The bytes of each leaf.

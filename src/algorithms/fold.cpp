@@ -27,8 +27,9 @@ array fold_in_any_order(const char* call, array x, scalar initial,
   graph::builder code;
   const values total = code.arguments(fold.finish.arguments);
   fold.parameters = {initial.astype(x.dtype())};
-  const values start = code.call(fold.lift, values{code.parameter(x.dtype(), 0)});
-  const value result = code.call(fold.finish, code.call(fold.combine, joined(start, total)))[0];
+  const values start = code.inline_function(fold.lift, values{code.parameter(x.dtype(), 0)});
+  const value result = code.inline_function(
+      fold.finish, code.inline_function(fold.combine, joined(start, total)))[0];
   fold.finish = code.finish({cast(x.dtype(), result)});
   return ops::add_array(call, x.device(), graph::reduction{std::move(fold), 0b1}, {}, x.dtype(),
                         {x.state().values});
@@ -40,7 +41,7 @@ columns fold_in_order(const char* call, const columns& terms, const scalars& ini
       function_on(joined(terms, terms), [&](composer& f, const values& totals) {
         values start;
         for (const scalar leaf : initial) start.push_back(f.parameter(leaf));
-        return f.call(combine, joined(start, part_of(totals, 0, terms.size())));
+        return f.inline_function(combine, joined(start, part_of(totals, 0, terms.size())));
       });
   return ops::scan_total(call, {terms, &combine, {}, &finish});
 }
@@ -64,7 +65,8 @@ scalars fold_one_by_one(const char* call, const columns& terms, scalars total,
       for (const array& column : part)
         operands.push_back(cast(column.dtype(), state[1 + operands.size()]));
       values next{state[0] + 1};
-      for (const value leaf : f.call(combine, joined(operands, read_element(f, part, state[0])))) {
+      for (const value leaf :
+           f.inline_function(combine, joined(operands, read_element(f, part, state[0])))) {
         next.push_back(cast(state[next.size()].type(), leaf));
       }
       f.code().end_loop(next);

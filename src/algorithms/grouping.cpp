@@ -10,10 +10,10 @@
 #include "algorithms/runs.hpp"
 #include "algorithms/segments.hpp"
 #include "algorithms/totals.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "ops/bounds.hpp"
 #include "ops/checks.hpp"
 #include "ops/exact.hpp"
-#include "ops/guards.hpp"
 #include "ops/nodes.hpp"
 #include "ops/reducers.hpp"
 
@@ -49,8 +49,9 @@ struct groups {
 array combined(const char* call, const array& old, const columns& states,
                const graph::reducer& fold) {
   const auto join = [&](composer& f, const values& given) {
-    const values own = f.code().call(fold.lift, part_of(given, 0, 1));
-    return f.code().call(fold.finish, f.code().call(fold.combine, joined(own, part_of(given, 1))));
+    const values own = f.code().inline_function(fold.lift, part_of(given, 0, 1));
+    return f.code().inline_function(
+        fold.finish, f.code().inline_function(fold.combine, joined(own, part_of(given, 1))));
   };
   return map_columns(call, joined({old}, states), join).front();
 }
@@ -107,11 +108,11 @@ array combine_rows(const char* call, const array& target, const array& rows, con
 
   // Sorting fixes the order in which a row's values meet, so that floats round alike on every run.
   const std::int64_t length = target.shape()[0];
-  const array riders =
+  const array payload =
       target.ndim() == 1
           ? items
           : counting(call, rows.size(), rows.device()).astype(type_holding(rows.size()));
-  const columns sorted = ops::sort_by_first(call, {rows.astype(type_holding(length)), riders});
+  const columns sorted = ops::sort_by_first(call, {rows.astype(type_holding(length)), payload});
   const groups grouped =
       target.ndim() == 1 ? groups{sorted[0], sorted[1]} : groups{sorted[0], items, sorted[1]};
   const auto update = are_long(length, rows.size()) ? update_every_row : update_named_rows;
@@ -131,11 +132,11 @@ array count_positions(const char* call, const array& positions, std::int64_t len
   return counts;
 }
 
-/// Guards `fresh` against 1-d `bounds` that decrease somewhere.
-void guard_ascent(const char* call, const char* name, const array& fresh, const array& bounds) {
+/// Adds to `fresh` a check for 1-d `bounds` that decrease somewhere.
+void check_ascent(const char* call, const char* name, const array& fresh, const array& bounds) {
   const array rises = bounds.slice({range(0, -1)}) <= bounds.slice({range(1, {})});
   const array falls = where(rises, 0, counting(call, rises.size(), rises.device()) + 1);
-  ops::add_guard(fresh, falls.astype(u64), [call, name](std::uint64_t position) {
+  ops::add_check(fresh, falls.astype(u64), [call, name](std::uint64_t position) {
     if (position == 0) return std::string();
     return fmt::format("{}: the {} must not decrease, as they do at position {}", call, name,
                        position);
@@ -182,7 +183,8 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
   const shape lengths = replace_axes(target.shape(), 0, 1, indices.size());
   const array items =
       ops::to_array(ops::broadcast_view(call, given.state().values, lengths), target.device());
-  const array rows = ops::guarded_positions(call, indices, length, ops::negative_indices::from_end);
+  const array rows =
+      ops::checked_positions(call, indices, {length, ops::negative_indices::from_end});
   return combine_rows(call, target, rows, items, how);
 }
 
@@ -198,12 +200,13 @@ array segmented_reduce(const array& values, const array& offsets, reduction how)
 
   const array wide = offsets.astype(u64);
   const array bounds = minimum(wide, length).astype(i64);
-  ops::add_guard(bounds, wide, [call, length, type = offsets.dtype()](std::uint64_t greatest) {
-    if (std::cmp_less_equal(greatest, length)) return std::string();
+  const array faults = where(wide > length, wide, 0);
+  ops::add_check(bounds, faults, [call, length, type = offsets.dtype()](std::uint64_t greatest) {
+    if (greatest == 0) return std::string();
     return fmt::format("{}: offset {} is out of range for length {}", call, scalar(type, greatest),
                        length);
   });
-  guard_ascent(call, "offsets", bounds, offsets);
+  check_ascent(call, "offsets", bounds, offsets);
 
   const bool widens = how == reduction::sum || how == reduction::prod;
   const dtype type = widens ? total_type(values.dtype()) : values.dtype();
@@ -241,7 +244,7 @@ histogram_result histogram(const array& x, const array& edges) {
     return {select(ops::is_equal(number[0], f.read(edges, last_edge)), last_edge, passed) - 1};
   };
   const array counts = count_positions(call, map_columns(call, {flattened(x)}, bin_of)[0], bins);
-  guard_ascent(call, "edges", counts, edges);
+  check_ascent(call, "edges", counts, edges);
   return {counts, edges};
 }
 

@@ -5,7 +5,7 @@
 
 #include <fusile/creation.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/exact.hpp"
 #include "ops/operands.hpp"

@@ -5,8 +5,8 @@
 #include <fusile/detail/host_mapping.hpp>
 
 #include "algorithms/vector_state.hpp"
-#include "graph/fail.hpp"
-#include "ops/guards.hpp"
+#include "base/fail.hpp"
+#include "ops/deferred_checks.hpp"
 
 namespace fusile::detail {
 namespace {
@@ -106,7 +106,7 @@ void host_mapping::reach(const char* call, std::int64_t position) {
     const auto is_readable = [&](std::pair<std::int64_t, std::int64_t> ends) {
       return std::ranges::all_of(
           vector.elements.for_reading().read(call, ends.first, ends.second - ends.first),
-          [&](const array& leaf) { return ops::passes_guards(call, leaf); });
+          [&](const array& leaf) { return ops::passes_checks(call, leaf); });
     };
     while (margin > 0 && !is_readable(wanted())) margin /= 2;
     copy_->extend(call, vector.elements, wanted().first, wanted().second);

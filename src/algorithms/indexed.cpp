@@ -6,8 +6,8 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
 #include "algorithms/runs.hpp"
-#include "graph/fail.hpp"
-#include "ops/guards.hpp"
+#include "base/fail.hpp"
+#include "ops/bounds.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::algorithms {
@@ -18,7 +18,7 @@ namespace {
 constexpr std::int64_t dense_span_ratio = 16;
 
 /// Each place learns the last element that was sent to it, and fetches that.
-void scatter_densely(const char* call, vector_buffer& target, const checked_positions& positions,
+void scatter_densely(const char* call, vector_buffer& target, const valid_positions& positions,
                      const columns& items) {
   const device where = target.where();
   const array ordinals =
@@ -36,7 +36,7 @@ void scatter_densely(const char* call, vector_buffer& target, const checked_posi
 }
 
 /// A stable sort brings the last element for each place to the end of its run.
-void scatter_sparsely(const char* call, vector_buffer& target, const checked_positions& positions,
+void scatter_sparsely(const char* call, vector_buffer& target, const valid_positions& positions,
                       const columns& items) {
   const array keys = ops::converted(call, positions.values + 1, type_holding(target.size()));
   const columns sorted = sort_numerically(call, joined({keys}, items));
@@ -58,31 +58,28 @@ columns gather_rows(const char* call, const columns& whole, const array& positio
 
 }  // namespace
 
-checked_positions check_positions(const detail::selection& part, std::int64_t length) {
-  const array all = part.positions();
-  if (part.count == 0) return {all, 0, 0};
-  const auto masked = [&](std::int64_t other) {
-    return part.mask ? where(*part.mask, all, other) : all;
-  };
-  const detail::scalars ends = detail::fetch({min(masked(INT64_MAX)), max(masked(INT64_MIN))});
+valid_positions wait_for_positions(const detail::selection& part, std::int64_t length) {
+  if (part.count == 0) return {part.positions(), 0, 0};
+  const array all =
+      ops::checked_positions(part.call, part.positions(), {.length = length, .is_vector = true},
+                             ops::check_scope::used_elements);
+  const array used = part.mask ? where(*part.mask, all, -1) : all;
+  // Reading the ends throws for a bad index. Seen as unsigned, -1 comes after every position.
+  const detail::scalars ends = detail::fetch({min(used.astype(u64)), max(used)});
   const auto least = ends[0].as<std::int64_t>();
   const auto greatest = ends[1].as<std::int64_t>();
-  if (least > greatest) return {masked(-1), 0, 0};
-  if (least < 0 || greatest >= length) {
-    fail("{}: index {} is out of range for a vector of {} elements", part.call,
-         least < 0 ? least : greatest, length);
-  }
-  return {masked(-1), least, greatest - least + 1};
+  if (greatest < 0) return {used, 0, 0};
+  return {used, least, greatest - least + 1};
 }
 
 columns gather(const detail::selection& part, const columns& whole) {
   const std::int64_t length = whole.front().size();
   array positions = part.positions();
   if (part.checks_at_once) {
-    positions = maximum(check_positions(part, length).values, 0);
+    positions = maximum(wait_for_positions(part, length).values, 0);
   } else {
-    positions = ops::guarded_positions(part.call, positions, length, ops::negative_indices::refused,
-                                       ops::guard_scope::used_elements);
+    positions =
+        ops::checked_positions(part.call, positions, {length}, ops::check_scope::used_elements);
   }
   return gather_rows(part.call, whole, positions);
 }
@@ -91,11 +88,11 @@ columns gather_past_ends(const detail::selection& part, const columns& whole, st
   const array all = part.positions();
   const array is_outside = all < 0 || all >= whole.front().size();
   const array positions = where(is_outside, 0, all);
-  ops::add_failed_guard(positions, is_outside.astype(u64), std::move(problem));
+  ops::add_failed_check(positions, is_outside.astype(u64), std::move(problem));
   return gather_rows(part.call, whole, positions);
 }
 
-void scatter(const char* call, vector_buffer& target, const checked_positions& positions,
+void scatter(const char* call, vector_buffer& target, const valid_positions& positions,
              const columns& values) {
   const std::int64_t count = positions.values.size();
   if (count < UINT32_MAX && positions.span <= count * dense_span_ratio) {

@@ -10,7 +10,7 @@
 namespace fusile::algorithms {
 
 /// The positions of a selection with indices, found to be in range.
-struct checked_positions {
+struct valid_positions {
   /// i64. Those of elements that the mask leaves out are -1.
   array values;
 
@@ -20,7 +20,7 @@ struct checked_positions {
 };
 
 /// Waits, and throws if a selected element lies outside a vector of `length`.
-checked_positions check_positions(const detail::selection& part, std::int64_t length);
+valid_positions wait_for_positions(const detail::selection& part, std::int64_t length);
 
 /// The selected elements of `whole`. Checks the indices as `part` asks.
 detail::columns gather(const detail::selection& part, const detail::columns& whole);
@@ -31,7 +31,7 @@ detail::columns gather_past_ends(const detail::selection& part, const detail::co
                                  std::string problem);
 
 /// Writes `values` at `positions`. Where several meet, the last wins.
-void scatter(const char* call, vector_buffer& target, const checked_positions& positions,
+void scatter(const char* call, vector_buffer& target, const valid_positions& positions,
              const detail::columns& values);
 
 }  // namespace fusile::algorithms

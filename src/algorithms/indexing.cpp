@@ -4,20 +4,26 @@
 
 #include "algorithms/axes.hpp"
 #include "algorithms/writing.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "ops/bounds.hpp"
 #include "ops/checks.hpp"
-#include "ops/guards.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {
 namespace {
 
 using namespace algorithms;
-using enum ops::negative_indices;
+
+array positions_along(const char* call, const array& x, const array& indices, std::size_t axis) {
+  // With nothing to read, the positions would count as unused, and so go unchecked.
+  return ops::checked_positions(
+      call, indices, {x.shape()[axis], ops::negative_indices::from_end},
+      x.size() == 0 ? ops::check_scope::all_elements : ops::check_scope::used_elements);
+}
 
 array flat_nonzero(const char* call, const array& x) {
   const array positions = counting(call, x.shape(), x.device());
-  return ops::compact(call, {.riders = {positions}}, ops::converted(call, x, boolean)).front();
+  return ops::compact(call, {.payload = {positions}}, ops::converted(call, x, boolean)).front();
 }
 
 }  // namespace
@@ -29,8 +35,7 @@ array take(const array& x, const array& indices, std::optional<int> axis) {
     fail("take: indices of shape {} into shape {} would give more than {} axes", indices.shape(),
          x.shape(), max_rank);
   }
-  const array positions =
-      ops::guarded_positions("take", flattened(indices), x.shape()[along], from_end);
+  const array positions = positions_along("take", x, flattened(indices), along);
   return gather_along("take", x, lay_along(positions, along, x.ndim()), along)
       .reshape(replace_axes(x.shape(), along, along + 1, indices.shape()));
 }
@@ -50,8 +55,7 @@ array take_along_axis(const array& x, const array& indices, int axis) {
         "{} must broadcast",
         call, indices.shape(), x.shape(), along);
   }
-  return gather_along(call, x, ops::guarded_positions(call, indices, x.shape()[along], from_end),
-                      along);
+  return gather_along(call, x, positions_along(call, x, indices, along), along);
 }
 
 array filter(const array& x, const array& mask) {
@@ -64,7 +68,8 @@ array filter(const array& x, const array& mask) {
         leading, lengths);
   }
   if (leading == lengths) {
-    return ops::compact("filter", {.riders = {x}}, ops::converted("filter", mask, boolean)).front();
+    return ops::compact("filter", {.payload = {x}}, ops::converted("filter", mask, boolean))
+        .front();
   }
   const array rows = x.reshape(replace_axes(lengths, 0, leading.size(), mask.size()));
   return take_rows("filter", rows, flat_nonzero("filter", mask));

@@ -10,7 +10,7 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
 #include "algorithms/runs.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/exact.hpp"
 #include "ops/nodes.hpp"
@@ -205,7 +205,7 @@ array searchsorted(const array& sorted, const operand& values, side end) {
 array unique_values(const array& x) {
   const char* call = "unique_values";
   const columns sorted = ops::sort_by_first(call, {flattened(x)});
-  return ops::compact(call, {.riders = sorted},
+  return ops::compact(call, {.payload = sorted},
                       run_starts(call, sorted, previous_keys(call, sorted)))
       .front();
 }

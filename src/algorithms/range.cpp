@@ -2,7 +2,7 @@
 #include <fusile/iterators.hpp>
 
 #include "algorithms/writing.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/counters.hpp"

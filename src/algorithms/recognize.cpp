@@ -52,8 +52,8 @@ class leaf_pattern {
 
 /// The order of the operands, if `f` is one comparison of two numbers.
 std::optional<direction> comparison(const ops::traced_function& f, op code) {
-  if (f.printed || f.recipe.body.arguments.size() != 2) return {};
-  const leaf_pattern pattern(f.recipe.body, 0);
+  if (f.printed || f.closure.body.arguments.size() != 2) return {};
+  const leaf_pattern pattern(f.closure.body, 0);
   return pattern.result().code == code ? pattern.order_of(pattern.result()) : std::nullopt;
 }
 
@@ -112,8 +112,8 @@ bool is_plain_equality(const ops::traced_function& same) {
 std::vector<plain_operation> plain_operations(const ops::traced_function& combine) {
   if (combine.printed) return {};
   std::vector<plain_operation> found;
-  for (std::size_t leaf = 0; leaf < combine.recipe.body.results.size(); ++leaf) {
-    const auto operation = operation_on(leaf_pattern(combine.recipe.body, leaf));
+  for (std::size_t leaf = 0; leaf < combine.closure.body.results.size(); ++leaf) {
+    const auto operation = operation_on(leaf_pattern(combine.closure.body, leaf));
     if (!operation) return {};
     found.push_back(*operation);
   }

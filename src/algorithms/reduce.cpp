@@ -26,7 +26,8 @@ array position_of(const char* call, end_of_order wanted, const columns& items,
         const values later = part_of(both, state.size(), items.size());
         const values compared =
             wanted == end_of_order::least ? joined(later, earlier) : joined(earlier, later);
-        return select_element(f.call(less, compared).front(), part_of(both, state.size()), both);
+        return select_element(f.inline_function(less, compared).front(),
+                              part_of(both, state.size()), both);
       });
   const traced_function position =
       function_on(joined(state, state),
@@ -55,12 +56,12 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t room, std::int64_t capacity) {
+                                      std::int64_t reusable_length, std::int64_t capacity) {
   const bool is_equality = algorithms::is_plain_equality(*same);
   const algorithms::partial_totals totals(call, values, *combine);
   const columns runs =
       algorithms::reduce_runs(call, keys, next_keys, is_equality ? nullptr : same.get(),
-                              totals.states(), totals.combine(), room, capacity);
+                              totals.states(), totals.combine(), reusable_length, capacity);
   return {algorithms::part_of(runs, 0, keys.size()),
           totals.to_elements(call, algorithms::part_of(runs, keys.size()))};
 }

@@ -11,7 +11,7 @@ namespace {
 
 value are_alike(composer& f, const traced_function* same, const values& earlier,
                 const values& later) {
-  if (same != nullptr) return f.call(*same, joined(earlier, later)).front();
+  if (same != nullptr) return f.inline_function(*same, joined(earlier, later)).front();
   value all = earlier[0] == later[0];
   for (std::size_t i = 1; i < earlier.size(); ++i) all = all & (earlier[i] == later[i]);
   return all;
@@ -60,13 +60,15 @@ traced_function restarting(const columns& items, const traced_function& combine)
   const value earlier_restarts = f.code().argument(boolean);
   const values later = f.arguments_like(items);
   const value restarts = f.code().argument(boolean);
-  const values total = select_element(restarts, later, f.call(combine, joined(earlier, later)));
+  const values total =
+      select_element(restarts, later, f.inline_function(combine, joined(earlier, later)));
   return f.finish(joined(total, {earlier_restarts | restarts}));
 }
 
 columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
-                    const traced_function& combine, std::int64_t room, std::int64_t capacity) {
+                    const traced_function& combine, std::int64_t reusable_length,
+                    std::int64_t capacity) {
   // Where keys of one run cannot be told apart, its last will do, and the state stays small.
   const bool carries_keys = same != nullptr || std::ranges::any_of(keys, is_float, &array::dtype);
   const columns carried = carries_keys ? keys : columns();
@@ -83,20 +85,20 @@ columns reduce_runs(const char* call, const columns& keys, const columns& next,
   const value earlier_flags = f.code().argument(u32);
   const values later = f.arguments_like(state);
   const value later_flags = f.code().argument(u32);
-  const values total =
-      f.call(combine, joined(part_of(earlier, carried.size()), part_of(later, carried.size())));
+  const values total = f.inline_function(
+      combine, joined(part_of(earlier, carried.size()), part_of(later, carried.size())));
   const value restarts = ((earlier_flags & ends_last) | (later_flags & ends_inside)) != 0;
   const traced_function step = f.finish(
       joined(select_element(restarts, later, joined(part_of(earlier, 0, carried.size()), total)),
              {later_flags | ((earlier_flags | earlier_flags * 2) & ends_inside)}));
 
   const columns flagged = joined(state, {flags});
-  const columns riders = carries_keys ? columns() : keys;
+  const columns payload = carries_keys ? columns() : keys;
   const traced_function finish =
-      function_on(joined(joined(flagged, flagged), riders), [&](composer&, const values& given) {
+      function_on(joined(joined(flagged, flagged), payload), [&](composer&, const values& given) {
         return joined(part_of(given, 2 * flagged.size()), part_of(given, 0, state.size()));
       });
-  return ops::compact(call, {flagged, &step, riders, &finish}, ends, room, capacity);
+  return ops::compact(call, {flagged, &step, payload, &finish}, ends, reusable_length, capacity);
 }
 
 op for_type(op code, dtype type) {

@@ -22,7 +22,7 @@ traced_function restarting(const columns& items, const traced_function& combine)
 /// The first key of each run, then the total of its `items`. Waits, to learn the number of runs.
 columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
-                    const traced_function& combine, std::int64_t room = 0,
+                    const traced_function& combine, std::int64_t reusable_length = 0,
                     std::int64_t capacity = INT64_MAX);
 
 /// `code`, or for booleans its logical counterpart.

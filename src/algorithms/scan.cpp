@@ -18,19 +18,19 @@ columns running_totals(const char* call, const columns& items, const scan_rules&
   const columns& own = totals.states();
   const columns state = has_keys ? joined(own, {starts}) : own;
   const traced_function combine = has_keys ? restarting(own, totals.combine()) : totals.combine();
-  const columns riders = rules.is_exclusive ? columns{starts} : columns();
+  const columns payload = rules.is_exclusive ? columns{starts} : columns();
 
   const auto result = [&](composer& f, const values& given) {
     values total = part_of(given, rules.is_exclusive ? state.size() : 0, own.size());
     if (rules.initial.empty()) return totals.to_element(f, total);
     values initial;
     for (const scalar leaf : rules.initial) initial.push_back(f.parameter(leaf));
-    total = f.call(totals.combine(), joined(totals.from_element(f, initial), total));
+    total = f.inline_function(totals.combine(), joined(totals.from_element(f, initial), total));
     total = totals.to_element(f, total);
     return rules.is_exclusive ? select_element(given.back(), initial, total) : total;
   };
-  const traced_function finish = function_on(joined(joined(state, state), riders), result);
-  return ops::scan(call, {state, &combine, riders, &finish});
+  const traced_function finish = function_on(joined(joined(state, state), payload), result);
+  return ops::scan(call, {state, &combine, payload, &finish});
 }
 
 }  // namespace fusile::detail

@@ -69,15 +69,15 @@ columns fold_pieces(const char* call, const array& x, const std::optional<array>
       gather_along(call, expand_dims(ops::worth_storing(call, x), 0), rows[0], 1, reach::within);
 
   graph::reducer padded = unfinished(fold);
-  padded.lift =
-      function_on({items, rows[1]}, [&](composer& f, const values& given) {
-        values neutral;
-        for (const scalar part : fold.identity) neutral.push_back(f.code().literal(part));
-        return select_element(given[1], f.code().call(fold.lift, part_of(given, 0, 1)), neutral);
-      }).recipe.body;
+  padded.lift = function_on({items, rows[1]}, [&](composer& f, const values& given) {
+                  values neutral;
+                  for (const scalar part : fold.identity) neutral.push_back(f.code().literal(part));
+                  return select_element(
+                      given[1], f.code().inline_function(fold.lift, part_of(given, 0, 1)), neutral);
+                }).closure.body;
   const graph::node_ptr totals = ops::add_node(
-      call, home, graph::reduction{std::move(padded), 0b010}, replace_axes(x.shape(), 0, 1, count),
-      fold.lift.result_types(),
+      call, home, graph::reduction{std::move(padded), 0b010},
+      graph::outputs_like(replace_axes(x.shape(), 0, 1, count), fold.lift.result_types()),
       {items.state().values, ops::broadcast_view(call, rows[1].state().values, items.shape())});
   columns states;
   for (std::size_t part = 0; part < fold.identity.size(); ++part) {

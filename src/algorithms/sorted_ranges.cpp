@@ -21,17 +21,17 @@ class ordering {
   explicit ordering(const function_ptr& less) : less_(*less), plain_(plain_order(*less)) {}
 
   value operator()(composer& f, const values& a, const values& b) const {
-    if (!plain_) return f.call(less_, joined(a, b)).front();
+    if (!plain_) return f.inline_function(less_, joined(a, b)).front();
     // A plain comparison may widen its operands, but keeps integers and floats apart.
     if (a[0].type() != b[0].type() && !is_float(a[0].type()))
-      return f.call(less_, joined(a, b)).front();
+      return f.inline_function(less_, joined(a, b)).front();
     const dtype wider = size_of(a[0].type()) < size_of(b[0].type()) ? b[0].type() : a[0].type();
     return precedes(cast(wider, a[0]), cast(wider, b[0]), plain_ == direction::descending);
   }
 
   /// The first columns of `table`, as many as make a key.
   columns keys_of(const columns& table) const {
-    return part_of(table, 0, less_.recipe.body.arguments.size() / 2);
+    return part_of(table, 0, less_.closure.body.arguments.size() / 2);
   }
 
  private:
@@ -115,7 +115,7 @@ columns by_partner(const char* call, const columns& table, const columns& other,
     return {has_partner ? is_paired : !is_paired};
   };
   const array positions = counting(call, keys[0].size(), keys[0].device());
-  return ops::compact(call, {.riders = table},
+  return ops::compact(call, {.payload = table},
                       map_columns(call, joined({positions}, keys), is_kept)[0]);
 }
 
@@ -125,13 +125,13 @@ columns sorted_by(const char* call, const columns& table, const function_ptr& le
   if (const auto plain = plain_order(*less)) {
     return sort_numerically(call, table, plain == direction::descending);
   }
-  return ops::sort_by(call, table, less->recipe.body.arguments.size() / 2, *less);
+  return ops::sort_by(call, table, less->closure.body.arguments.size() / 2, *less);
 }
 
 std::int64_t sorted_length(const char* call, const columns& keys, const function_ptr& less) {
   if (keys.front().size() == 0) return 0;
   const columns neighbours = joined(rows_of(keys, range(1, {})), rows_of(keys, range(0, -1)));
-  return 1 + find_mark(call, ops::map(call, *less, neighbours).front());
+  return 1 + find_flag(call, ops::map(call, *less, neighbours).front());
 }
 
 array lower_bounds(const char* call, const columns& sorted, const columns& sought,

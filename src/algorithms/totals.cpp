@@ -39,7 +39,7 @@ columns totals_along(const char* call, columns states, std::size_t axis, const g
   }
   const traced_function finish =
       function_on(joined(states, states), [&](composer& f, const values& given) {
-        return f.code().call(fold.finish, part_of(given, 0, fold.identity.size()));
+        return f.code().inline_function(fold.finish, part_of(given, 0, fold.identity.size()));
       });
   columns totals = ops::scan(call, {states, &combine, {}, &finish});
   for (array& column : totals) column = move_axis(column, last, axis);
@@ -59,11 +59,11 @@ partial_totals::partial_totals(const char* call, const columns& items,
 }
 
 values partial_totals::from_element(composer& f, const values& element) const {
-  return product_ ? f.code().call(product_->lift, element) : element;
+  return product_ ? f.code().inline_function(product_->lift, element) : element;
 }
 
 values partial_totals::to_element(composer& f, const values& state) const {
-  return product_ ? f.code().call(product_->finish, state) : state;
+  return product_ ? f.code().inline_function(product_->finish, state) : state;
 }
 
 columns partial_totals::to_elements(const char* call, const columns& states) const {

@@ -6,7 +6,7 @@
 
 #include "algorithms/indexed.hpp"
 #include "algorithms/vector_state.hpp"
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 
 namespace fusile::detail {
 
@@ -21,10 +21,14 @@ struct transaction::change {
     return part.indices || part.mask || (std::abs(part.step) > 1 && part.count > 1);
   }
 
+  bool replaces_all() const {
+    return !has_gaps() && part.step == 1 && part.first == 0 && part.count == target->size();
+  }
+
   std::shared_ptr<vector_storage> target;
   selection part;
   columns values;
-  std::optional<algorithms::checked_positions> positions;
+  std::optional<algorithms::valid_positions> positions;
 };
 
 namespace {
@@ -71,17 +75,19 @@ vector_edit prepared(vector_storage& target, change_list changes) {
 }
 
 /// A bad index that is found later spoils the whole span of the write that it went into. So a write
-/// that leaves gaps waits for its guards, which need not pass for what its mask leaves out.
+/// that leaves gaps waits for its checks, which need not pass for what its mask leaves out.
 void seal(transaction::change& next) {
   const selection& part = next.part;
   if (part.mask) {
-    ops::seal_guards(part.call, *part.mask, ops::settling::now);
+    ops::seal_checks(part.call, *part.mask, ops::waiting_for::all_checks);
     for (array& leaf : next.values) {
-      if (ops::is_guarded(leaf)) leaf = where(*part.mask, leaf, scalar(leaf.dtype(), 0));
+      if (ops::has_open_checks(leaf)) leaf = where(*part.mask, leaf, scalar(leaf.dtype(), 0));
     }
   }
   for (const array& leaf : next.values) {
-    ops::seal_guards(part.call, leaf, next.has_gaps() ? ops::settling::now : ops::settling::later);
+    ops::seal_checks(
+        part.call, leaf,
+        next.has_gaps() ? ops::waiting_for::all_checks : ops::waiting_for::host_mistakes);
   }
 }
 
@@ -93,7 +99,7 @@ void transaction::add(const std::shared_ptr<vector_storage>& target, const selec
   if (part.count == 0) return;
   change next{target, part, call_site(part).converted(values, target->types()), {}};
   seal(next);
-  if (part.indices) next.positions = algorithms::check_positions(part, target->size());
+  if (part.indices) next.positions = algorithms::wait_for_positions(part, target->size());
   if (next.positions && next.positions->span == 0) return;
   changes_.push_back(std::make_shared<change>(std::move(next)));
 }
@@ -107,9 +113,15 @@ void transaction::commit() {
     if (std::ranges::count(targets, next->target.get()) == 0) targets.push_back(next->target.get());
   }
   std::ranges::sort(targets);
-  small_vector<std::unique_lock<runtime::checked_mutex>, 4> locks;
+  small_vector<std::unique_lock<base::checked_mutex>, 4> locks;
   for (vector_storage* target : targets) locks.emplace_back(target->state().lock);
 
+  // The commonest case needs no snapshot.
+  if (change* only = changes.size() == 1 ? changes[0].get() : nullptr;
+      only && only->replaces_all()) {
+    const char* call = only->part.call;
+    return only->target->state().assign(call, algorithms::detached(call, std::move(only->values)));
+  }
   small_vector<vector_edit, 2> edits;
   for (vector_storage* target : targets) edits.push_back(prepared(*target, changes));
   for (vector_edit& edit : edits) edit.commit();

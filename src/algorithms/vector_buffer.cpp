@@ -7,7 +7,7 @@
 #include <fusile/evaluation.hpp>
 
 #include "algorithms/writing.hpp"
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
 
@@ -48,10 +48,11 @@ void vector_buffer::resize(std::int64_t count) noexcept {
 }
 
 void vector_buffer::assign(columns values) noexcept {
-  const std::int64_t count = values.front().size();
+  size_ = filled_ = values.front().size();
   where_ = values.front().device();
-  pending_ = {0, count, std::move(values)};
-  resize(count);
+  arrays_ = std::move(values);
+  if (has_pending_write()) pending_ = {};
+  is_allocated_ = false;
 }
 
 columns vector_buffer::read(const char* call, std::int64_t first, std::int64_t count) {
@@ -93,7 +94,7 @@ void vector_buffer::scatter(const char* call, const array& positions, const colu
   columns next;
   for (const array& leaf : arrays_) {
     next.push_back(ops::scatter(call, leaf, positions, values[next.size()]));
-    if (!known.empty()) ops::drop_guards_at(next.back(), known);
+    if (!known.empty()) ops::drop_checks_at(next.back(), known);
   }
   arrays_ = std::move(next);
 }

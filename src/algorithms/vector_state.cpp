@@ -16,6 +16,17 @@ void vector_state::prepare_to_grow(const char* call, std::int64_t count) {
   if (on_host && count > on_host->capacity()) on_host->send(call, elements, 0, size);
 }
 
+void vector_state::assign(const char* call, columns values) {
+  if (on_host) {
+    vector_edit edit(call, *this, 0, values.front().size(), /*has_gaps=*/false);
+    edit.buffer().assign(std::move(values));
+    edit.prepare();
+    return edit.commit();
+  }
+  elements.assign(std::move(values));
+  publish();
+}
+
 void vector_state::publish() noexcept {
   size = elements.outline().size();
   home = elements.outline().where();

@@ -6,7 +6,7 @@
 
 #include "algorithms/element_cache.hpp"
 #include "algorithms/host_copy.hpp"
-#include "runtime/forks.hpp"
+#include "base/forks.hpp"
 
 // The library exports the rest of this namespace, but no public header declares these.
 namespace fusile::detail {
@@ -25,13 +25,16 @@ struct vector_state {
   /// Saves what the host copy holds, if a vector of `count` elements will have to drop it.
   [[gnu::visibility("hidden")]] void prepare_to_grow(const char* call, std::int64_t count);
 
+  /// Replaces all the elements, or on a failure none.
+  [[gnu::visibility("hidden")]] void assign(const char* call, columns values);
+
   /// Ends a change that may have altered the size or the device.
   [[gnu::visibility("hidden")]] void publish() noexcept;
 
   [[gnu::visibility("hidden")]] void drop_host_copy() noexcept;
 
   /// Even reads take it, since they send writes and keep pages.
-  runtime::checked_mutex lock;
+  base::checked_mutex lock;
   algorithms::element_cache elements;
   std::shared_ptr<algorithms::host_copy> on_host;
 

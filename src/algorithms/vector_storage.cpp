@@ -8,23 +8,23 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/indexed.hpp"
 #include "algorithms/vector_state.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 
 namespace fusile::detail {
 namespace {
 
 /// Empty if a vector of `length` has all the elements of a selection without indices.
 std::string shortfall(const selection& part, std::int64_t length, const char* role) {
-  std::int64_t room = 0;
+  std::int64_t available = 0;
   if (part.first >= 0 && part.first < length) {
-    room = (part.step > 0 ? length - 1 - part.first : -part.first) / part.step + 1;
+    available = (part.step > 0 ? length - 1 - part.first : -part.first) / part.step + 1;
   }
-  if (part.count <= room) return {};
+  if (part.count <= available) return {};
   return fmt::format(
       "{}: {} is too short: it needs {} elements, but has {} from position {} of a vector of {}",
-      part.call, role, part.count, room, part.first, length);
+      part.call, role, part.count, available, part.first, length);
 }
 
 void check_count(const char* call, std::int64_t count) {
@@ -51,7 +51,7 @@ std::int64_t vector_storage::capacity() const {
   return copy && copy->is_exposed ? copy->capacity() : state_->elements.outline().capacity();
 }
 
-std::int64_t vector_storage::room() const {
+std::int64_t vector_storage::reusable_length() const {
   const std::lock_guard held(state_->lock);
   return state_->elements.outline().has_pending_write() ? 0 : size();
 }
@@ -148,25 +148,16 @@ void vector_storage::assign(const char* call, const columns& values) {
       fail("{}: the array is {}, not {}; name its type, or convert it with astype", call,
            values[leaf].dtype(), types()[leaf]);
     }
-    ops::seal_guards(call, values[leaf]);
+    ops::seal_checks(call, values[leaf]);
   }
   columns taken = algorithms::detached(call, values);
   const std::lock_guard held(state_->lock);
-  if (state_->on_host) {
-    vector_edit edit(call, *state_, 0, values.front().size(), /*has_gaps=*/false);
-    edit.buffer().assign(std::move(taken));
-    edit.prepare();
-    return edit.commit();
-  }
-  // Nothing here can fail, and this way unsent writes are dropped without a transfer.
-  state_->elements.resize(0);
-  state_->elements.for_writing().assign(std::move(taken));
-  state_->publish();
+  state_->assign(call, std::move(taken));
 }
 
 void vector_storage::splice(const char* call, std::int64_t position, std::int64_t removed,
                             const columns& values) {
-  for (const array& leaf : values) ops::seal_guards(call, leaf);
+  for (const array& leaf : values) ops::seal_checks(call, leaf);
   const std::int64_t added = values.empty() ? 0 : values.front().size();
   const std::int64_t rest = position + removed;
 

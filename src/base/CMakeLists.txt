@@ -1,1 +1,1 @@
-target_sources(fusile_objects PRIVATE descriptor.cpp draft.cpp host_memory.cpp)
+target_sources(fusile_objects PRIVATE descriptor.cpp draft.cpp forks.cpp host_memory.cpp)

@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::string_view device_id = "cpu";
 
+/// Results must not depend on how many cores a process may use, so work is always cut for this
+/// many.
+constexpr int assumed_cores = 64;
+
 std::string processor_name() {
   constexpr std::string_view label = "model name\t: ";
   std::ifstream description("/proc/cpuinfo");
@@ -28,6 +32,7 @@ runtime::discovery discover() {
       .name = processor_name(),
       .api = fmt::format("LLVM {}", llvm::api::get().version()),
       .memory = base::own_cgroup_caps().capacity(),
+      .multiprocessors = assumed_cores,
       .open = [] { return std::make_unique<engine>(); },
   };
   return {.devices = {host}};

@@ -1,45 +1,57 @@
 #include "cpu/engine.hpp"
 
-#include "cpu/fold.hpp"
-#include "cpu/kernels.hpp"
-#include "cpu/merge_sort.hpp"
-#include "cpu/mtgp32.hpp"
-#include "cpu/product.hpp"
-#include "cpu/radix_sort.hpp"
-#include "cpu/scan.hpp"
-#include "cpu/scatter.hpp"
+#include "base/overloaded.hpp"
+#include "cpu/job.hpp"
 #include "runtime/counters.hpp"
-#include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
 
-void run_map(const launch& work) {
-  const tiling cut(work.planned);
-  tile_runner tiles(work.planned, work.buffers, cut);
-  const auto map = work.compile(tiles, define_map).function<tile_function>(map_name);
-  runtime::for_each_block(cut.groups(), cut.tiles_per_task(),
-                          [&](std::int64_t tile_number) { tiles.run(map, tile_number); });
+struct prepared_step final : runtime::prepared_step {
+  void launch(const runtime::launch_arguments& arguments) override {
+    run(arguments);
+    runtime::count_launch();
+  }
+
+  step_runner run;
+};
+
+step_runner in_one_go(std::shared_ptr<grouped_step> work) {
+  return [work = std::move(work)](const runtime::launch_arguments& arguments) {
+    work->bind(arguments);
+    work->run_groups(0, work->cut.groups());
+  };
+}
+
+step_runner prepare_library_call(const job& work, graph::routine name) {
+  switch (name) {
+    case graph::routine::matrix_product: return prepare_product(work);
+    case graph::routine::mtgp32: break;
+  }
+  return prepare_mtgp32(work);
 }
 
 }  // namespace
 
-void engine::run(const plan::step& planned, const runtime::bindings& buffers,
-                 runtime::kernel_cache& kernels, runtime::memory_pool& scratch) {
-  if (planned.ends_in<plan::mtgp32_draw>()) {
-    run_mtgp32(planned, buffers, *this, kernels, scratch);
-    return;
-  }
-  const launch work{planned, buffers, kernels, compiler_, scratch};
-  if (planned.ends_in<plan::stores>()) run_map(work);
-  if (planned.ends_in<plan::fold>()) run_fold(work);
-  if (planned.ends_in<plan::scan>()) run_scan(work);
-  if (planned.ends_in<plan::scatter>()) run_scatter(work);
-  if (planned.ends_in<plan::product>()) run_product(planned, buffers);
-  if (const auto* sorting = planned.ends_in<plan::sort>()) {
-    (sorting->compares ? run_merge_sort : run_radix_sort)(work);
-  }
-  runtime::count_launch();
+std::unique_ptr<runtime::prepared_step> engine::prepare(const plan::step& planned,
+                                                        plan::alignment /*aligned*/,
+                                                        runtime::kernel_cache& kernels) {
+  auto made = std::make_unique<prepared_step>();
+  const job work{planned, kernels, compiler_, *made};
+  made->run = std::visit(
+      overloaded{[&](const plan::map&) { return in_one_go(prepare_map(work)); },
+                 [&](const plan::fold&) { return in_one_go(prepare_fold(work)); },
+                 [&](const plan::row_stages&) { return prepare_row_stages(work); },
+                 [&](const plan::scan&) { return prepare_scan(work); },
+                 [&](const plan::scatter&) { return prepare_scatter(work); },
+                 [&](const plan::sort& sorting) {
+                   return sorting.compares ? prepare_merge_sort(work) : prepare_radix_sort(work);
+                 },
+                 [&](const plan::library_call& called) {
+                   return prepare_library_call(work, called.name);
+                 }},
+      planned.kind);
+  return made;
 }
 
 }  // namespace fusile::cpu

@@ -6,13 +6,14 @@
 
 namespace fusile::cpu {
 
-/// Compiles each step to one module, and runs its tiles to their end before it returns.
+/// Compiles steps by LLVM. A launch runs a step to its end before it returns.
 class engine final : public runtime::engine {
  public:
   runtime::queue& queue() override { return queue_; }
 
-  void run(const plan::step& planned, const runtime::bindings& buffers,
-           runtime::kernel_cache& kernels, runtime::memory_pool& scratch) override;
+  std::unique_ptr<runtime::prepared_step> prepare(const plan::step& planned,
+                                                  plan::alignment aligned,
+                                                  runtime::kernel_cache& kernels) override;
 
  private:
   host_queue queue_;

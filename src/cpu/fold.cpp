@@ -1,9 +1,8 @@
-#include "cpu/fold.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
+#include "cpu/job.hpp"
 #include "cpu/kernels.hpp"
 #include "runtime/threads.hpp"
 
@@ -32,77 +31,78 @@ std::vector<std::byte> repeat_state(const scalars& identity, const tiling& cut) 
   return all;
 }
 
-class fold_tree {
+class fold_tree final : public grouped_step {
  public:
-  fold_tree(const plan::fold& folded, const tiling& cut, const tile_runner& tiles,
-            loaded_module& code)
-      : cut_(cut),
-        tiles_(tiles),
-        accumulate_(code.function<tile_function>(accumulate_name)),
-        merge_(code.function<merge_function>(merge_name)),
-        finish_(code.function<tile_function>(finish_name)),
-        identities_(repeat_state(folded.identity, cut)) {}
+  explicit fold_tree(const job& work)
+      : grouped_step(work, define_fold),
+        identities_(repeat_state(planned.first_fold()->identity, cut)) {}
 
-  void run_group(std::int64_t group) const {
-    group_states totals;
-    std::byte* states = totals.bytes.data();
-    fold_tiles(group * cut_.tiles_per_group(), cut_.tiles_per_group(), states);
-    fold_lanes(states);
-    tiles_.finish(finish_, group, states);
+  void bind(const runtime::launch_arguments& arguments) override {
+    grouped_step::bind(arguments);
+    accumulate_ = code.function<tile_function>(accumulate_name);
+    merge_ = code.function<merge_function>(merge_name);
+    finish_ = code.function<tile_function>(finish_name);
+  }
+
+  void run_groups(std::int64_t first, std::int64_t end) const override {
+    runtime::for_each_block(end - first, divide_up(cut.tiles_per_task(), cut.tiles_per_group()),
+                            [&](std::int64_t group) { run_group(first + group); });
   }
 
  private:
+  void run_group(std::int64_t group) const {
+    group_states totals;
+    std::byte* states = totals.bytes.data();
+    fold_tiles(group * cut.tiles_per_group(), cut.tiles_per_group(), states);
+    fold_lanes(states);
+    tiles.finish(finish_, group, states);
+  }
+
   void fold_tiles(std::int64_t first, std::int64_t count, std::byte* states) const {
-    if (count > cut_.tiles_per_leaf()) {
+    if (count > cut.tiles_per_leaf()) {
       fold_halves(first, count, states);
       return;
     }
     std::memcpy(states, identities_.data(), identities_.size());
-    for (std::int64_t i = 0; i < count; ++i) tiles_.run(accumulate_, first + i, states);
+    for (std::int64_t i = 0; i < count; ++i) tiles.run(accumulate_, first + i, states);
   }
 
   void fold_halves(std::int64_t first, std::int64_t count, std::byte* states) const {
-    const std::int64_t half = divide_up(count, cut_.tiles_per_leaf()) / 2 * cut_.tiles_per_leaf();
+    const std::int64_t half = divide_up(count, cut.tiles_per_leaf()) / 2 * cut.tiles_per_leaf();
     group_states later;
     const auto fold_earlier = [&] { fold_tiles(first, half, states); };
     const auto fold_later = [&] { fold_tiles(first + half, count - half, later.bytes.data()); };
-    if (half >= cut_.tiles_per_task()) {
+    if (half >= cut.tiles_per_task()) {
       runtime::run_both(fold_earlier, fold_later);
     } else {
       fold_earlier();
       fold_later();
     }
-    const tile rows = tiles_.state_rows(states, lane_count);
+    const tile rows = tiles.state_rows(states, lane_count);
     merge_(&rows, later.bytes.data(), 0);
   }
 
   /// Leaves each result's state in the first of its lanes.
   void fold_lanes(std::byte* states) const {
-    const std::int64_t results = cut_.kept_lanes();
-    for (std::int64_t shares = cut_.used_lanes() / results; shares > 1;) {
+    const std::int64_t results = cut.kept_lanes();
+    for (std::int64_t shares = cut.used_lanes() / results; shares > 1;) {
       const std::int64_t remaining = divide_up(shares, 2);
-      const tile rows = tiles_.state_rows(states, (shares - remaining) * results);
+      const tile rows = tiles.state_rows(states, (shares - remaining) * results);
       merge_(&rows, states, remaining * results);
       shares = remaining;
     }
   }
 
-  const tiling& cut_;
-  const tile_runner& tiles_;
-  tile_function accumulate_;
-  merge_function merge_;
-  tile_function finish_;
+  tile_function accumulate_ = nullptr;
+  merge_function merge_ = nullptr;
+  tile_function finish_ = nullptr;
   std::vector<std::byte> identities_;
 };
 
 }  // namespace
 
-void run_fold(const launch& work) {
-  const tiling cut(work.planned);
-  tile_runner tiles(work.planned, work.buffers, cut);
-  const fold_tree tree(*work.planned.folded(), cut, tiles, work.compile(tiles, define_fold));
-  runtime::for_each_block(cut.groups(), divide_up(cut.tiles_per_task(), cut.tiles_per_group()),
-                          [&](std::int64_t group) { tree.run_group(group); });
+std::shared_ptr<grouped_step> prepare_fold(const job& work) {
+  return std::make_shared<fold_tree>(work);
 }
 
 }  // namespace fusile::cpu

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "base/host_memory.hpp"
 #include "runtime/threads.hpp"
 
@@ -37,6 +39,10 @@ std::unique_ptr<runtime::allocation> host_queue::allocate(std::uint64_t bytes) {
 
 void host_queue::upload(runtime::location destination, std::span<const std::byte> bytes) {
   runtime::copy_on_threads(reinterpret_cast<std::byte*>(destination.address()), bytes);
+}
+
+void host_queue::clear(runtime::location start, std::uint64_t bytes) {
+  std::fill_n(reinterpret_cast<std::byte*>(start.address()), bytes, std::byte{});
 }
 
 void host_queue::download(runtime::location source, std::span<std::byte> bytes) {

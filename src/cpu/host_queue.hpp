@@ -10,6 +10,7 @@ class host_queue final : public runtime::queue {
   std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override;
   void upload(runtime::location destination, std::span<const std::byte> bytes) override;
   void download(runtime::location source, std::span<std::byte> bytes) override;
+  void clear(runtime::location start, std::uint64_t bytes) override;
   void flush() override {}
   void wait() override {}
 };

@@ -15,19 +15,19 @@
 namespace fusile::cpu {
 
 /// A value in LLVM IR. It formats as an operand: its type, then its name.
-struct operand {
+struct ir_value {
   std::string type;
   std::string name;
 };
 
-using operands = std::vector<operand>;
+using ir_values = std::vector<ir_value>;
 
 /// An i64 constant.
-operand integer(std::int64_t number);
+ir_value integer(std::int64_t number);
 
 /// Mutable local values. LLVM turns them into registers.
 struct variables {
-  operands slots;
+  ir_values slots;
   std::vector<std::string> types;
 };
 
@@ -42,7 +42,7 @@ class ir_writer {
 
   /// Writes an exported function that returns nothing.
   void define(std::string_view name, const std::vector<std::string>& parameter_types,
-              const std::function<void(const operands&)>& write_body);
+              const std::function<void(const ir_values&)>& write_body);
 
   /// The whole module.
   std::string text() const;
@@ -55,41 +55,42 @@ class ir_writer {
 
   /// Writes an instruction whose result is of `type`.
   template <class... Args>
-  operand let(const std::string& type, fmt::format_string<Args...> instruction, Args&&... args) {
+  ir_value let(const std::string& type, fmt::format_string<Args...> instruction, Args&&... args) {
     return name_result(type, fmt::format(instruction, std::forward<Args>(args)...));
   }
 
-  operand binary(std::string_view opcode, const operand& a, const operand& b);
-  operand convert(std::string_view opcode, const operand& from, const std::string& type);
-  operand select(const operand& condition, const operand& if_true, const operand& if_false);
-  operand advance(const operand& pointer, const operand& bytes);
-  operand load(const std::string& type, const operand& pointer, std::size_t byte_offset);
-  void store(const operand& value, const operand& pointer, std::size_t byte_offset);
+  ir_value binary(std::string_view opcode, const ir_value& a, const ir_value& b);
+  ir_value convert(std::string_view opcode, const ir_value& from, const std::string& type);
+  ir_value select(const ir_value& condition, const ir_value& if_true, const ir_value& if_false);
+  ir_value advance(const ir_value& pointer, const ir_value& bytes);
+  ir_value load(const std::string& type, const ir_value& pointer, std::size_t byte_offset);
+  void store(const ir_value& value, const ir_value& pointer, std::size_t byte_offset);
 
   /// Calls an intrinsic, and declares it.
-  operand call(const std::string& type, const std::string& intrinsic, const operands& arguments);
+  ir_value call_intrinsic(const std::string& type, const std::string& intrinsic,
+                          const ir_values& arguments);
 
-  variables declare(std::span<const operand> initial);
-  operands get(const variables& held);
-  void set(const variables& held, std::span<const operand> values);
+  variables declare(std::span<const ir_value> initial);
+  ir_values get(const variables& held);
+  void set(const variables& held, std::span<const ir_value> values);
 
   std::string new_label();
   void start_block(const std::string& label);
   void jump(const std::string& label);
-  void branch(const operand& condition, const std::string& if_true, const std::string& if_false);
+  void branch(const ir_value& condition, const std::string& if_true, const std::string& if_false);
 
   /// The results of whichever alternative `condition` picks. The other does not run.
-  operands choose(const operand& condition, const std::function<operands()>& if_true,
-                  const std::function<operands()>& if_false);
+  ir_values choose(const ir_value& condition, const std::function<ir_values()>& if_true,
+                   const std::function<ir_values()>& if_false);
 
-  void when(const operand& condition, const std::function<void()>& write_body);
+  void when(const ir_value& condition, const std::function<void()>& write_body);
 
   /// A loop over an i64 from `first` to below `last`.
-  void count(const operand& first, const operand& last, std::int64_t step,
-             const std::function<void(const operand&)>& write_body);
+  void count(const ir_value& first, const ir_value& last, std::int64_t step,
+             const std::function<void(const ir_value&)>& write_body);
 
  private:
-  operand name_result(const std::string& type, const std::string& instruction);
+  ir_value name_result(const std::string& type, const std::string& instruction);
   std::string new_name();
 
   std::int64_t lanes_;
@@ -103,8 +104,8 @@ class ir_writer {
 }  // namespace fusile::cpu
 
 template <>
-struct fmt::formatter<fusile::cpu::operand> : fmt::formatter<std::string> {
-  auto format(const fusile::cpu::operand& value, fmt::format_context& context) const {
+struct fmt::formatter<fusile::cpu::ir_value> : fmt::formatter<std::string> {
+  auto format(const fusile::cpu::ir_value& value, fmt::format_context& context) const {
     return fmt::formatter<std::string>::format(value.type + ' ' + value.name, context);
   }
 };

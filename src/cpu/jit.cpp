@@ -1,7 +1,7 @@
 #include "cpu/jit.hpp"
 
+#include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -71,6 +71,7 @@ loaded_module::loaded_module(std::span<const std::byte> object) : jit_(nullptr, 
   llvm::memory_buffer* consumed =
       api.CreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "kernel");
   check(api.OrcLLJITAddObjectFile(jit, library, consumed), "load a kernel");
+  address_of(anchor_name);
 }
 
 std::uint64_t loaded_module::address_of(std::string_view name) {
@@ -81,33 +82,38 @@ std::uint64_t loaded_module::address_of(std::string_view name) {
   return addresses_[symbol] = address;
 }
 
-jit_compiler::jit_compiler() : machine_(nullptr, api_.DisposeTargetMachine) {
+jit_compiler::jit_compiler() {
   require_room(0, "start LLVM");
   api_.initialize_host_target();
-  const std::string triple = take_message(api_.GetDefaultTargetTriple());
-  const std::string processor = take_message(api_.GetHostCPUName());
-  const std::string features = take_message(api_.GetHostCPUFeatures());
-  identity_ = fmt::format("{} {} {} {} {}", api_.name(), triple, processor, features, passes);
-
-  llvm::target* target = nullptr;
-  check_status("target " + triple, [&](char** message) {
-    return api_.GetTargetFromTriple(triple.c_str(), &target, message);
+  triple_ = take_message(api_.GetDefaultTargetTriple());
+  processor_ = take_message(api_.GetHostCPUName());
+  features_ = take_message(api_.GetHostCPUFeatures());
+  identity_ = fmt::format("{} {} {} {} {} {}", api_.name(), triple_, processor_, features_, passes,
+                          anchor_name);
+  check_status("target " + triple_, [&](char** message) {
+    return api_.GetTargetFromTriple(triple_.c_str(), &target_, message);
   });
-  machine_.reset(api_.CreateTargetMachine(target, triple.c_str(), processor.c_str(),
-                                          features.c_str(), llvm::default_optimisation,
-                                          llvm::default_relocation, llvm::jit_code_model));
-  if (!machine_) fail("cpu: {} has no code generator for {}", api_.name(), triple);
 }
 
 std::vector<std::byte> jit_compiler::compile(const std::string& source) {
   constexpr std::uint64_t bytes_per_character = 128;
   require_room(source.size() * bytes_per_character, "compile a kernel");
+  // One for each compile, since a target machine is not safe from several threads.
+  const llvm_handle<llvm::target_machine> machine(
+      api_.CreateTargetMachine(target_, triple_.c_str(), processor_.c_str(), features_.c_str(),
+                               llvm::default_optimisation, llvm::default_relocation,
+                               llvm::jit_code_model),
+      api_.DisposeTargetMachine);
+  if (!machine) fail("cpu: {} has no code generator for {}", api_.name(), triple_);
+  const std::string text =
+      fmt::format("{}define void @{}() nounwind {{\n  ret void\n}}\n", source, anchor_name);
+
   // The context owns the module.
   const llvm_handle<llvm::context> context(api_.ContextCreate(), api_.ContextDispose);
   llvm::module* parsed = nullptr;
   check_status("parse a kernel", [&](char** message) {
     llvm::memory_buffer* consumed =
-        api_.CreateMemoryBufferWithMemoryRangeCopy(source.data(), source.size(), "kernel");
+        api_.CreateMemoryBufferWithMemoryRangeCopy(text.data(), text.size(), "kernel");
     return api_.ParseIRInContext(context.get(), consumed, &parsed, message);
   });
   check_status("verify a kernel", [&](char** message) {
@@ -116,11 +122,11 @@ std::vector<std::byte> jit_compiler::compile(const std::string& source) {
 
   const llvm_handle<llvm::pass_options> options(api_.CreatePassBuilderOptions(),
                                                 api_.DisposePassBuilderOptions);
-  check(api_.RunPasses(parsed, passes, machine_.get(), options.get()), "optimise a kernel");
+  check(api_.RunPasses(parsed, passes, machine.get(), options.get()), "optimise a kernel");
 
   llvm::memory_buffer* emitted = nullptr;
   check_status("compile a kernel", [&](char** message) {
-    return api_.TargetMachineEmitToMemoryBuffer(machine_.get(), parsed, llvm::object_file, message,
+    return api_.TargetMachineEmitToMemoryBuffer(machine.get(), parsed, llvm::object_file, message,
                                                 &emitted);
   });
   const llvm_handle<llvm::memory_buffer> object(emitted, api_.DisposeMemoryBuffer);

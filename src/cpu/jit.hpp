@@ -13,12 +13,15 @@ namespace fusile::cpu {
 template <class Handle>
 using llvm_handle = std::unique_ptr<Handle, void (*)(Handle*)>;
 
+/// A function that every module has. Looking it up links the module.
+inline constexpr std::string_view anchor_name = "anchor";
+
 /// An object file, linked into this process. Each has a JIT of its own, so names never collide.
 class loaded_module final : public runtime::kernel {
  public:
   explicit loaded_module(std::span<const std::byte> object);
 
-  /// Throws `error` if the module lacks the function, or cannot be linked.
+  /// Throws `error` if the module lacks the function. It needs the device's lock.
   template <class Pointer>
   Pointer function(std::string_view name) {
     return reinterpret_cast<Pointer>(address_of(name));
@@ -43,7 +46,10 @@ class jit_compiler final : public runtime::compiler {
 
  private:
   const llvm::api& api_ = llvm::api::get();
-  llvm_handle<llvm::target_machine> machine_;
+  std::string triple_;
+  std::string processor_;
+  std::string features_;
+  llvm::target* target_ = nullptr;
   std::string identity_;
 };
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cpu::llvm {
 namespace {

@@ -1,7 +1,6 @@
-#include "cpu/merge_sort.hpp"
-
 #include <algorithm>
 
+#include "cpu/job.hpp"
 #include "cpu/merge_kernels.hpp"
 #include "cpu/sort_rows.hpp"
 #include "runtime/threads.hpp"
@@ -16,9 +15,10 @@ constexpr std::int64_t most_merged_rows = 1 << 15;
 
 class merge_sort {
  public:
-  merge_sort(const launch& work, loaded_module& code)
-      : rows_(work),
-        constants_(constants_of(work.planned, work.buffers)),
+  merge_sort(const plan::step& planned, const module_ref& code,
+             const runtime::launch_arguments& arguments)
+      : rows_(planned, arguments),
+        constants_(constants_of(planned, arguments)),
         merge_runs_(code.function<merge_runs_function>(merge_runs_name)),
         precedes_(code.function<precedes_function>(precedes_name)) {}
 
@@ -103,8 +103,11 @@ class merge_sort {
 
 }  // namespace
 
-void run_merge_sort(const launch& work) {
-  merge_sort(work, work.compile([&] { return write_merge_module(work.planned); })).run();
+step_runner prepare_merge_sort(const job& work) {
+  sort_rows::request_spare_copy(work);
+  return [planned = work.planned, code = work.request([&] {
+    return write_merge_module(work.planned);
+  })](const runtime::launch_arguments& arguments) { merge_sort(planned, code, arguments).run(); };
 }
 
 }  // namespace fusile::cpu

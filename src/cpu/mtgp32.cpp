@@ -1,11 +1,8 @@
-#include "cpu/mtgp32.hpp"
-
 #include <algorithm>
 #include <bit>
 
+#include "cpu/job.hpp"
 #include "math/mtgp32.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/memory_pool.hpp"
 #include "runtime/threads.hpp"
 
 namespace fusile::cpu {
@@ -63,17 +60,14 @@ class stream {
   std::array<word, window_words + chunk_words> words_;
 };
 
-void make_words(const plan::mtgp32_draw& draw, std::int64_t count, const word* state,
-                word* next_state, word* words) {
+void make_words(std::int64_t streams, std::int64_t first_stream, std::int64_t skipped,
+                std::int64_t count, const word* state, word* next_state, word* words) {
   constexpr std::int64_t length = chunk_words;
-  const auto first_stream = static_cast<std::int64_t>(draw.position / chunk_words % draw.streams);
-  const auto skipped = static_cast<std::int64_t>(draw.position % chunk_words);
-  const std::int64_t grain = std::min(words_per_task * draw.streams / count + 1, draw.streams);
-  runtime::for_each_block(draw.streams, grain, [&](std::int64_t turn) {
-    const std::size_t row = (first_stream + turn) % draw.streams * row_words;
+  const std::int64_t grain = std::min(words_per_task * streams / count + 1, streams);
+  runtime::for_each_block(streams, grain, [&](std::int64_t turn) {
+    const std::size_t row = (first_stream + turn) % streams * row_words;
     stream source(state + row);
-    for (std::int64_t start = turn * length - skipped; start < count;
-         start += draw.streams * length) {
+    for (std::int64_t start = turn * length - skipped; start < count; start += streams * length) {
       const chunk made = source.peek();
       const std::int64_t first = std::max<std::int64_t>(-start, 0);
       const std::int64_t end = std::min(count - start, length);
@@ -84,31 +78,49 @@ void make_words(const plan::mtgp32_draw& draw, std::int64_t count, const word* s
   });
 }
 
+/// The map that makes elements of the words, which are its only source. Null if they are the
+/// elements.
+std::shared_ptr<grouped_step> prepare_epilogue(const job& work) {
+  const plan::step& planned = work.planned;
+  if (planned.element.body[planned.element.results.front()].code == graph::op::argument)
+    return nullptr;
+  const plan::target& elements = planned.targets.front();
+  const shape count = planned.lengths.elements();
+  const plan::access in_order{graph::layout::row_major(count).strides, elements.at.offset, 0};
+  // The words are buffer 0 of this step's own launch, and the elements buffer 1.
+  return prepare_map(
+      work.for_part({.lengths = count,
+                     .sources = {{plan::source::kind::memory, u32, in_order, {0, u32, count}}},
+                     .scalars = planned.scalars,
+                     .element = planned.element,
+                     .targets = {{{1, elements.buffer.type, count}, in_order}}}));
+}
+
 }  // namespace
 
-void run_mtgp32(const plan::step& planned, const runtime::bindings& buffers,
-                runtime::engine& mapper, runtime::kernel_cache& kernels,
-                runtime::memory_pool& scratch) {
-  const std::int64_t count = planned.lengths.elements();
-  const plan::slot& elements = planned.targets.front().buffer;
-  const bool converts_in_place = size_of(elements.type()) == sizeof(word);
-  const auto held = converts_in_place ? nullptr : scratch.take(count * sizeof(word));
-  const std::uint64_t words = converts_in_place ? buffers.targets[0] : held->at().address();
-  make_words(*planned.ends_in<plan::mtgp32_draw>(), count,
-             std::bit_cast<const word*>(buffers.sources[0]),
-             std::bit_cast<word*>(buffers.targets[1]), std::bit_cast<word*>(words));
-  if (planned.element.body[planned.element.results.front()].code == graph::op::argument) {
-    runtime::count_launch();
-    return;
-  }
+step_runner prepare_mtgp32(const job& work) {
+  const std::int64_t count = work.planned.lengths.elements();
+  const bool converts_in_place = size_of(work.planned.targets.front().buffer.type) == sizeof(word);
+  if (!converts_in_place) work.prepared.add_scratch(count * sizeof(word));
 
-  const plan::access in_order = plan::access::of(graph::layout::row_major(count));
-  const plan::step conversion{.lengths = count,
-                              .sources = {{plan::source::kind::memory, u32, in_order, elements}},
-                              .scalars = planned.scalars,
-                              .element = planned.element,
-                              .targets = {{elements, in_order}}};
-  mapper.run(conversion, {{words}, {}, {buffers.targets[0]}}, kernels, scratch);
+  return [planned = work.planned, epilogue = prepare_epilogue(work), count,
+          converts_in_place](const runtime::launch_arguments& arguments) {
+    const plan::buffer_ref& state = planned.sources.front().buffer;
+    const std::uint64_t elements = arguments.address(planned.targets[0].buffer);
+    const std::uint64_t words = converts_in_place ? elements : arguments.scratch.front().address();
+    const auto argument = [&](std::size_t number) {
+      return static_cast<std::int64_t>(
+          arguments.value(planned.get<plan::library_call>()->arguments[number]));
+    };
+    make_words(state.elements() / row_words, argument(0), argument(1), count,
+               std::bit_cast<const word*>(arguments.address(state)),
+               std::bit_cast<word*>(arguments.address(planned.targets[1].buffer)),
+               std::bit_cast<word*>(words));
+    if (!epilogue) return;
+    const std::array addresses{words, elements};
+    epilogue->bind({arguments.values, addresses, {}, arguments.pool});
+    epilogue->run_groups(0, epilogue->cut.groups());
+  };
 }
 
 }  // namespace fusile::cpu

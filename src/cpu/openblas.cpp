@@ -10,8 +10,8 @@
 #include <mutex>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "graph/fail.hpp"
 #include "runtime/optional_library.hpp"
 #include "runtime/threads.hpp"
 

@@ -13,8 +13,8 @@ constexpr std::int64_t last_block = UINT64_MAX / philox_block_words;
 
 /// From four vectors a, b, c, d to a0 c0 a1 c1 ... b0 d0 b1 d1 ... Doing it twice gives
 /// a0 b0 c0 d0 a1 ...
-operands interleave_halves(ir_writer& ir, const operands& vectors) {
-  operands mixed;
+ir_values interleave_halves(ir_writer& ir, const ir_values& vectors) {
+  ir_values mixed;
   for (std::size_t i = 0; i < vectors.size(); ++i) {
     const std::int64_t first_lane = i % 2 * lane_count / 2;
     mixed.push_back(shuffle(ir, vectors[i / 2], vectors[i / 2 + 2], [&](std::int64_t lane) {
@@ -64,19 +64,19 @@ graph::function philox_element(dtype type) {
 
 void define_philox(ir_writer& ir) {
   const vector_function batch_words(philox_batch());
-  ir.define(philox_name, {"i64", "i64", "i64", "i64", "ptr"}, [&](const operands& in) {
-    const operand blocks = ir.binary("mul", in[3], integer(philox_batch_blocks));
-    ir.count(integer(0), blocks, philox_batch_blocks, [&](const operand& done) {
-      const operand first = splat(ir, u64, ir.binary("add", in[2], done));
-      const operands arguments{splat(ir, u64, in[0]), splat(ir, u64, in[1]),
-                               ir.binary("add", first, lane_numbers())};
-      const operands words = batch_words.apply(ir, {all_lanes()}, arguments);
+  ir.define(philox_name, {"i64", "i64", "i64", "i64", "ptr"}, [&](const ir_values& in) {
+    const ir_value blocks = ir.binary("mul", in[3], integer(philox_batch_blocks));
+    ir.count(integer(0), blocks, philox_batch_blocks, [&](const ir_value& done) {
+      const ir_value first = splat(ir, u64, ir.binary("add", in[2], done));
+      const ir_values arguments{splat(ir, u64, in[0]), splat(ir, u64, in[1]),
+                                ir.binary("add", first, lane_numbers())};
+      const ir_values words = batch_words.apply(ir, {all_lanes()}, arguments);
 
-      const operand block_bytes = integer(philox_block_words * size_of(u32));
-      operand address = ir.advance(in[4], ir.binary("mul", done, block_bytes));
+      const ir_value block_bytes = integer(philox_block_words * size_of(u32));
+      ir_value address = ir.advance(in[4], ir.binary("mul", done, block_bytes));
       for (auto next = words.begin(); next != words.end(); next += philox_block_words) {
-        const operands by_word(next, next + philox_block_words);
-        for (const operand& in_order : interleave_halves(ir, interleave_halves(ir, by_word))) {
+        const ir_values by_word(next, next + philox_block_words);
+        for (const ir_value& in_order : interleave_halves(ir, interleave_halves(ir, by_word))) {
           store_vector(ir, {u32, spacing::contiguous, address}, in_order, all_lanes());
           address = ir.advance(address, integer(lane_count * size_of(u32)));
         }
@@ -85,9 +85,9 @@ void define_philox(ir_writer& ir) {
   });
 }
 
-operand philox_elements(ir_writer& ir, dtype type, const operand& seed, const operand& stream,
-                        const operand& positions) {
-  const operands arguments{splat(ir, u64, seed), splat(ir, u64, stream), positions};
+ir_value philox_elements(ir_writer& ir, dtype type, const ir_value& seed, const ir_value& stream,
+                         const ir_value& positions) {
+  const ir_values arguments{splat(ir, u64, seed), splat(ir, u64, stream), positions};
   return vector_function(philox_element(type)).apply(ir, {all_lanes()}, arguments).front();
 }
 

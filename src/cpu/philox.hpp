@@ -14,7 +14,7 @@ inline constexpr std::string_view philox_name = "philox";
 void define_philox(ir_writer& ir);
 
 /// The u32 or u64 that starts at each of the word numbers in `positions`.
-operand philox_elements(ir_writer& ir, dtype type, const operand& seed, const operand& stream,
-                        const operand& positions);
+ir_value philox_elements(ir_writer& ir, dtype type, const ir_value& seed, const ir_value& stream,
+                         const ir_value& positions);
 
 }  // namespace fusile::cpu

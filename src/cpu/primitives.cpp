@@ -1,7 +1,7 @@
 #include "cpu/primitives.hpp"
 
+#include "base/fail.hpp"
 #include "cpu/vectors.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -9,11 +9,11 @@ namespace {
 using graph::op;
 
 /// LLVM calls the result of some operands poison, which would spread to masks and branches.
-operand freeze(ir_writer& ir, const operand& value) {
+ir_value freeze(ir_writer& ir, const ir_value& value) {
   return ir.let(value.type, "freeze {}", value);
 }
 
-operand convert(ir_writer& ir, const operand& value, dtype from, dtype to) {
+ir_value convert(ir_writer& ir, const ir_value& value, dtype from, dtype to) {
   const std::string type = vector_type(to, ir.lanes());
   const bool narrows = size_of(to) < size_of(from);
   if (is_float(from) && is_float(to)) return ir.convert(narrows ? "fptrunc" : "fpext", value, type);
@@ -25,29 +25,29 @@ operand convert(ir_writer& ir, const operand& value, dtype from, dtype to) {
   return ir.convert(is_signed_integer(from) ? "sext" : "zext", value, type);
 }
 
-operand multiply_high(ir_writer& ir, const operand& a, const operand& b) {
-  const operand wide_a = convert(ir, a, u32, u64);
-  const operand product = ir.binary("mul", wide_a, convert(ir, b, u32, u64));
+ir_value multiply_high(ir_writer& ir, const ir_value& a, const ir_value& b) {
+  const ir_value wide_a = convert(ir, a, u32, u64);
+  const ir_value product = ir.binary("mul", wide_a, convert(ir, b, u32, u64));
   return convert(ir, ir.binary("lshr", product, splat(ir, u64, integer(32))), u64, u32);
 }
 
 /// Processors divide no vectors of integers, but f64 holds the quotient of two u32 closely enough
 /// to truncate it.
-operand divide_unsigned(ir_writer& ir, const operand& a, const operand& b, dtype type) {
+ir_value divide_unsigned(ir_writer& ir, const ir_value& a, const ir_value& b, dtype type) {
   if (type == u32) {
-    const operand dividend = convert(ir, a, u32, f64);
+    const ir_value dividend = convert(ir, a, u32, f64);
     return convert(ir, ir.binary("fdiv", dividend, convert(ir, b, u32, f64)), f64, u32);
   }
-  const operand one = splat(ir, type, integer(1));
-  return ir.binary("udiv", a,
-                   ir.call(b.type, "umax." + intrinsic_suffix(type, ir.lanes()), {b, one}));
+  const ir_value one = splat(ir, type, integer(1));
+  return ir.binary(
+      "udiv", a, ir.call_intrinsic(b.type, "umax." + intrinsic_suffix(type, ir.lanes()), {b, one}));
 }
 
 }  // namespace
 
-operand write_primitive(ir_writer& ir, const graph::instruction& line, const graph::function& owner,
-                        const operands& values) {
-  operands in(graph::traits(line.code).arity);
+ir_value write_primitive(ir_writer& ir, const graph::instruction& line,
+                         const graph::function& owner, const ir_values& values) {
+  ir_values in(graph::traits(line.code).arity);
   for (std::size_t i = 0; i < in.size(); ++i) in[i] = values[line.operands[i]];
   const graph::instruction& last = owner.body[line.operands[in.size() - 1]];
   const bool is_by_literal = last.code == op::literal;
@@ -65,7 +65,8 @@ operand write_primitive(ir_writer& ir, const graph::instruction& line, const gra
     return ir.let(vector_type(boolean, ir.lanes()), "{} {}, {}", opcode, in[0], in[1].name);
   };
   const auto intrinsic = [&](const char* name) {
-    return ir.call(in[0].type, fmt::format("{}.{}", name, intrinsic_suffix(type, ir.lanes())), in);
+    return ir.call_intrinsic(in[0].type,
+                             fmt::format("{}.{}", name, intrinsic_suffix(type, ir.lanes())), in);
   };
 
   switch (line.code) {

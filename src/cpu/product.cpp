@@ -1,9 +1,8 @@
-#include "cpu/product.hpp"
-
 #include <algorithm>
 #include <array>
 #include <memory>
 
+#include "cpu/job.hpp"
 #include "cpu/openblas.hpp"
 #include "runtime/threads.hpp"
 
@@ -152,10 +151,14 @@ void multiply_in_blocks(const product_batch& batch) {
 
 }  // namespace
 
-void run_product(const plan::step& planned, const runtime::bindings& buffers) {
-  runtime::for_each_batch(planned, buffers, [](const product_batch& batch) {
-    if (!multiply_with_openblas(batch)) multiply_in_blocks(batch);
-  });
+step_runner prepare_product(const job& work) {
+  return [planned = work.planned,
+          batches = runtime::batches_of(work.planned)](const runtime::launch_arguments& arguments) {
+    for (const product_batch& relative : batches) {
+      const product_batch batch = located(relative, planned, arguments);
+      if (!multiply_with_openblas(batch)) multiply_in_blocks(batch);
+    }
+  };
 }
 
 }  // namespace fusile::cpu

@@ -29,25 +29,26 @@ class radix_writer {
         type_(integer_type(size_of(key), false)),
         rank_(rank_function(key, type_, descending)) {}
 
-  void define_survey() {
-    ir_.define(survey_name, {"ptr", "i64", "ptr", "ptr"}, [&](const operands& in) {
-      const operand model = load_ranks({type_, spacing::broadcast, in[2]}, all_lanes());
-      const variables varying = ir_.declare(operands{{model.type, "zeroinitializer"}});
-      for_each_vector(in[0], in[1], [&](const operand&, const operand& ranks, const operand& mask) {
-        const operand changed = ir_.binary("xor", ir_.select(mask, ranks, model), model);
-        ir_.set(varying, operands{ir_.binary("or", ir_.get(varying).front(), changed)});
-      });
-      const operand all = ir_.call(vector_type(type_, 1),
-                                   "vector.reduce.or." + intrinsic_suffix(type_), ir_.get(varying));
+  void define_varying() {
+    ir_.define(varying_name, {"ptr", "i64", "ptr", "ptr"}, [&](const ir_values& in) {
+      const ir_value model = load_ranks({type_, spacing::broadcast, in[2]}, all_lanes());
+      const variables varying = ir_.declare(ir_values{{model.type, "zeroinitializer"}});
+      for_each_vector(
+          in[0], in[1], [&](const ir_value&, const ir_value& ranks, const ir_value& mask) {
+            const ir_value changed = ir_.binary("xor", ir_.select(mask, ranks, model), model);
+            ir_.set(varying, ir_values{ir_.binary("or", ir_.get(varying).front(), changed)});
+          });
+      const ir_value all = ir_.call_intrinsic(
+          vector_type(type_, 1), "vector.reduce.or." + intrinsic_suffix(type_), ir_.get(varying));
       ir_.store(ir_.convert("zext", all, "i64"), in[3], 0);
     });
   }
 
   void define_digits() {
-    ir_.define(digits_name, {"ptr", "i64", "i64", "ptr"}, [&](const operands& in) {
-      const operand shift = splat(ir_, type_, in[2]);
-      const auto store = [&](const operand& index, const operand& ranks, const operand& mask) {
-        const operand digits =
+    ir_.define(digits_name, {"ptr", "i64", "i64", "ptr"}, [&](const ir_values& in) {
+      const ir_value shift = splat(ir_, type_, in[2]);
+      const auto store = [&](const ir_value& index, const ir_value& ranks, const ir_value& mask) {
+        const ir_value digits =
             ir_.convert("trunc", ir_.binary("lshr", ranks, shift), vector_type(u8));
         store_vector(ir_, {u8, spacing::contiguous, ir_.advance(in[3], index)}, digits, mask);
       };
@@ -57,21 +58,21 @@ class radix_writer {
 
  private:
   using vector_visitor =
-      std::function<void(const operand& index, const operand& ranks, const operand& mask)>;
+      std::function<void(const ir_value& index, const ir_value& ranks, const ir_value& mask)>;
 
-  operand load_ranks(const place& keys, const operand& mask) {
+  ir_value load_ranks(const place& keys, const ir_value& mask) {
     return rank_.apply(ir_, {mask}, {load_vector(ir_, keys, mask)}).front();
   }
 
   /// Visits the whole vectors, then the ragged one.
-  void for_each_vector(const operand& keys, const operand& count, const vector_visitor& visit) {
-    const auto visit_at = [&](const operand& index, const operand& mask) {
-      const operand address = element_address(ir_, type_, keys, index);
+  void for_each_vector(const ir_value& keys, const ir_value& count, const vector_visitor& visit) {
+    const auto visit_at = [&](const ir_value& index, const ir_value& mask) {
+      const ir_value address = element_address(ir_, type_, keys, index);
       visit(index, load_ranks({type_, spacing::contiguous, address}, mask), mask);
     };
-    const operand whole = ir_.binary("and", count, integer(-lane_count));
+    const ir_value whole = ir_.binary("and", count, integer(-lane_count));
     ir_.count(integer(0), whole, lane_count,
-              [&](const operand& index) { visit_at(index, all_lanes()); });
+              [&](const ir_value& index) { visit_at(index, all_lanes()); });
     visit_at(whole, first_lanes(ir_, ir_.binary("sub", count, whole)));
   }
 
@@ -85,7 +86,7 @@ class radix_writer {
 std::string write_radix_module(dtype key, bool descending) {
   ir_writer ir;
   radix_writer functions(ir, key, descending);
-  functions.define_survey();
+  functions.define_varying();
   functions.define_digits();
   return ir.text();
 }

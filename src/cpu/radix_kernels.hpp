@@ -12,9 +12,9 @@
 namespace fusile::cpu {
 
 /// Finds the bits in which the ranks of `count` keys differ from that of the key at `model`.
-using survey_function = void (*)(const std::byte* keys, std::int64_t count, const std::byte* model,
-                                 std::uint64_t* varying);
-inline constexpr std::string_view survey_name = "survey";
+using varying_function = void (*)(const std::byte* keys, std::int64_t count, const std::byte* model,
+                                  std::uint64_t* varying);
+inline constexpr std::string_view varying_name = "varying";
 
 /// Writes the 8 bits from `shift` up of each key's rank.
 using digits_function = void (*)(const std::byte* keys, std::int64_t count, std::int64_t shift,

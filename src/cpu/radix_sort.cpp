@@ -1,11 +1,10 @@
-#include "cpu/radix_sort.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstring>
 #include <utility>
 
+#include "cpu/job.hpp"
 #include "cpu/radix_kernels.hpp"
 #include "cpu/sort_rows.hpp"
 #include "cpu/transpose.hpp"
@@ -62,12 +61,14 @@ void deal(std::span<const std::uint8_t> digits, std::uint64_t width, const std::
 
 class radix_sort {
  public:
-  radix_sort(const launch& work, loaded_module& code)
-      : rows_(work),
-        survey_(code.function<survey_function>(survey_name)),
+  /// The last piece of scratch memory has a histogram for each of `most_chunks`.
+  radix_sort(const plan::step& planned, const module_ref& code,
+             const runtime::launch_arguments& arguments, std::int64_t most_chunks)
+      : rows_(planned, arguments),
+        find_varying_(code.function<varying_function>(varying_name)),
         digits_(code.function<digits_function>(digits_name)),
-        most_chunks_(chunks_per_thread * runtime::thread_count()),
-        room_(work.scratch.take(chunks_of(rows_.all()) * sizeof(histogram))) {}
+        most_chunks_(most_chunks),
+        histograms_(elements_at<histogram>(arguments.scratch.back())) {}
 
   void run() const {
     if (rows_.all().size() <= most_lone_rows) {
@@ -80,15 +81,15 @@ class radix_sort {
  private:
   std::uint64_t varying_bits(row_range part, side from, std::int64_t model_row) const {
     std::uint64_t varying = 0;
-    survey_(rows_.element(from, 0, part.first), part.size(), rows_.element(from, 0, model_row),
-            &varying);
+    find_varying_(rows_.element(from, 0, part.first), part.size(),
+                  rows_.element(from, 0, model_row), &varying);
     return varying;
   }
 
   std::span<const std::uint8_t> find_digits(row_range part, side from, int shift,
-                                            std::uint8_t* room) const {
-    digits_(rows_.element(from, 0, part.first), part.size(), shift, room);
-    return {room, room + part.size()};
+                                            std::uint8_t* digit_bytes) const {
+    digits_(rows_.element(from, 0, part.first), part.size(), shift, digit_bytes);
+    return {digit_bytes, digit_bytes + part.size()};
   }
 
   /// Sends the piece from row `first` to `places` on the next side, and advances those.
@@ -115,10 +116,10 @@ class radix_sort {
 
   // Not inlined, so that each level of `sort_together` does not hold room for the digits.
   [[gnu::noinline]] void sort_alone(row_range part, side from) const {
-    std::array<std::uint8_t, most_lone_rows> room;
+    std::array<std::uint8_t, most_lone_rows> digit_bytes;
     for (std::uint64_t varying = varying_bits(part, from, part.first); varying != 0;) {
       const int shift = std::countr_zero(varying);
-      const auto digits = find_digits(part, from, shift, room.data());
+      const auto digits = find_digits(part, from, shift, digit_bytes.data());
       histogram places{};
       count_digits(digits, places);
       count_to_places({&places, 1}, part.first);
@@ -161,17 +162,17 @@ class radix_sort {
   /// Orders `part` by one digit, on the next side. Returns where each digit's rows end.
   histogram split(row_range part, side from, int shift) const {
     const auto for_each_piece = [&](row_range chunk, const auto& visit) {
-      std::array<std::uint8_t, piece_rows> room;
+      std::array<std::uint8_t, piece_rows> digit_bytes;
       for (std::int64_t first = chunk.first; first < chunk.end; first += piece_rows) {
         const row_range piece{first, std::min(first + piece_rows, chunk.end)};
-        visit(find_digits(piece, from, shift, room.data()), first);
+        visit(find_digits(piece, from, shift, digit_bytes.data()), first);
       }
     };
     for_each_chunk(part, [&](row_range chunk, histogram& counts) {
       counts = {};
       for_each_piece(chunk, [&](auto digits, std::int64_t) { count_digits(digits, counts); });
     });
-    const std::span chunks(elements_of<histogram>(*room_), chunks_of(part));
+    const std::span chunks(histograms_, chunks_of(part));
     count_to_places(chunks, part.first);
     for_each_chunk(part, [&](row_range chunk, histogram& places) {
       for_each_piece(
@@ -188,28 +189,33 @@ class radix_sort {
                       const std::function<void(row_range, histogram&)>& visit) const {
     const std::int64_t chunks = chunks_of(part);
     const auto start = [&](std::int64_t i) { return part.first + part.size() * i / chunks; };
-    runtime::for_each_block(chunks, 1, [&](std::int64_t i) {
-      visit({start(i), start(i + 1)}, elements_of<histogram>(*room_)[i]);
-    });
+    runtime::for_each_block(
+        chunks, 1, [&](std::int64_t i) { visit({start(i), start(i + 1)}, histograms_[i]); });
   }
 
   sort_rows rows_;
-  survey_function survey_;
+  varying_function find_varying_;
   digits_function digits_;
   std::int64_t most_chunks_;
 
   /// A histogram for each chunk of the part that is being split.
-  std::shared_ptr<runtime::buffer> room_;
+  histogram* histograms_;
 };
 
 }  // namespace
 
-void run_radix_sort(const launch& work) {
-  const auto write_source = [&] {
+step_runner prepare_radix_sort(const job& work) {
+  const module_ref code = work.request([&] {
     return write_radix_module(work.planned.sources.front().type,
-                              work.planned.ends_in<plan::sort>()->descending);
+                              work.planned.get<plan::sort>()->descending);
+  });
+  const std::int64_t most_chunks = std::min(work.planned.lengths.elements() / fewest_chunk_rows,
+                                            chunks_per_thread * runtime::thread_count());
+  sort_rows::request_spare_copy(work);
+  work.prepared.add_scratch(most_chunks * sizeof(histogram));
+  return [planned = work.planned, code, most_chunks](const runtime::launch_arguments& arguments) {
+    radix_sort(planned, code, arguments, most_chunks).run();
   };
-  radix_sort(work, work.compile(write_source)).run();
 }
 
 }  // namespace fusile::cpu

@@ -1,9 +1,8 @@
-#include "cpu/scan.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <utility>
 
+#include "cpu/job.hpp"
 #include "cpu/scan_kernels.hpp"
 #include "runtime/threads.hpp"
 
@@ -49,27 +48,31 @@ class growing_total {
 
 /// What a block holds, after the first pass; then what lies before it, for the second.
 struct block_summary {
-  std::int64_t marked;
-  std::int64_t unmarked;
+  std::int64_t flagged;
+  std::int64_t unflagged;
   scan_state total;
 };
 
+std::int64_t count_blocks(const tiling& cut) {
+  return divide_up(cut.groups(), cut.tiles_per_leaf());
+}
+
 class block_scan {
  public:
-  block_scan(const launch& work, const tiling& cut, const tile_runner& tiles, loaded_module& code)
-      : ending_(*work.planned.ends_in<plan::scan>()),
-        targets_(work.buffers.targets),
+  block_scan(const tiled_step& work, const runtime::launch_arguments& arguments,
+             std::int64_t round_blocks)
+      : kind_(*work.planned.get<plan::scan>()),
         capacity_(work.planned.targets.front().buffer.elements()),
-        cut_(cut),
-        tiles_(tiles),
-        scan_(code.function<tile_function>(scan_name)),
-        blocks_(divide_up(cut.groups(), cut.tiles_per_leaf())),
-        round_blocks_(partitions()
-                          ? blocks_
-                          : std::min(blocks_, round_blocks_per_thread * runtime::thread_count())),
-        room_(work.scratch.take(round_blocks_ * sizeof(block_summary))),
-        summaries_(elements_of<block_summary>(*room_)),
-        earlier_(code.function<join_function>(join_name), tiles.state_rows(nullptr, 1)) {}
+        cut_(work.cut),
+        tiles_(work.tiles),
+        scan_(work.code.function<tile_function>(scan_name)),
+        blocks_(count_blocks(work.cut)),
+        round_blocks_(round_blocks),
+        summaries_(elements_at<block_summary>(arguments.scratch.front())),
+        earlier_(work.code.function<join_function>(join_name), work.tiles.state_rows(nullptr, 1)) {
+    for (const plan::target& result : work.planned.targets)
+      targets_.push_back(arguments.address(result.buffer));
+  }
 
   void run() {
     for (std::int64_t first = 0; first < blocks_; first += round_blocks_) {
@@ -78,8 +81,7 @@ class block_scan {
   }
 
  private:
-  /// A partition takes one round: it must count all that is marked before it can place the rest.
-  bool partitions() const { return ending_.stores == scan_output::partition; }
+  bool partitions() const { return kind_.stores == scan_output::partition; }
 
   void run_round(std::int64_t first, std::int64_t count) {
     const std::int64_t grain = divide_up(cut_.tiles_per_task(), cut_.tiles_per_leaf());
@@ -93,7 +95,7 @@ class block_scan {
     });
     if (spares_last) summaries_[totalled] = before(first + totalled);
 
-    const std::int64_t skipped = ending_.stores == scan_output::last ? totalled : 0;
+    const std::int64_t skipped = kind_.stores == scan_output::last ? totalled : 0;
     runtime::for_each_block(count - skipped, grain, [&](std::int64_t i) {
       store(first + skipped + i, summaries_[skipped + i]);
     });
@@ -102,32 +104,32 @@ class block_scan {
   block_summary total(std::int64_t block) const {
     scan_progress progress;
     run_tiles(block, progress);
-    return {progress.marked, progress.unmarked, progress.running};
+    return {progress.flagged, progress.unflagged, progress.running};
   }
 
   block_summary before(std::int64_t block) const {
-    return {marked_, unmarked_, block > 0 ? earlier_.total() : scan_state{}};
+    return {flagged_, unflagged_, block > 0 ? earlier_.total() : scan_state{}};
   }
 
   /// Adds a block to what has gone by, and leaves in `summary` what came before it.
   void pass(std::int64_t block, block_summary& summary) {
     const block_summary own = std::exchange(summary, before(block));
-    marked_ += own.marked;
-    unmarked_ += own.unmarked;
+    flagged_ += own.flagged;
+    unflagged_ += own.unflagged;
     earlier_.append(own.total);
   }
 
   void store(std::int64_t block, const block_summary& start) const {
     scan_progress progress{.targets = targets_.data(),
-                           .marked = start.marked,
-                           .unmarked = marked_ + start.unmarked,
+                           .flagged = start.flagged,
+                           .unflagged = flagged_ + start.unflagged,
                            .capacity = capacity_,
                            .has_prefix = block > 0,
                            .prefix = start.total,
                            .previous = start.total};
     run_tiles(block, progress);
-    if (ending_.has_marks() && block == blocks_ - 1) {
-      *reinterpret_cast<std::int64_t*>(targets_.back()) = progress.marked;
+    if (kind_.has_flags() && block == blocks_ - 1) {
+      *reinterpret_cast<std::int64_t*>(targets_.back()) = progress.flagged;
     }
   }
 
@@ -139,28 +141,35 @@ class block_scan {
     }
   }
 
-  const plan::scan& ending_;
-  std::span<const std::uint64_t> targets_;
+  const plan::scan& kind_;
+  small_vector<std::uint64_t, 4> targets_;
   std::int64_t capacity_;
   const tiling& cut_;
   const tile_runner& tiles_;
   tile_function scan_;
   std::int64_t blocks_;
   std::int64_t round_blocks_;
-  std::shared_ptr<runtime::buffer> room_;
   block_summary* summaries_;
 
   growing_total earlier_;
-  std::int64_t marked_ = 0;
-  std::int64_t unmarked_ = 0;
+  std::int64_t flagged_ = 0;
+  std::int64_t unflagged_ = 0;
 };
 
 }  // namespace
 
-void run_scan(const launch& work) {
-  const tiling cut(work.planned);
-  tile_runner tiles(work.planned, work.buffers, cut);
-  block_scan(work, cut, tiles, work.compile(tiles, define_scan)).run();
+step_runner prepare_scan(const job& work) {
+  const auto tiled = std::make_shared<tiled_step>(work, define_scan);
+  // A partition takes one round: it must count all that is flagged before it can place the rest.
+  std::int64_t round_blocks = count_blocks(tiled->cut);
+  if (work.planned.get<plan::scan>()->stores != scan_output::partition) {
+    round_blocks = std::min(round_blocks, round_blocks_per_thread * runtime::thread_count());
+  }
+  work.prepared.add_scratch(round_blocks * sizeof(block_summary));
+  return [tiled, round_blocks](const runtime::launch_arguments& arguments) {
+    tiled->bind(arguments);
+    block_scan(*tiled, arguments, round_blocks).run();
+  };
 }
 
 }  // namespace fusile::cpu

@@ -16,22 +16,22 @@ class state_writer {
       : ir_(ir), types_(combine.result_types()), combine_(combine) {}
 
   /// The state at `words`, in every lane.
-  operands load(const operand& words) {
-    operands state;
+  ir_values load(const ir_value& words) {
+    ir_values state;
     for (std::size_t i = 0; i < types_.size(); ++i) {
       state.push_back(splat(ir_, types_[i], ir_.load("i64", words, i * word_bytes)));
     }
     return state;
   }
 
-  void store_first_lane(const operand& words, const operands& state) {
+  void store_first_lane(const ir_value& words, const ir_values& state) {
     for (std::size_t i = 0; i < types_.size(); ++i) {
       ir_.store(lane_bits(ir_, types_[i], state[i], integer(0)), words, i * word_bytes);
     }
   }
 
   /// One lane's state, in every lane.
-  operands spread(operands state, const operand& lane) {
+  ir_values spread(ir_values state, const ir_value& lane) {
     for (std::size_t i = 0; i < types_.size(); ++i) {
       state[i] = splat(ir_, types_[i], lane_bits(ir_, types_[i], state[i], lane));
     }
@@ -39,7 +39,7 @@ class state_writer {
   }
 
   /// Moves `state` up by `distance` lanes. The first lanes of `filling` take the room.
-  operands shift(operands state, std::int64_t distance, const operands& filling) {
+  ir_values shift(ir_values state, std::int64_t distance, const ir_values& filling) {
     for (std::size_t i = 0; i < types_.size(); ++i) {
       state[i] = shuffle(ir_, filling[i], state[i], [&](std::int64_t lane) {
         return lane < distance ? lane : lane_count + lane - distance;
@@ -48,23 +48,23 @@ class state_writer {
     return state;
   }
 
-  operands combine(const environment& around, operands earlier, const operands& later) {
+  ir_values combine(const environment& around, ir_values earlier, const ir_values& later) {
     earlier.insert(earlier.end(), later.begin(), later.end());
     return combine_.apply(ir_, around, earlier);
   }
 
-  operands combine_if(const operand& has_earlier, const environment& around,
-                      const operands& earlier, const operands& later) {
+  ir_values combine_if(const ir_value& has_earlier, const environment& around,
+                       const ir_values& earlier, const ir_values& later) {
     return ir_.choose(
         has_earlier, [&] { return combine(around, earlier, later); }, [&] { return later; });
   }
 
   /// In each lane, the total of the lanes up to it.
-  operands scan_lanes(environment around, operands state) {
+  ir_values scan_lanes(environment around, ir_values state) {
     for (std::int64_t distance = 1; distance < lane_count; distance *= 2) {
-      const operand reached = compare_lanes("uge", integer(distance));
+      const ir_value reached = compare_lanes("uge", integer(distance));
       around.mask = ir_.binary("and", around.mask, reached);
-      const operands joined = combine(around, shift(state, distance, state), state);
+      const ir_values joined = combine(around, shift(state, distance, state), state);
       for (std::size_t i = 0; i < state.size(); ++i) {
         state[i] = ir_.select(reached, joined[i], state[i]);
       }
@@ -72,7 +72,7 @@ class state_writer {
     return state;
   }
 
-  operand compare_lanes(std::string_view relation, const operand& number) {
+  ir_value compare_lanes(std::string_view relation, const ir_value& number) {
     return ir_.let(vector_type(boolean), "icmp {} {}, {}", relation, lane_numbers(),
                    splat(ir_, i64, number).name);
   }
@@ -89,7 +89,7 @@ class row_writer {
   row_writer(ir_writer& ir, const plan::step& planned, state_writer& states, tile_writer& tile)
       : ir_(ir),
         planned_(planned),
-        ending_(*planned.ends_in<plan::scan>()),
+        kind_(*planned.get<plan::scan>()),
         states_(states),
         tile_(tile),
         last_lane_(ir.binary("sub", tile.lanes(), integer(1))),
@@ -99,122 +99,122 @@ class row_writer {
         prefix_(states.load(field(offsetof(scan_progress, prefix)))),
         running_(ir.declare(states.load(field(offsetof(scan_progress, running))))),
         previous_(ir.declare(states.load(field(offsetof(scan_progress, previous))))),
-        numbers_(ir.declare(operands{number(number_offsets[0]), number(number_offsets[1]),
-                                     number(number_offsets[2])})) {}
+        numbers_(ir.declare(ir_values{number(number_offsets[0]), number(number_offsets[1]),
+                                      number(number_offsets[2])})) {}
 
   void write() {
     tile_.load_fixed_sources();
-    ir_.count(integer(0), tile_.turns(), 1, [&](const operand& turn) { write_turn(turn); });
+    ir_.count(integer(0), tile_.turns(), 1, [&](const ir_value& turn) { write_turn(turn); });
 
     states_.store_first_lane(field(offsetof(scan_progress, running)), ir_.get(running_));
     states_.store_first_lane(field(offsetof(scan_progress, previous)), ir_.get(previous_));
-    const operands numbers = ir_.get(numbers_);
+    const ir_values numbers = ir_.get(numbers_);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       ir_.store(numbers[i], tile_.states(), number_offsets[i]);
     }
   }
 
  private:
-  static constexpr std::array number_offsets{offsetof(scan_progress, marked),
-                                             offsetof(scan_progress, unmarked),
+  static constexpr std::array number_offsets{offsetof(scan_progress, flagged),
+                                             offsetof(scan_progress, unflagged),
                                              offsetof(scan_progress, has_running)};
 
-  operand field(std::size_t offset) { return ir_.advance(tile_.states(), integer(offset)); }
-  operand number(std::size_t offset) { return ir_.load("i64", tile_.states(), offset); }
-  operand is_set(const operand& flag) { return ir_.let("i1", "icmp ne {}, 0", flag); }
+  ir_value field(std::size_t offset) { return ir_.advance(tile_.states(), integer(offset)); }
+  ir_value number(std::size_t offset) { return ir_.load("i64", tile_.states(), offset); }
+  ir_value is_set(const ir_value& flag) { return ir_.let("i1", "icmp ne {}, 0", flag); }
 
-  void write_turn(const operand& turn) {
+  void write_turn(const ir_value& turn) {
     const environment& around = tile_.around();
     tile_.prefetch_next_tile(turn);
-    operands riders =
+    ir_values payload =
         vector_function(planned_.element).apply(ir_, around, tile_.load_sources(turn));
-    operand marks = around.mask;
-    if (ending_.has_marks()) {
-      marks = ir_.binary("and", marks, riders.back());
-      riders.pop_back();
+    ir_value flags = around.mask;
+    if (kind_.has_flags()) {
+      flags = ir_.binary("and", flags, payload.back());
+      payload.pop_back();
     }
-    const operands own(riders.begin(), riders.begin() + ending_.state_size());
-    riders.erase(riders.begin(), riders.begin() + ending_.state_size());
+    const ir_values own(payload.begin(), payload.begin() + kind_.state_size());
+    payload.erase(payload.begin(), payload.begin() + kind_.state_size());
 
-    const operands numbers = ir_.get(numbers_);
-    const operand has_running = is_set(numbers[2]);
-    const operands in_block =
+    const ir_values numbers = ir_.get(numbers_);
+    const ir_value has_running = is_set(numbers[2]);
+    const ir_values in_block =
         states_.combine_if(has_running, around, ir_.get(running_), states_.scan_lanes(around, own));
     ir_.set(running_, last_of(in_block));
 
-    const operand marked = count_lanes(ir_, marks);
-    operand stores = ir_.let("i1", "icmp ne {}, null", targets_);
-    if (ending_.stores == scan_output::kept) {
-      const operand end = ir_.binary("add", numbers[0], marked);
+    const ir_value flagged = count_lanes(ir_, flags);
+    ir_value stores = ir_.let("i1", "icmp ne {}, null", targets_);
+    if (kind_.stores == scan_output::kept) {
+      const ir_value end = ir_.binary("add", numbers[0], flagged);
       stores = ir_.binary("and", stores, ir_.let("i1", "icmp sle {}, {}", end, capacity_.name));
     }
     ir_.when(stores, [&] {
-      store(finish(own, in_block, has_running, riders), marks, numbers[0], numbers[1]);
+      store(finish(own, in_block, has_running, payload), flags, numbers[0], numbers[1]);
     });
 
-    const operand unmarked = ir_.binary("sub", tile_.lanes(), marked);
-    ir_.set(numbers_, operands{ir_.binary("add", numbers[0], marked),
-                               ir_.binary("add", numbers[1], unmarked), integer(1)});
+    const ir_value unflagged = ir_.binary("sub", tile_.lanes(), flagged);
+    ir_.set(numbers_, ir_values{ir_.binary("add", numbers[0], flagged),
+                                ir_.binary("add", numbers[1], unflagged), integer(1)});
   }
 
   /// A lane that is known when compiling is reached without going through memory.
-  operands last_of(const operands& state) {
+  ir_values last_of(const ir_values& state) {
     return ir_.choose(
         tile_.uses_all_lanes(), [&] { return states_.spread(state, integer(lane_count - 1)); },
         [&] { return states_.spread(state, last_lane_); });
   }
 
-  operands finish(const operands& own, const operands& in_block, const operand& has_running,
-                  const operands& riders) {
-    operands arguments = states_.combine_if(has_prefix_, tile_.around(), prefix_, in_block);
-    const operands previous = ir_.choose(
+  ir_values finish(const ir_values& own, const ir_values& in_block, const ir_value& has_running,
+                   const ir_values& payload) {
+    ir_values arguments = states_.combine_if(has_prefix_, tile_.around(), prefix_, in_block);
+    const ir_values previous = ir_.choose(
         ir_.binary("or", has_prefix_, has_running), [&] { return ir_.get(previous_); },
         [&] { return own; });
-    const operands before = states_.shift(arguments, 1, previous);
+    const ir_values before = states_.shift(arguments, 1, previous);
     ir_.set(previous_, last_of(arguments));
 
     arguments.insert(arguments.end(), before.begin(), before.end());
-    arguments.insert(arguments.end(), riders.begin(), riders.end());
-    return vector_function(ending_.finish).apply(ir_, tile_.around(), arguments);
+    arguments.insert(arguments.end(), payload.begin(), payload.end());
+    return vector_function(kind_.finish).apply(ir_, tile_.around(), arguments);
   }
 
-  void store(const operands& results, const operand& marks, const operand& marked,
-             const operand& unmarked) {
-    if (ending_.stores == scan_output::every) {
-      store_all(results, marked);
-    } else if (ending_.stores == scan_output::last) {
+  void store(const ir_values& results, const ir_value& flags, const ir_value& flagged,
+             const ir_value& unflagged) {
+    if (kind_.stores == scan_output::every) {
+      store_all(results, flagged);
+    } else if (kind_.stores == scan_output::last) {
       store_packed(results, states_.compare_lanes("eq", last_lane_), integer(0));
     } else {
-      store_packed(results, marks, marked);
+      store_packed(results, flags, flagged);
     }
-    if (ending_.stores == scan_output::partition) {
-      store_packed(results, ir_.binary("xor", marks, tile_.around().mask), unmarked);
+    if (kind_.stores == scan_output::partition) {
+      store_packed(results, ir_.binary("xor", flags, tile_.around().mask), unflagged);
     }
   }
 
-  place place_of(std::size_t target, const operand& position) {
-    const dtype type = planned_.targets[target].buffer.type();
-    const operand first = ir_.load("ptr", targets_, target * word_bytes);
+  place place_of(std::size_t target, const ir_value& position) {
+    const dtype type = planned_.targets[target].buffer.type;
+    const ir_value first = ir_.load("ptr", targets_, target * word_bytes);
     return {type, spacing::contiguous, element_address(ir_, type, first, position)};
   }
 
-  void store_all(const operands& results, const operand& position) {
-    tile_.with_mask([&](const operand& mask) {
+  void store_all(const ir_values& results, const ir_value& position) {
+    tile_.with_mask([&](const ir_value& mask) {
       for (std::size_t i = 0; i < results.size(); ++i) {
         store_vector(ir_, place_of(i, position), results[i], mask);
       }
-      return operands();
+      return ir_values();
     });
   }
 
   /// LLVM's compressing store branches on every lane where the processor has no instruction for
   /// it, and a whole vector would spill into another thread's part.
-  void store_packed(const operands& results, const operand& chosen, const operand& position) {
+  void store_packed(const ir_values& results, const ir_value& chosen, const ir_value& position) {
     std::vector<place> places;
     places.reserve(results.size());
     for (std::size_t i = 0; i < results.size(); ++i) places.push_back(place_of(i, position));
-    for_each_lane(ir_, chosen, ending_.finish.result_types(), results,
-                  [&](const operand& done, const operands& values) {
+    for_each_lane(ir_, chosen, kind_.finish.result_types(), results,
+                  [&](const ir_value& done, const ir_values& values) {
                     for (std::size_t i = 0; i < values.size(); ++i) {
                       const place& to = places[i];
                       ir_.store(values[i], element_address(ir_, to.type, to.address, done), 0);
@@ -224,14 +224,14 @@ class row_writer {
 
   ir_writer& ir_;
   const plan::step& planned_;
-  const plan::scan& ending_;
+  const plan::scan& kind_;
   state_writer& states_;
   tile_writer& tile_;
-  operand last_lane_;
-  operand targets_;
-  operand capacity_;
-  operand has_prefix_;
-  operands prefix_;
+  ir_value last_lane_;
+  ir_value targets_;
+  ir_value capacity_;
+  ir_value has_prefix_;
+  ir_values prefix_;
   variables running_;
   variables previous_;
 
@@ -242,14 +242,14 @@ class row_writer {
 }  // namespace
 
 void define_scan(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns) {
-  state_writer states(ir, planned.ends_in<plan::scan>()->combine);
-  ir.define(scan_name, {"ptr"}, [&](const operands& in) {
+  state_writer states(ir, planned.get<plan::scan>()->combine);
+  ir.define(scan_name, {"ptr"}, [&](const ir_values& in) {
     tile_writer tile(ir, planned, patterns, in[0]);
     tile.for_each_row([&] { row_writer(ir, planned, states, tile).write(); });
   });
-  ir.define(join_name, {"ptr", "ptr", "ptr"}, [&](const operands& in) {
+  ir.define(join_name, {"ptr", "ptr", "ptr"}, [&](const ir_values& in) {
     const tile_writer tile(ir, planned, {}, in[0]);
-    const operands earlier = states.load(in[1]);
+    const ir_values earlier = states.load(in[1]);
     states.store_first_lane(in[2], states.combine(tile.around(), earlier, states.load(in[2])));
   });
 }

@@ -17,11 +17,11 @@ struct scan_progress {
   /// The address of each target. If null, the kernel only totals and counts.
   const std::uint64_t* targets = nullptr;
 
-  /// Where the next results go. In a scan without marks, every element counts as marked.
-  std::int64_t marked = 0;
-  std::int64_t unmarked = 0;
+  /// Where the next results go. In a scan without flags, every element counts as flagged.
+  std::int64_t flagged = 0;
+  std::int64_t unflagged = 0;
 
-  /// The length of the targets. Marked elements that do not fit are only counted.
+  /// The length of the targets. Flagged elements that do not fit are only counted.
   std::int64_t capacity = 0;
 
   /// The total of all earlier blocks, and that of this block so far. They are kept apart because a

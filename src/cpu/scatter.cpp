@@ -1,14 +1,11 @@
-#include "cpu/scatter.hpp"
-
 #include <algorithm>
 
+#include "cpu/job.hpp"
 #include "cpu/tile_writer.hpp"
 #include "runtime/threads.hpp"
 
 namespace fusile::cpu {
 namespace {
-
-using graph::scatter_mode;
 
 /// A `tile_function`, whose `tile::states` points to a `destination`.
 constexpr std::string_view scatter_name = "scatter";
@@ -26,45 +23,41 @@ struct destination {
 constexpr std::int64_t longest_copied_target = 1 << 16;
 constexpr std::int64_t elements_per_copied_counter = 16;
 
-void write_update(ir_writer& ir, scatter_mode mode, const operand& is_shared,
-                  const operand& address, const operand& value) {
-  if (mode == scatter_mode::assign) {
-    ir.store(value, address, 0);
-    return;
-  }
-  const bool adds = mode == scatter_mode::add;
+void write_update(ir_writer& ir, bool adds, const ir_value& is_shared, const ir_value& address,
+                  const ir_value& value) {
   const auto atomically = [&] {
     ir.let(value.type, "atomicrmw {} {}, {} monotonic", adds ? "add" : "umax", address, value);
-    return operands();
+    return ir_values();
   };
   ir.choose(is_shared, atomically, [&] {
-    const operand old = ir.load(value.type, address, 0);
-    ir.store(adds ? ir.binary("add", old, value) : ir.call(old.type, "umax.i32", {old, value}),
-             address, 0);
-    return operands();
+    const ir_value old = ir.load(value.type, address, 0);
+    ir.store(
+        adds ? ir.binary("add", old, value) : ir.call_intrinsic(old.type, "umax.i32", {old, value}),
+        address, 0);
+    return ir_values();
   });
 }
 
 void define_scatter(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns) {
   const vector_function element(planned.element);
   const dtypes types = planned.element.result_types();
-  ir.define(scatter_name, {"ptr"}, [&](const operands& in) {
+  ir.define(scatter_name, {"ptr"}, [&](const ir_values& in) {
     tile_writer tile(ir, planned, patterns, in[0]);
     tile.for_each_row([&] {
-      const operand first = ir.load("ptr", tile.states(), offsetof(destination, first));
-      const operand length =
+      const ir_value first = ir.load("ptr", tile.states(), offsetof(destination, first));
+      const ir_value length =
           splat(ir, i64, ir.load("i64", tile.states(), offsetof(destination, length)));
-      const operand is_shared = ir.let(
+      const ir_value is_shared = ir.let(
           "i1", "icmp ne {}, 0", ir.load("i64", tile.states(), offsetof(destination, is_shared)));
-      const auto update = [&](const operand& /*done*/, const operands& lane) {
-        write_update(ir, planned.ends_in<plan::scatter>()->mode, is_shared,
+      const auto update = [&](const ir_value& /*done*/, const ir_values& lane) {
+        write_update(ir, planned.get<plan::scatter>()->adds, is_shared,
                      element_address(ir, types[1], first, lane[0]), lane[1]);
       };
 
       tile.load_fixed_sources();
-      ir.count(integer(0), tile.turns(), 1, [&](const operand& turn) {
-        const operands results = element.apply(ir, tile.around(), tile.load_sources(turn));
-        const operand in_range =
+      ir.count(integer(0), tile.turns(), 1, [&](const ir_value& turn) {
+        const ir_values results = element.apply(ir, tile.around(), tile.load_sources(turn));
+        const ir_value in_range =
             ir.let(vector_type(boolean), "icmp ult {}, {}", results[0], length.name);
         for_each_lane(ir, ir.binary("and", in_range, tile.around().mask), types, results, update);
       });
@@ -72,52 +65,72 @@ void define_scatter(ir_writer& ir, const plan::step& planned, std::span<const pa
   });
 }
 
-/// Adds the counters of one thread to the target. Zero changes nothing in either mode.
-void merge_copy(scatter_mode mode, const std::uint32_t* copy, std::span<std::uint32_t> target) {
+/// Adds the counters of one thread to the target. Zero changes neither a sum nor a maximum.
+void merge_copy(bool adds, const std::uint32_t* copy, std::span<std::uint32_t> target) {
   for (std::uint32_t& counter : target) {
-    counter = mode == scatter_mode::add ? counter + *copy : std::max(counter, *copy);
+    counter = adds ? counter + *copy : std::max(counter, *copy);
     ++copy;
+  }
+}
+
+std::int64_t pitch_of(std::int64_t length) { return divide_up(length, lane_count) * lane_count; }
+
+/// How many threads get a copy of the target, the first being the target itself. With 0, all update
+/// the target by atomics.
+std::int64_t count_copies(const tiled_step& work) {
+  const std::int64_t length = work.planned.targets.front().buffer.elements();
+  const auto shares = std::clamp<std::int64_t>(work.cut.groups() / work.cut.tiles_per_task(), 1,
+                                               runtime::thread_count());
+  const bool pays = length <= longest_copied_target &&
+                    (shares - 1) * pitch_of(length) <=
+                        work.planned.lengths.elements() / elements_per_copied_counter;
+  return pays ? shares : 0;
+}
+
+void run_scatter(const tiled_step& work, const runtime::launch_arguments& arguments,
+                 std::int64_t shares) {
+  const auto scatter = work.code.function<tile_function>(scatter_name);
+  const auto run_tile = [&](std::int64_t number, destination to) {
+    work.tiles.run(scatter, number, reinterpret_cast<std::byte*>(&to));
+  };
+  const plan::buffer_ref& counters = work.planned.targets.front().buffer;
+  auto* const target = reinterpret_cast<std::uint32_t*>(arguments.address(counters));
+  const std::int64_t length = counters.elements();
+  const std::int64_t tiles = work.cut.groups();
+  if (shares == 0) {
+    runtime::for_each_block(tiles, work.cut.tiles_per_task(),
+                            [&](std::int64_t number) { run_tile(number, {target, length, 1}); });
+    return;
+  }
+
+  const auto copy_of = [&](std::int64_t share) {
+    return share == 0 ? target
+                      : elements_at<std::uint32_t>(arguments.scratch.front()) +
+                            (share - 1) * pitch_of(length);
+  };
+  runtime::for_each_block(shares, 1, [&](std::int64_t share) {
+    if (share > 0) std::fill_n(copy_of(share), length, 0);
+    for (std::int64_t number = tiles * share / shares; number < tiles * (share + 1) / shares;
+         ++number) {
+      run_tile(number, {copy_of(share), length, 0});
+    }
+  });
+  for (std::int64_t share = 1; share < shares; ++share) {
+    merge_copy(work.planned.get<plan::scatter>()->adds, copy_of(share), {target, target + length});
   }
 }
 
 }  // namespace
 
-void run_scatter(const launch& work) {
-  const tiling cut(work.planned);
-  tile_runner tiles(work.planned, work.buffers, cut);
-  const auto scatter = work.compile(tiles, define_scatter).function<tile_function>(scatter_name);
-  const auto run_tile = [&](std::int64_t number, destination to) {
-    tiles.run(scatter, number, reinterpret_cast<std::byte*>(&to));
+step_runner prepare_scatter(const job& work) {
+  const auto tiled = std::make_shared<tiled_step>(work, define_scatter);
+  const std::int64_t shares = count_copies(*tiled);
+  const std::int64_t pitch = pitch_of(work.planned.targets.front().buffer.elements());
+  if (shares > 1) work.prepared.add_scratch((shares - 1) * pitch * sizeof(std::uint32_t));
+  return [tiled, shares](const runtime::launch_arguments& arguments) {
+    tiled->bind(arguments);
+    run_scatter(*tiled, arguments, shares);
   };
-
-  const scatter_mode mode = work.planned.ends_in<plan::scatter>()->mode;
-  auto* const target = reinterpret_cast<std::uint32_t*>(work.buffers.targets.front());
-  const std::int64_t length = work.planned.targets.front().buffer.elements();
-  const std::int64_t shares =
-      std::clamp<std::int64_t>(cut.groups() / cut.tiles_per_task(), 1, runtime::thread_count());
-  const std::int64_t pitch = divide_up(length, lane_count) * lane_count;
-  const bool copies_pay =
-      length <= longest_copied_target &&
-      (shares - 1) * pitch <= work.planned.lengths.elements() / elements_per_copied_counter;
-  if (mode == scatter_mode::assign || !copies_pay) {
-    runtime::for_each_block(cut.groups(), cut.tiles_per_task(),
-                            [&](std::int64_t number) { run_tile(number, {target, length, 1}); });
-    return;
-  }
-
-  const auto room = work.scratch.take((shares - 1) * pitch * sizeof(std::uint32_t));
-  auto* const copies = elements_of<std::uint32_t>(*room);
-  runtime::for_each_block(shares, 1, [&](std::int64_t share) {
-    std::uint32_t* const counters = share == 0 ? target : copies + (share - 1) * pitch;
-    if (share > 0) std::fill_n(counters, length, 0);
-    const std::int64_t end = cut.groups() * (share + 1) / shares;
-    for (std::int64_t number = cut.groups() * share / shares; number < end; ++number) {
-      run_tile(number, {counters, length, 0});
-    }
-  });
-  for (std::int64_t copy = 0; copy < shares - 1; ++copy) {
-    merge_copy(mode, copies + copy * pitch, {target, target + length});
-  }
 }
 
 }  // namespace fusile::cpu

@@ -4,14 +4,20 @@
 
 namespace fusile::cpu {
 
-sort_rows::sort_rows(const launch& work) : count_(work.planned.lengths.elements()) {
+void sort_rows::request_spare_copy(const job& work) {
+  for (const plan::source& column : work.planned.sources) {
+    work.prepared.add_scratch(work.planned.lengths.elements() * size_of(column.type));
+  }
+}
+
+sort_rows::sort_rows(const plan::step& planned, const runtime::launch_arguments& arguments)
+    : count_(planned.lengths.elements()) {
   auto& [sources, spare, targets] = columns_;
-  for (std::size_t i = 0; i < work.planned.sources.size(); ++i) {
-    widths_.push_back(size_of(work.planned.sources[i].type));
-    spare_.push_back(work.scratch.take(count_ * widths_.back()));
-    sources.push_back(reinterpret_cast<std::byte*>(work.buffers.sources[i]));
-    spare.push_back(elements_of<std::byte>(*spare_.back()));
-    targets.push_back(reinterpret_cast<std::byte*>(work.buffers.targets[i]));
+  for (std::size_t i = 0; i < planned.sources.size(); ++i) {
+    widths_.push_back(size_of(planned.sources[i].type));
+    sources.push_back(reinterpret_cast<std::byte*>(arguments.address(planned.sources[i].buffer)));
+    spare.push_back(elements_at<std::byte>(arguments.scratch[i]));
+    targets.push_back(reinterpret_cast<std::byte*>(arguments.address(planned.targets[i].buffer)));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "cpu/launch.hpp"
+#include "cpu/job.hpp"
 
 namespace fusile::cpu {
 
@@ -21,10 +21,13 @@ enum class side : std::uint8_t { sources, spare, targets };
 
 constexpr side next_after(side from) { return from == side::spare ? side::targets : side::spare; }
 
-/// The columns of a sort on each side. It owns the spare copy.
+/// The columns of a sort on each side.
 class sort_rows {
  public:
-  explicit sort_rows(const launch& work);
+  /// Asks for the spare copy, as the step's first pieces of scratch memory.
+  static void request_spare_copy(const job& work);
+
+  sort_rows(const plan::step& planned, const runtime::launch_arguments& arguments);
 
   row_range all() const { return {0, count_}; }
 
@@ -45,7 +48,6 @@ class sort_rows {
  private:
   std::int64_t count_;
   std::vector<std::int64_t> widths_;
-  std::vector<std::shared_ptr<runtime::buffer>> spare_;
   std::array<std::vector<std::byte*>, 3> columns_;
 };
 

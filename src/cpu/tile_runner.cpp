@@ -31,17 +31,17 @@ spacing spacing_of(std::span<const std::int64_t> offsets, std::int64_t unit) {
 }  // namespace
 
 std::vector<std::uint64_t> constants_of(const plan::step& planned,
-                                        const runtime::bindings& buffers) {
+                                        const runtime::launch_arguments& arguments) {
   std::vector<std::uint64_t> words;
-  words.reserve(planned.scalars.size() + buffers.tables.size());
-  for (const scalar& value : planned.scalars) words.push_back(value.bits());
-  words.insert(words.end(), buffers.tables.begin(), buffers.tables.end());
+  words.reserve(planned.scalars.size() + planned.tables.size());
+  for (const plan::scalar_ref& number : planned.scalars)
+    words.push_back(arguments.value(number.bits));
+  for (const plan::buffer_ref& table : planned.tables) words.push_back(arguments.address(table));
   return words;
 }
 
-tile_runner::tile_runner(const plan::step& planned, const runtime::bindings& buffers,
-                         const tiling& cut)
-    : planned_(planned), cut_(cut), constants_(constants_of(planned, buffers)) {
+tile_runner::tile_runner(const plan::step& planned, const tiling& cut)
+    : planned_(planned), cut_(cut) {
   const std::size_t accesses = planned.sources.size() + planned.targets.size();
   positions_.reserve(accesses);
   patterns_.reserve(accesses);
@@ -49,12 +49,8 @@ tile_runner::tile_runner(const plan::step& planned, const runtime::bindings& buf
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
     const plan::source& from = planned.sources[i];
     const std::int64_t size = size_of(from.type);
-    affine position{&from.at, buffers.sources[i], size};
-    if (from.from == kind::counter) position = {&from.at, 0, 1};
-    if (from.from == kind::philox) position = {&from.at, from.words.position, size / word_bytes};
-    add_access(position, cut.used_lanes());
-    walks_[i].philox_seed = from.words.seed;
-    walks_[i].philox_stream = from.words.stream;
+    const std::int64_t generated_unit = from.from == kind::philox ? size / word_bytes : 1;
+    add_access({&from.at, from.from == kind::memory ? size : generated_unit}, cut.used_lanes());
     patterns_[i].in_memory = from.from == kind::memory;
     try_staging(i);
 
@@ -65,26 +61,44 @@ tile_runner::tile_runner(const plan::step& planned, const runtime::bindings& buf
   }
   for (std::size_t i = 0; i < planned.targets.size(); ++i) {
     const plan::target& to = planned.targets[i];
-    const std::int64_t size = size_of(to.buffer.type());
-    add_access({&to.at, buffers.targets[i], size}, cut.kept_lanes());
+    const std::int64_t size = size_of(to.buffer.type);
+    add_access({&to.at, size}, cut.kept_lanes());
+  }
+}
+
+void tile_runner::bind(const runtime::launch_arguments& arguments, philox_function generate) {
+  generate_ = generate;
+  constants_ = constants_of(planned_, arguments);
+  for (affine& position : positions_)
+    position.origin = position.unit * arguments.value(position.at->offset);
+  for (std::size_t i = 0; i < planned_.sources.size(); ++i) {
+    const plan::source& from = planned_.sources[i];
+    if (from.from == kind::memory) positions_[i].origin += arguments.address(from.buffer);
+    if (from.from != kind::philox) continue;
+    positions_[i].origin += arguments.value(from.first_word());
+    walks_[i].philox_seed = arguments.value(from.seed);
+    walks_[i].philox_stream = arguments.value(from.stream());
+  }
+  for (std::size_t i = planned_.sources.size(); const plan::target& to : planned_.targets) {
+    positions_[i++].origin += arguments.address(to.buffer);
   }
 }
 
 void tile_runner::run(tile_function kernel, std::int64_t tile_number, std::byte* states) const {
-  window part;
+  extent part;
   locate(tile_number, part);
   if (staged_.empty()) {
-    call(kernel, part, states);
+    invoke(kernel, part, states);
   } else {
-    stage_and_call(kernel, part, states);
+    stage_and_invoke(kernel, part, states);
   }
 }
 
 void tile_runner::finish(tile_function kernel, std::int64_t group, std::byte* states) const {
-  window part;
+  extent part;
   locate(group * cut_.tiles_per_group(), part);
   if (cut_.turns_across()) {
-    call(kernel, part, states);
+    invoke(kernel, part, states);
     return;
   }
   tile results = state_rows(states, cut_.kept_lanes());
@@ -141,12 +155,12 @@ walk tile_runner::walk_of(std::int64_t along_stride, std::int64_t across_stride)
   return {.row_stride = across_stride, .turn_stride = along_stride};
 }
 
-void tile_runner::locate(std::int64_t tile_number, window& found) const {
+void tile_runner::locate(std::int64_t tile_number, extent& found) const {
   const coordinates first = cut_.first_coordinates(tile_number);
   const shape& lengths = planned_.lengths;
   for (std::size_t i = 0; i < positions_.size(); ++i) {
     const affine& position = positions_[i];
-    std::int64_t element = position.at->offset;
+    std::int64_t element = 0;
     for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
       element += first[axis] * position.at->strides[axis];
     }
@@ -160,13 +174,13 @@ void tile_runner::locate(std::int64_t tile_number, window& found) const {
 }
 
 // Not inlined, so that only steps which stage need the room on the stack.
-[[gnu::noinline]] void tile_runner::stage_and_call(tile_function kernel, window& part,
-                                                   std::byte* states) const {
-  alignas(cache_line) std::array<std::byte, max_staged_bytes> room;
+[[gnu::noinline]] void tile_runner::stage_and_invoke(tile_function kernel, extent& part,
+                                                     std::byte* states) const {
+  alignas(cache_line) std::array<std::byte, max_staged_bytes> staging;
   for (const auto& [source, offset, pitch] : staged_) {
     const plan::source& from = planned_.sources[source];
     const std::int64_t unit = positions_[source].unit;
-    const matrix<std::byte> rows{room.data() + offset, pitch};
+    const matrix<std::byte> rows{staging.data() + offset, pitch};
     std::uint64_t& start = part.starts[source];
     if (from.from == kind::memory) {
       transpose({reinterpret_cast<const std::byte*>(start), unit * from.at.strides[cut_.along()]},
@@ -176,17 +190,18 @@ void tile_runner::locate(std::int64_t tile_number, window& found) const {
       for (std::int64_t row = 0; row < part.length_across; ++row) {
         if (row > 0) start += unit * from.at.strides[*cut_.across()];
         const std::int64_t early = start % philox_block_words;
-        generate_(from.words.seed, from.words.stream, start / philox_block_words,
-                  divide_up(early + words, philox_batch_words), rows.at(row, -early * word_bytes));
+        generate_(walks_[source].philox_seed, walks_[source].philox_stream,
+                  start / philox_block_words, divide_up(early + words, philox_batch_words),
+                  rows.at(row, -early * word_bytes));
       }
     }
     start = reinterpret_cast<std::uint64_t>(rows.first);
   }
-  call(kernel, part, states);
+  invoke(kernel, part, states);
 }
 
 /// Calls `kernel` for the whole vectors along, then for the ragged one.
-void tile_runner::call(tile_function kernel, window& part, std::byte* states) const {
+void tile_runner::invoke(tile_function kernel, extent& part, std::byte* states) const {
   const bool turns_across = cut_.turns_across();
   tile piece = state_rows(states, 0);
   piece.walks = walks_.data();
@@ -194,7 +209,7 @@ void tile_runner::call(tile_function kernel, window& part, std::byte* states) co
   if (piece.rows == 1) piece.state_stride = 0;
   (turns_across ? piece.turns : piece.rows) = part.length_across;
 
-  const auto call_for = [&](std::int64_t vectors, std::int64_t coordinates_in_each) {
+  const auto invoke_for = [&](std::int64_t vectors, std::int64_t coordinates_in_each) {
     (turns_across ? piece.rows : piece.turns) = vectors;
     piece.lanes = coordinates_in_each * cut_.packed_lanes();
     kernel(&piece);
@@ -213,10 +228,10 @@ void tile_runner::call(tile_function kernel, window& part, std::byte* states) co
   const std::int64_t passes = goes_by_rows ? std::exchange(piece.rows, 1) : 1;
   for (std::int64_t pass = 0; pass < passes; ++pass) {
     if (pass > 0) move_by(1, -whole);
-    if (whole > 0) call_for(whole, cut_.coordinates_per_vector());
+    if (whole > 0) invoke_for(whole, cut_.coordinates_per_vector());
     if (rest == 0) return;
     move_by(turns_across ? whole : 0, turns_across ? 0 : whole);
-    call_for(1, rest);
+    invoke_for(1, rest);
   }
 }
 

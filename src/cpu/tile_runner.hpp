@@ -10,7 +10,7 @@ namespace fusile::cpu {
 
 /// What `tile::constants` points to.
 std::vector<std::uint64_t> constants_of(const plan::step& planned,
-                                        const runtime::bindings& buffers);
+                                        const runtime::launch_arguments& arguments);
 
 /// A step's buffers and sizes as a kernel takes them, one tile at a time.
 ///
@@ -18,13 +18,13 @@ std::vector<std::uint64_t> constants_of(const plan::step& planned,
 /// before each tile: transposed memory, and consecutive Philox words.
 class tile_runner {
  public:
-  tile_runner(const plan::step& planned, const runtime::bindings& buffers, const tiling& cut);
+  tile_runner(const plan::step& planned, const tiling& cut);
 
   /// One for each source, then for each target.
   std::span<const pattern> patterns() const { return patterns_; }
 
-  /// If any Philox source is staged, `run` needs the function that generates it.
-  void set_philox(philox_function generate) { generate_ = generate; }
+  /// Comes before the tiles of each launch. `generate` is needed if any Philox source is staged.
+  void bind(const runtime::launch_arguments& arguments, philox_function generate);
 
   /// Calls a kernel that loads the sources. `states` are those of the tile's group, in a fold.
   void run(tile_function kernel, std::int64_t tile_number, std::byte* states = nullptr) const;
@@ -36,11 +36,12 @@ class tile_runner {
   tile state_rows(std::byte* states, std::int64_t lanes) const;
 
  private:
-  /// The position of one source or target: `origin + unit * (its element's place by `at`)`.
+  /// The position of one source or target: `origin`, plus `unit` for each element that the strides
+  /// move it by.
   struct affine {
     const plan::access* at;
-    std::uint64_t origin;
     std::int64_t unit;
+    std::uint64_t origin = 0;
   };
 
   struct staged_source {
@@ -50,7 +51,7 @@ class tile_runner {
   };
 
   /// The part of a tile that lies inside the step.
-  struct window {
+  struct extent {
     std::array<std::uint64_t, plan::max_parameter_words> starts;
     std::int64_t length_along;
     std::int64_t length_across;
@@ -59,9 +60,9 @@ class tile_runner {
   void add_access(const affine& position, std::int64_t lanes);
   void try_staging(std::size_t source);
   walk walk_of(std::int64_t along_stride, std::int64_t across_stride) const;
-  void locate(std::int64_t tile_number, window& found) const;
-  void stage_and_call(tile_function kernel, window& part, std::byte* states) const;
-  void call(tile_function kernel, window& part, std::byte* states) const;
+  void locate(std::int64_t tile_number, extent& found) const;
+  void stage_and_invoke(tile_function kernel, extent& part, std::byte* states) const;
+  void invoke(tile_function kernel, extent& part, std::byte* states) const;
 
   const plan::step& planned_;
   const tiling& cut_;

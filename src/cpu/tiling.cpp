@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cpu/kernels.hpp"
+#include "cpu/transpose.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -24,6 +25,8 @@ constexpr std::int64_t most_tile_vectors = 256;
 /// How many batches one running state takes in a row. The error of a float sum grows with it.
 constexpr std::int64_t batches_per_leaf = 32;
 
+constexpr std::int64_t small_fold_elements = 1 << 16;
+
 /// The work of a task in vector instructions: some microseconds, as long as a thread takes to wake.
 constexpr std::int64_t task_cost = 1 << 16;
 
@@ -34,8 +37,8 @@ std::int64_t cost_per_vector(const plan::step& planned) {
   constexpr int assumed_loop_cost = 2000;
   const std::size_t accesses = planned.sources.size() + planned.targets.size();
   std::int64_t cost = planned.element.cost() + access_cost * accesses;
-  if (planned.folded()) cost += planned.folded()->combine.cost();
-  if (const auto* scanning = planned.ends_in<plan::scan>()) {
+  if (planned.first_fold()) cost += planned.first_fold()->combine.cost();
+  if (const auto* scanning = planned.get<plan::scan>()) {
     constexpr int combines_per_vector = 6;
     cost += combines_per_vector * scanning->combine.cost() + scanning->finish.cost();
   }
@@ -54,11 +57,11 @@ void append_last_first(std::vector<std::size_t>& axes, std::size_t first, std::s
 std::vector<std::size_t> lane_axes(const plan::step& planned) {
   const shape& lengths = planned.lengths;
   std::vector<std::size_t> axes;
-  if (!planned.folded()) {
+  if (!planned.first_fold()) {
     append_last_first(axes, 0, lengths.size());
     return axes;
   }
-  const std::size_t kept_rank = planned.folded()->kept_rank;
+  const std::size_t kept_rank = planned.first_fold()->kept_rank;
   const std::int64_t folded = std::accumulate(lengths.begin() + kept_rank, lengths.end(),
                                               std::int64_t{1}, std::multiplies());
   const bool has_many_short_folds =
@@ -67,7 +70,9 @@ std::vector<std::size_t> lane_axes(const plan::step& planned) {
     append_last_first(axes, 0, kept_rank);
     return axes;
   }
-  if (planned.folded()->runs_along_kept) axes.push_back(kept_rank - 1);
+  const plan::fold& folding = *planned.first_fold();
+  if (folding.is_ordered ? !folding.folds_last_axis : folding.runs_along_kept)
+    axes.push_back(kept_rank - 1);
   append_last_first(axes, kept_rank, lengths.size());
   return axes;
 }
@@ -76,16 +81,23 @@ std::vector<std::size_t> lane_axes(const plan::step& planned) {
 
 tiling::tiling(const plan::step& planned)
     : lengths_(planned.lengths),
-      kept_rank_(planned.folded() ? planned.folded()->kept_rank : lengths_.size()),
-      keeps_order_(planned.ends_in<plan::scan>() != nullptr) {
-  if (planned.folded()) {
-    for (const scalar& member : planned.folded()->identity) {
+      kept_rank_(planned.first_fold() ? planned.first_fold()->kept_rank : lengths_.size()),
+      keeps_order_(planned.get<plan::scan>() != nullptr),
+      is_ordered_fold_(planned.first_fold() != nullptr && planned.first_fold()->is_ordered) {
+  if (planned.first_fold()) {
+    for (const scalar& member : planned.first_fold()->identity) {
       state_vector_bytes_ += lane_count * size_of(member.type());
     }
   }
   choose_lanes(planned);
   choose_across(planned);
-  choose_size(planned);
+  if (is_ordered_fold_) {
+    choose_ordered_size(planned);
+  } else {
+    choose_size(planned);
+  }
+  tiles_per_task_ =
+      divide_up(task_cost, cost_per_vector(planned) * vectors_along_ * length_across_);
   count_tiles();
 }
 
@@ -139,9 +151,10 @@ void tiling::choose_across(const plan::step& planned) {
   }
   // Best is an axis that makes a scattered source consecutive, then the last that is long enough.
   const auto merit = [&](std::size_t axis) {
-    const bool transposes = std::ranges::any_of(planned.sources, [&](const plan::source& from) {
-      return is_scattered(from) && from.at.strides[axis] == 1;
-    });
+    const bool transposes =
+        !is_ordered_fold_ && std::ranges::any_of(planned.sources, [&](const plan::source& from) {
+          return is_scattered(from) && from.at.strides[axis] == 1;
+        });
     return std::pair(transposes, std::min(lengths_[axis], shortest_good_across));
   };
   for (std::size_t axis = turns_across() ? kept_rank_ : 0; axis < lengths_.size(); ++axis) {
@@ -151,11 +164,13 @@ void tiling::choose_across(const plan::step& planned) {
 }
 
 void tiling::choose_size(const plan::step& planned) {
-  const std::int64_t cost = cost_per_vector(planned);
-  std::int64_t transposed_bytes = 0;
-  for (const plan::source& from : planned.sources) {
-    if (is_transposed(from)) transposed_bytes += size_of(from.type);
-  }
+  // The size of a tile decides how a scan groups its elements, so for a total the shape stands in
+  // for the cost.
+  const bool is_ordered_total = keeps_order_ && planned.get<plan::scan>()->is_ordered_total();
+  const std::int64_t nominal_cost =
+      task_cost / most_tile_vectors * (lengths_.elements() < small_fold_elements ? 8 : 1);
+  const std::int64_t cost = is_ordered_total ? nominal_cost : cost_per_vector(planned);
+  const std::int64_t transposed_bytes = this->transposed_bytes(planned);
   const std::int64_t side = transposed_side(transposed_bytes);
   const std::int64_t vectors = std::clamp<std::int64_t>(
       task_cost / cost, 1, transposed_bytes > 0 ? side * side / lane_count : most_tile_vectors);
@@ -164,23 +179,23 @@ void tiling::choose_size(const plan::step& planned) {
   std::int64_t most_across = across_ ? lengths_[*across_] : 1;
 
   // A folded axis is limited by the length of a leaf, and a kept one by the room for states.
-  const std::int64_t batch = planned.folded() ? turns_per_batch(planned) : 1;
+  const std::int64_t batch = planned.first_fold() ? turns_per_batch(planned) : 1;
   const std::int64_t leaf_turns = batch * batches_per_leaf;
   const bool folds_across = across_ && is_folded(*across_);
-  if (planned.folded()) {
+  if (planned.first_fold()) {
     const std::int64_t most_states = max_tile_state_bytes / state_vector_bytes_;
     most_along = std::min(most_along, is_folded(along_) ? leaf_turns : most_states);
     most_across = std::min(most_across, folds_across ? leaf_turns : most_states);
   }
 
-  const std::int64_t room =
+  const std::int64_t tile_vectors =
       is_folded(along_) && folds_across ? std::min(vectors, leaf_turns) : vectors;
   if (transposed_bytes > 0 && !keeps_order_) {
     length_across_ = std::min(most_across, side);
-    vectors_along_ = std::clamp<std::int64_t>(room / length_across_, 1, most_along);
+    vectors_along_ = std::clamp<std::int64_t>(tile_vectors / length_across_, 1, most_along);
   } else {
-    vectors_along_ = std::min(most_along, room);
-    length_across_ = room / vectors_along_;
+    vectors_along_ = std::min(most_along, tile_vectors);
+    length_across_ = tile_vectors / vectors_along_;
     // A tile prefetches as much as it reads, from its end on. So a long row is folded to its end
     // before the next, in tiles of about one length.
     if (is_folded(along_) && vectors_along_ < row_vectors) {
@@ -197,7 +212,53 @@ void tiling::choose_size(const plan::step& planned) {
   const std::int64_t leaf_tiles =
       keeps_order_ ? vectors / (vectors_along_ * length_across_) : leaf_turns / folded_turns;
   tiles_per_leaf_ = std::max<std::int64_t>(leaf_tiles, 1);
-  tiles_per_task_ = divide_up(task_cost, cost * vectors_along_ * length_across_);
+}
+
+void tiling::choose_ordered_size(const plan::step& planned) {
+  const std::int64_t batch = turns_per_batch(planned);
+  // Shorter leaves let threads share a small fold, whose function may be costly.
+  const std::int64_t leaf_turns =
+      batch * batches_per_leaf / (lengths_.elements() < small_fold_elements ? 4 : 1);
+  const std::int64_t row_vectors = divide_up(lengths_[along_], coordinates_per_vector());
+  const std::int64_t whole_across = across_ ? lengths_[*across_] : 1;
+  const bool folds_across = across_ && is_folded(*across_);
+
+  // A kept axis has no say in the order, so its size suits the cost and the sources.
+  const std::int64_t most_states = max_tile_state_bytes / state_vector_bytes_;
+  const std::int64_t vectors =
+      std::clamp<std::int64_t>(task_cost / cost_per_vector(planned), 1, most_tile_vectors);
+  const std::int64_t transposed = transposed_bytes(planned);
+
+  if (is_folded(along_)) {
+    // A tile prefetches as much as it reads, from its end on. So a long row is cut evenly.
+    const std::int64_t tiles = divide_up(row_vectors, leaf_turns);
+    vectors_along_ = tiles == 1 ? row_vectors : divide_up(row_vectors, tiles * batch) * batch;
+    const std::int64_t kept_rows =
+        transposed > 0 ? cache_line / transposed : (tiles == 1 ? vectors / vectors_along_ : 1);
+    const std::int64_t rows =
+        folds_across ? leaf_turns / vectors_along_ : std::min(kept_rows, most_states);
+    length_across_ = std::clamp<std::int64_t>(rows, 1, whole_across);
+  } else {
+    const std::int64_t turns =
+        std::max(shortest_good_across, most_tile_vectors / row_vectors & -batch);
+    length_across_ = whole_across <= longest_short_fold
+                         ? whole_across
+                         : std::min({turns, leaf_turns, whole_across});
+    const std::int64_t wanted = transposed > 0 ? transposed_side(transposed) / lane_count : vectors;
+    vectors_along_ = std::min({row_vectors, most_states, wanted});
+  }
+  const std::int64_t folded_turns =
+      (is_folded(along_) ? vectors_along_ : 1) * (folds_across ? length_across_ : 1);
+  tiles_per_leaf_ = std::max<std::int64_t>(leaf_turns / folded_turns, 1);
+}
+
+/// What the transposed sources take for one element.
+std::int64_t tiling::transposed_bytes(const plan::step& planned) const {
+  std::int64_t bytes = 0;
+  for (const plan::source& from : planned.sources) {
+    if (is_transposed(from)) bytes += size_of(from.type);
+  }
+  return bytes;
 }
 
 void tiling::count_tiles() {

@@ -18,7 +18,9 @@ inline constexpr std::int64_t max_tile_state_bytes = std::int64_t{16} * 1024;
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// How a step is cut into vectors and tiles. It follows from the step alone, and never from the
-/// number of threads, so a fold is grouped in the same way on every run.
+/// number of threads, so a fold is grouped in the same way on every run. What decides the order of
+/// an ordered fold follows from its shape alone: the axes of the lanes, and the sizes along folded
+/// axes.
 ///
 /// Vectors advance `along` one axis. Axes too short to fill a vector are packed into its lanes
 /// whole. A tile is some vectors along, by some coordinates `across` a second axis.
@@ -59,6 +61,7 @@ class tiling {
   /// Tiles are numbered in row-major order. A group is the tiles that share their results.
   std::int64_t groups() const { return groups_; }
   std::int64_t tiles_per_group() const { return tiles_per_group_; }
+  std::int64_t tile_length(std::size_t axis) const { return tile_lengths_[axis]; }
   coordinates first_coordinates(std::int64_t tile_number) const;
 
   /// How many tiles are worth handing to another thread.
@@ -75,12 +78,15 @@ class tiling {
   void choose_lanes(const plan::step& planned);
   void choose_across(const plan::step& planned);
   void choose_size(const plan::step& planned);
+  void choose_ordered_size(const plan::step& planned);
+  std::int64_t transposed_bytes(const plan::step& planned) const;
   void count_tiles();
   bool is_scattered(const plan::source& from) const;
 
   shape lengths_;
   std::size_t kept_rank_;
   bool keeps_order_;
+  bool is_ordered_fold_;
 
   /// The axis of neighbouring lanes comes first.
   std::vector<std::size_t> packed_axes_;

@@ -5,7 +5,9 @@
 
 #include "cpu/primitives.hpp"
 #include "cpu/vectors.hpp"
+#include "graph/control_flow.hpp"
 #include "math/lower.hpp"
+#include "runtime/status_word.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 using graph::instruction;
 using graph::op;
 
-/// Marks what depends on an argument, or on a loop that lanes leave at different turns. The rest,
+/// Finds what depends on an argument, or on a loop that lanes leave at different turns. The rest,
 /// such as the counter of a loop over a table, needs neither masks nor gathers.
 std::vector<bool> find_varying(const graph::function& lowered) {
   std::vector<bool> varies(lowered.body.size());
@@ -52,7 +54,7 @@ class application {
         mask_(around.mask),
         values_(lowered.body.size()) {}
 
-  operands write(const operands& arguments) {
+  ir_values write(const ir_values& arguments) {
     for (std::size_t position = 0; position < lowered_.body.size(); ++position) {
       const instruction& line = lowered_.body[position];
       switch (line.code) {
@@ -61,10 +63,16 @@ class application {
         case op::loop_while: leave_unless(line.operands[0]); break;
         case op::loop_next: carry(line.operands[0], line.operands[1]); break;
         case op::loop_end: end_loop(); break;
+        case op::if_begin: begin_branch(position); break;
+        case op::if_else: switch_arms(); break;
+        case op::if_end: end_branch(); break;
+        case op::phi: break;
+        case op::write: write_element(line); break;
+        case op::report: report(line); break;
         default: values_[position] = compute(line);
       }
     }
-    operands results;
+    ir_values results;
     for (const std::uint32_t result : lowered_.results) results.push_back(values_[result]);
     return results;
   }
@@ -73,15 +81,25 @@ class application {
   struct open_loop {
     std::size_t first_variable;
     variables state;
-    operands next_state;
-    operand outer_mask;
+    ir_values next_state;
+    ir_value outer_mask;
     variables running;
     std::string head;
     std::string exit;
     bool diverges = false;
   };
 
-  operand compute(const instruction& line) {
+  struct open_branch {
+    graph::region parts;
+    ir_value condition;
+    ir_value outer_mask;
+    /// The results of the arm that is being written, and then of the first.
+    variables results;
+    ir_values first_results;
+    std::string after_arm;
+  };
+
+  ir_value compute(const instruction& line) {
     switch (line.code) {
       case op::literal: return splat(ir_, line.type, integer(line.immediate));
       case op::parameter: return splat(ir_, line.type, around_.parameters[line.immediate]);
@@ -92,15 +110,93 @@ class application {
     }
   }
 
-  operand read(const instruction& line) {
-    const operand& table = around_.tables[line.immediate];
-    const operand size = splat(ir_, i64, integer(size_of(line.type)));
-    const operand offsets = ir_.binary("mul", values_[line.operands[0]], size);
+  ir_value read(const instruction& line) {
+    const ir_value& table = around_.tables[line.immediate];
+    const ir_value size = splat(ir_, i64, integer(size_of(line.type)));
+    const ir_value offsets = ir_.binary("mul", values_[line.operands[0]], size);
     if (varies_[line.operands[0]] && ir_.lanes() > 1) {
       return load_vector(ir_, {line.type, spacing::strided, table, offsets}, mask_);
     }
-    const operand offset = ir_.lanes() > 1 ? lane_bits(ir_, i64, offsets, integer(0)) : offsets;
+    const ir_value offset = ir_.lanes() > 1 ? lane_bits(ir_, i64, offsets, integer(0)) : offsets;
     return load_vector(ir_, {line.type, spacing::broadcast, ir_.advance(table, offset)}, mask_);
+  }
+
+  /// Lanes store in their order, so of several that meet the last wins.
+  void write_element(const instruction& line) {
+    const ir_value size = splat(ir_, i64, integer(size_of(line.type)));
+    const ir_value offsets = ir_.binary("mul", values_[line.operands[0]], size);
+    store_vector(ir_, {line.type, spacing::strided, around_.tables[line.immediate], offsets},
+                 values_[line.operands[1]], mask_);
+  }
+
+  /// The greatest fault goes to the last field of a `runtime::status_word`.
+  void report(const instruction& line) {
+    const ir_value& faults = values_[line.operands[0]];
+    const ir_value is_set = ir_.let(mask_.type, "icmp ne {}, zeroinitializer", faults);
+    const ir_value failed = ir_.binary("and", mask_, is_set);
+    ir_.when(is_any(failed), [&] {
+      const ir_value word = ir_.advance(around_.tables[line.immediate],
+                                        integer(offsetof(runtime::status_word, any_fault)));
+      for_each_lane(ir_, failed, std::array{u64}, {faults},
+                    [&](const ir_value&, const ir_values& lane) {
+                      ir_.let("i64", "atomicrmw umax {}, {} monotonic", word, lane.front());
+                    });
+    });
+  }
+
+  ir_value is_any(const ir_value& lanes) {
+    return ir_.let("i1", "icmp ne {}, 0",
+                   ir_.convert("bitcast", lanes, fmt::format("i{}", ir_.lanes())));
+  }
+
+  /// Each arm runs under the mask of the lanes that take it, and is skipped if there are none.
+  void begin_branch(std::size_t position) {
+    const graph::region parts = graph::region_at(lowered_, position);
+    branches_.push_back({parts, values_[lowered_.body[position].operands[0]], mask_});
+    begin_arm(branches_.back().condition);
+  }
+
+  void begin_arm(const ir_value& takes_it) {
+    open_branch& branch = branches_.back();
+    ir_values zeros;
+    for (std::uint32_t phi = branch.parts.end + 1; phi < branch.parts.after; ++phi) {
+      zeros.push_back({vector_type(lowered_.body[phi].type, ir_.lanes()), "zeroinitializer"});
+    }
+    branch.results = ir_.declare(zeros);
+    branch.after_arm = ir_.new_label();
+    mask_ = ir_.binary("and", branch.outer_mask, takes_it);
+    const std::string arm = ir_.new_label();
+    ir_.branch(is_any(mask_), arm, branch.after_arm);
+    ir_.start_block(arm);
+  }
+
+  /// Gives this operand of each `phi`.
+  ir_values end_arm(int operand) {
+    const open_branch& branch = branches_.back();
+    ir_values results;
+    for (std::uint32_t phi = branch.parts.end + 1; phi < branch.parts.after; ++phi) {
+      results.push_back(values_[lowered_.body[phi].operands[operand]]);
+    }
+    ir_.set(branch.results, results);
+    ir_.jump(branch.after_arm);
+    ir_.start_block(branch.after_arm);
+    return ir_.get(branch.results);
+  }
+
+  void switch_arms() {
+    branches_.back().first_results = end_arm(1);
+    begin_arm(ir_.binary("xor", branches_.back().condition, splat(ir_, boolean, integer(1))));
+  }
+
+  void end_branch() {
+    const ir_values second_results = end_arm(2);
+    const open_branch& branch = branches_.back();
+    for (std::size_t i = 0; i < second_results.size(); ++i) {
+      values_[branch.parts.end + 1 + i] =
+          ir_.select(branch.condition, branch.first_results[i], second_results[i]);
+    }
+    mask_ = branch.outer_mask;
+    branches_.pop_back();
   }
 
   void begin_loop(std::size_t position) {
@@ -109,7 +205,7 @@ class application {
     const open_loop& loop = loops_.emplace_back(open_loop{
         .first_variable = first,
         .state = ir_.declare(std::span(values_).subspan(first, position - first)),
-        .next_state = operands(position - first),
+        .next_state = ir_values(position - first),
         .outer_mask = mask_,
         .running = ir_.declare({&mask_, 1}),
         .head = ir_.new_label(),
@@ -126,10 +222,9 @@ class application {
     open_loop& loop = loops_.back();
     loop.diverges = varies_[condition];
     if (loop.diverges) mask_ = ir_.binary("and", mask_, values_[condition]);
-    const operand bits = ir_.convert("bitcast", loop.diverges ? mask_ : values_[condition],
-                                     fmt::format("i{}", ir_.lanes()));
+    const ir_value goes_on = is_any(loop.diverges ? mask_ : values_[condition]);
     const std::string body = ir_.new_label();
-    ir_.branch(ir_.let("i1", "icmp ne {}, 0", bits), body, loop.exit);
+    ir_.branch(goes_on, body, loop.exit);
     ir_.start_block(body);
   }
 
@@ -153,9 +248,10 @@ class application {
   const environment& around_;
   const graph::function& lowered_;
   const std::vector<bool>& varies_;
-  operand mask_;
-  operands values_;
+  ir_value mask_;
+  ir_values values_;
   std::vector<open_loop> loops_;
+  std::vector<open_branch> branches_;
 };
 
 }  // namespace
@@ -163,8 +259,8 @@ class application {
 vector_function::vector_function(const graph::function& original)
     : lowered_(math::lower(original, {})), varies_(find_varying(lowered_)) {}
 
-operands vector_function::apply(ir_writer& ir, const environment& around,
-                                const operands& arguments) const {
+ir_values vector_function::apply(ir_writer& ir, const environment& around,
+                                 const ir_values& arguments) const {
   return application(ir, around, lowered_, varies_).write(arguments);
 }
 

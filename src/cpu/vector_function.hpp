@@ -8,11 +8,11 @@ namespace fusile::cpu {
 /// What a function sees besides its arguments.
 struct environment {
   /// The lanes whose results matter. The others read no table and keep no loop going.
-  operand mask;
+  ir_value mask;
 
   /// The bits of each parameter as an i64, and the address of each table.
-  operands parameters;
-  operands tables;
+  ir_values parameters;
+  ir_values tables;
 };
 
 /// A function that is applied to every lane of some vectors.
@@ -22,7 +22,7 @@ class vector_function {
   explicit vector_function(const graph::function& original);
 
   /// Writes its instructions in line, and returns its results.
-  operands apply(ir_writer& ir, const environment& around, const operands& arguments) const;
+  ir_values apply(ir_writer& ir, const environment& around, const ir_values& arguments) const;
 
  private:
   graph::function lowered_;

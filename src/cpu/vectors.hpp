@@ -15,34 +15,34 @@ std::string vector_type(dtype type, std::int64_t lanes = lane_count);
 std::string intrinsic_suffix(dtype type, std::int64_t lanes = lane_count);
 
 /// The mask of all lanes.
-operand all_lanes();
+ir_value all_lanes();
 
 /// The mask of the lanes below the i64 `count`.
-operand first_lanes(ir_writer& ir, const operand& count);
+ir_value first_lanes(ir_writer& ir, const ir_value& count);
 
 /// How many lanes a mask has, as an i64.
-operand count_lanes(ir_writer& ir, const operand& mask);
+ir_value count_lanes(ir_writer& ir, const ir_value& mask);
 
 /// The i64 vector 0, 1, 2, ...
-operand lane_numbers();
+ir_value lane_numbers();
 
 /// In every lane, the `type` whose representation is the low bits of the i64 `bits`.
-operand splat(ir_writer& ir, dtype type, const operand& bits);
+ir_value splat(ir_writer& ir, dtype type, const ir_value& bits);
 
 /// The representation of one lane, as an i64.
-operand lane_bits(ir_writer& ir, dtype type, const operand& vector, const operand& lane);
+ir_value lane_bits(ir_writer& ir, dtype type, const ir_value& vector, const ir_value& lane);
 
 /// A loop over the lanes of `mask`, in order. `write_body` gets the number of lanes done so far,
 /// and the lane's value in each vector, as it would lie in memory.
-void for_each_lane(ir_writer& ir, const operand& mask, std::span<const dtype> types,
-                   const operands& vectors,
-                   const std::function<void(const operand& done, const operands&)>& write_body);
+void for_each_lane(ir_writer& ir, const ir_value& mask, std::span<const dtype> types,
+                   const ir_values& vectors,
+                   const std::function<void(const ir_value& done, const ir_values&)>& write_body);
 
 /// Lane `i` of the result is lane `pick(i)` of `a` followed by `b`.
-operand shuffle(ir_writer& ir, const operand& a, const operand& b,
-                const std::function<std::int64_t(std::int64_t)>& pick);
+ir_value shuffle(ir_writer& ir, const ir_value& a, const ir_value& b,
+                 const std::function<std::int64_t(std::int64_t)>& pick);
 
-operand element_address(ir_writer& ir, dtype type, const operand& first, const operand& index);
+ir_value element_address(ir_writer& ir, dtype type, const ir_value& first, const ir_value& index);
 
 /// Where the lanes of a vector lie.
 struct place {
@@ -50,13 +50,13 @@ struct place {
   spacing lanes = spacing::contiguous;
 
   /// The address of lane 0. If the lanes are strided, `offsets` holds the bytes from it to each.
-  operand address;
-  operand offsets;
+  ir_value address;
+  ir_value offsets;
 };
 
 /// Lanes outside `mask` touch no memory. Lane 0 of a broadcast is read whatever the mask.
-operand load_vector(ir_writer& ir, const place& from, const operand& mask);
-void store_vector(ir_writer& ir, const place& to, const operand& value, const operand& mask);
+ir_value load_vector(ir_writer& ir, const place& from, const ir_value& mask);
+void store_vector(ir_writer& ir, const place& to, const ir_value& value, const ir_value& mask);
 
 /// Asks the cache for lane 0 of `from`, which need not exist.
 void prefetch(ir_writer& ir, const place& from);

@@ -1,6 +1,6 @@
+#include "base/fail.hpp"
 #include "cuda/devices.hpp"
 #include "cuda/sharing.hpp"
-#include "graph/fail.hpp"
 
 // The whole back end, in a build without CUDA's headers.
 namespace fusile::cuda {

@@ -1,6 +1,6 @@
 #include "cuda/api.hpp"
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::cuda {
 

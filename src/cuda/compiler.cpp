@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 #include <nvrtc.h>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/shared_library.hpp"
 
 namespace fusile::cuda {

@@ -13,7 +13,7 @@ namespace fusile::cuda {
 /// The kernel dialect as CUDA C++.
 std::string prelude();
 
-/// What every CUDA device has. An open one knows its cache too.
+/// What every CUDA device has. An open one knows its size and its cache too.
 const gpu::device_traits& traits();
 
 /// Compiles CUDA C++ to a cubin.

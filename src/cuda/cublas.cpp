@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/optional_library.hpp"
 
@@ -114,15 +114,16 @@ void queue(void* handle, const runtime::product_batch& batch, const runtime::bla
 
 }  // namespace
 
-bool cublas::multiply(const plan::step& planned, const runtime::bindings& buffers) {
-  const context::scope current(*owner_);
-  bool is_taken = false;
-  runtime::for_each_batch(planned, buffers, [&](const runtime::product_batch& batch) {
-    const auto forms = runtime::as_blas(batch);
-    is_taken = forms && functions() != nullptr;
-    if (is_taken) queue(handle(), batch, *forms);
-  });
-  return is_taken;
+gpu::vendor_launch cublas::prepare_product(const plan::step& planned) {
+  std::vector<runtime::product_batch> batches = runtime::batches_of(planned);
+  const auto forms = runtime::as_blas(batches.front());
+  if (!forms || functions() == nullptr) return {};
+  return [this, &planned, forms = *forms,
+          batches = std::move(batches)](const runtime::launch_arguments& arguments) {
+    const context::scope current(*owner_);
+    for (const runtime::product_batch& batch : batches)
+      queue(handle(), located(batch, planned, arguments), forms);
+  };
 }
 
 void* cublas::handle() {

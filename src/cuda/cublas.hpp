@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cuda/context.hpp"
+#include "gpu/driver.hpp"
 #include "runtime/product.hpp"
 
 namespace fusile::cuda {
@@ -13,8 +14,8 @@ class cublas {
   cublas(std::shared_ptr<const context> owner, CUstream stream)
       : owner_(std::move(owner)), stream_(stream) {}
 
-  /// Queues a `plan::product` and counts its launches, unless cuBLAS is absent or cannot take it.
-  bool multiply(const plan::step& planned, const runtime::bindings& buffers);
+  /// See `gpu::driver::prepare_vendor_call`.
+  gpu::vendor_launch prepare_product(const plan::step& planned);
 
  private:
   void* handle();

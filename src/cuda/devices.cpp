@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "base/fail.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/driver.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cuda {
 namespace {
@@ -55,6 +55,7 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .name = name_of(device),
           .api = fmt::format("CUDA {}.{}", cuda.major, cuda.minor),
           .memory = memory,
+          .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .open = [id] { return gpu::make_engine(open_driver(id)); }};
 }
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <vector>
 
+#include "base/fail.hpp"
 #include "cuda/context.hpp"
 #include "cuda/cublas.hpp"
 #include "gpu/staging.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cuda {
 namespace {
@@ -106,6 +106,9 @@ class stream_driver final : public gpu::driver {
   stream_driver(CUdevice device, std::unique_ptr<nvrtc_compiler> compiler)
       : compiler_(std::move(compiler)), context_(std::make_shared<context>(device)) {
     check(api().cuDeviceTotalMem(&total_bytes_, device), "measure the device's memory");
+    traits_.multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    traits_.threads_per_multiprocessor =
+        attribute_of(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     traits_.cache_bytes = attribute_of(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   }
 
@@ -114,15 +117,17 @@ class stream_driver final : public gpu::driver {
 
   work_stream stream() const { return {context_, stream_.get()}; }
 
-  const gpu::device_traits& traits() const override { return traits_; }
-  std::string prelude(bool /*uses_f64*/) const override { return cuda::prelude(); }
+  gpu::device_traits traits() const override { return traits_; }
+  std::string prelude(const gpu::device_traits& /*assumed*/, bool /*uses_f64*/) const override {
+    return cuda::prelude();
+  }
   std::string identity() const override { return compiler_->identity(); }
   bool outlives_statics() const override { return compiler_->outlives_statics(); }
 
   // With unified addressing, which every 64-bit process has, pinned memory has one address.
-  gpu::host_window window() const override {
-    return {static_cast<std::uint64_t*>(window_.get()),
-            reinterpret_cast<std::uint64_t>(window_.get())};
+  gpu::host_mailbox mailbox() const override {
+    return {static_cast<std::uint64_t*>(mailbox_.get()),
+            reinterpret_cast<std::uint64_t>(mailbox_.get())};
   }
 
   std::vector<std::byte> compile(const std::string& source) override {
@@ -179,11 +184,15 @@ class stream_driver final : public gpu::driver {
         "launch a kernel");
   }
 
-  bool multiply(const plan::step& planned, const runtime::bindings& buffers) override {
-    return blas_.multiply(planned, buffers);
+  gpu::vendor_launch prepare_vendor_call(const plan::step& planned) override {
+    switch (planned.get<plan::library_call>()->name) {
+      case graph::routine::matrix_product: return blas_.prepare_product(planned);
+      case graph::routine::mtgp32: break;
+    }
+    return {};
   }
 
-  // A stream holds nothing back. But the caller may read the window next, which a fork or a reset
+  // A stream holds nothing back. But the caller may read the mailbox next, which a fork or a reset
   // takes away.
   void flush() override { context_->check_alive(); }
 
@@ -197,7 +206,7 @@ class stream_driver final : public gpu::driver {
   shared_context context_;
   std::size_t total_bytes_ = 0;
   gpu::device_traits traits_ = cuda::traits();
-  owned<void*> window_ = make_pinned_memory(context_, 8 * gpu::max_launch_words);
+  owned<void*> mailbox_ = make_pinned_memory(context_, 8 * gpu::max_launch_words);
   owned<CUstream> stream_ = make_stream(context_);
   stream_copies copies_{context_, stream_.get()};
   gpu::staging staging_{copies_};

@@ -112,13 +112,10 @@ FUNCTION void warp_barrier() { __syncwarp(); }
 FUNCTION u32 count_bits(u32 bits) { return __popc(bits); }
 FUNCTION u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 
-// CUDA overloads its maths functions for both float types; floor, ceil and trunc need no new name.
+// CUDA overloads its maths functions for both float types, so those with our names need nothing.
 #define UNARY(name, builtin)                      \
   FUNCTION f32 name(f32 x) { return builtin(x); } \
   FUNCTION f64 name(f64 x) { return builtin(x); }
-#define BINARY(name, builtin)                               \
-  FUNCTION f32 name(f32 a, f32 b) { return builtin(a, b); } \
-  FUNCTION f64 name(f64 a, f64 b) { return builtin(a, b); }
 
 FUNCTION f32 mul_add(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
 FUNCTION f64 mul_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
@@ -127,63 +124,36 @@ UNARY(raw_abs, fabs)
 UNARY(round_even, rint)
 
 // The rest is for devices with `has_own_maths`.
-UNARY(own_cbrt, cbrt)
-UNARY(own_exp, exp)
-UNARY(own_exp2, exp2)
-UNARY(own_expm1, expm1)
-UNARY(own_log, log)
-UNARY(own_log2, log2)
-UNARY(own_log10, log10)
-UNARY(own_log1p, log1p)
-UNARY(own_sin, sin)
-UNARY(own_cos, cos)
-UNARY(own_tan, tan)
-UNARY(own_asin, asin)
-UNARY(own_acos, acos)
-UNARY(own_atan, atan)
-UNARY(own_sinh, sinh)
-UNARY(own_cosh, cosh)
-UNARY(own_tanh, tanh)
-UNARY(own_asinh, asinh)
-UNARY(own_acosh, acosh)
-UNARY(own_atanh, atanh)
-UNARY(own_erf, erf)
-BINARY(own_hypot, hypot)
-BINARY(own_pow, pow)
-BINARY(own_atan2, atan2)
-BINARY(own_fmod, fmod)
-
 // Inline PTX, as cuda_fp16.h would need the toolkit's headers at run time.
-FUNCTION f32 own_half_to_float(u16 bits) {
+FUNCTION f32 half_to_float(u16 bits) {
   f32 result;
   asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(bits));
   return result;
 }
 
-FUNCTION u16 own_float_to_half(f32 x) {
+FUNCTION u16 float_to_half(f32 x) {
   u16 bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
   return bits;
 }
 
 #if __CUDA_ARCH__ >= 800
-FUNCTION f32 own_minimum(f32 a, f32 b) {
+FUNCTION f32 minimum(f32 a, f32 b) {
   f32 result;
   asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
   return result;
 }
 
-FUNCTION f32 own_maximum(f32 a, f32 b) {
+FUNCTION f32 maximum(f32 a, f32 b) {
   f32 result;
   asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
   return result;
 }
 #else
-FUNCTION f32 own_minimum(f32 a, f32 b) { return a != a || b != b ? a + b : fminf(a, b); }
-FUNCTION f32 own_maximum(f32 a, f32 b) { return a != a || b != b ? a + b : fmaxf(a, b); }
+FUNCTION f32 minimum(f32 a, f32 b) { return a != a || b != b ? a + b : fminf(a, b); }
+FUNCTION f32 maximum(f32 a, f32 b) { return a != a || b != b ? a + b : fmaxf(a, b); }
 #endif
 
 #undef LOAD
 #undef STORE
 #undef UNARY
-#undef BINARY

@@ -1,7 +1,7 @@
 #include "cuda/sharing.hpp"
 
+#include "base/fail.hpp"
 #include "cuda/driver.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::cuda {
 namespace {

@@ -15,12 +15,13 @@ using kind = plan::source::kind;
 /// `u64 NAME_at(Place)`: the address, or a generated source's position. Only the first `rank` axes
 /// move it.
 std::string write_address(const std::string& name, std::size_t scale, std::size_t rank,
-                          motion moves, const traversal& walk) {
+                          access_pattern pattern, const traversal& walk) {
   std::string offset = "Index(0u)";
   for (std::size_t axis = 0; axis < rank; ++axis) {
-    if (axis != walk.fast_axis || moves == motion::strided || moves == motion::crossed) {
+    if (axis != walk.fast_axis || pattern == access_pattern::strided ||
+        pattern == access_pattern::transposed) {
       offset += fmt::format(" + at.c[{1}] * Index(params.{0}_stride{1})", name, axis);
-    } else if (moves != motion::still) {
+    } else if (pattern != access_pattern::broadcast) {
       offset += fmt::format(" + at.c[{}]", axis);
     }
   }
@@ -45,7 +46,17 @@ std::string fetch(const plan::step& planned, std::size_t number, std::string_vie
                      number, address);
 }
 
+/// The targets before this one are the results of `plan::row_stages`' folds.
+std::size_t first_output(const plan::step& planned) {
+  const auto* staged = planned.get<plan::row_stages>();
+  return staged != nullptr ? staged->row_results() : 0;
+}
+
 std::string fetch_element(const plan::step& planned, std::size_t number, std::string address) {
+  for (std::size_t i = 0; i < first_output(planned); ++i) {
+    if (planned.sources[number].reads(planned.targets[i].buffer))
+      return fmt::format("at.row.m{}", i);
+  }
   const dtype type = planned.sources[number].type;
   return from_bits(
       type, fetch(planned, number, fmt::format("u{}", 8 * size_of(type)), std::move(address)));
@@ -99,7 +110,7 @@ class vector_word {
 
 std::string load_pack_of(const plan::step& planned, std::size_t number, const traversal& walk) {
   const dtype type = planned.sources[number].type;
-  const motion moves = walk.sources[number];
+  const access_pattern pattern = walk.sources[number];
   const vector_word vector(type, walk.pack);
   // Offsets from one address become part of the loads, which spares a register pair for each.
   const auto address = [&](int i) {
@@ -107,18 +118,18 @@ std::string load_pack_of(const plan::step& planned, std::size_t number, const tr
                ? fmt::format("{} + {}u", source_address(number), i * size_of(type))
                : source_address(number, place_in_pack(i));
   };
-  const char* suffix = moves == motion::straddling ? "_unaligned" : "";
+  const char* suffix = pattern == access_pattern::unaligned ? "_unaligned" : "";
   std::string text;
   for (int i = 0; i < walk.pack; ++i) {
     std::string element;
-    if (moves == motion::packed || moves == motion::straddling) {
+    if (pattern == access_pattern::aligned || pattern == access_pattern::unaligned) {
       const std::string word = fmt::format("word{}_{}", number, i / vector.elements());
       if (i % vector.elements() == 0) {
         text += fmt::format("  {} {} = {};\n", vector.type(), word,
                             fetch(planned, number, vector.type() + suffix, address(i)));
       }
       element = from_bits(type, vector.extract(word, i % vector.elements()));
-    } else if (moves == motion::still && i > 0) {
+    } else if (pattern == access_pattern::broadcast && i > 0) {
       element = fmt::format("result.at[0].m{}", number);
     } else {
       element = fetch_element(planned, number, address(i));
@@ -128,10 +139,13 @@ std::string load_pack_of(const plan::step& planned, std::size_t number, const tr
   return text;
 }
 
-std::string store_pack_of(dtype type, std::size_t number, const traversal& walk) {
+std::string store_pack_of(const plan::step& planned, std::size_t number, const traversal& walk) {
+  const dtype type = planned.targets[number].buffer.type;
   const vector_word vector(type, walk.pack);
-  const bool is_packed = walk.targets[number] == motion::packed;
-  const auto member = [&](int i) { return fmt::format("outputs.at[{}].m{}", i, number); };
+  const bool is_packed = walk.targets[number] == access_pattern::aligned;
+  const auto member = [&](int i) {
+    return fmt::format("outputs.at[{}].m{}", i, number - first_output(planned));
+  };
   std::string text;
   for (int first = 0; first < walk.pack; first += is_packed ? vector.elements() : 1) {
     const std::string address =
@@ -162,17 +176,27 @@ std::string write_locate(std::string_view name, std::size_t first, std::size_t e
                     statements + fmt::format("  at.c[{}] = number;\n", first));
 }
 
-bool is_echoed(const plan::step& planned) {
-  const auto* scanning = planned.ends_in<plan::scan>();
-  if (scanning) return scanning->stores == graph::scan_output::last;
-  return (planned.ends_in<plan::stores>() || planned.folded()) &&
-         planned.targets.front().buffer.elements() == 1;
+bool mails_targets(const plan::step& planned) {
+  const auto* scanning = planned.get<plan::scan>();
+  if (scanning != nullptr) return scanning->stores == graph::scan_output::last;
+  return (planned.get<plan::map>() != nullptr || planned.get<plan::fold>() != nullptr) &&
+         !planned.targets.empty() && planned.targets.front().buffer.elements() == 1;
 }
 
-std::size_t count_echoes(const plan::step& planned) {
-  const auto* scanning = planned.ends_in<plan::scan>();
-  if (scanning && scanning->has_marks()) return 1;
-  return is_echoed(planned) ? planned.targets.size() : 0;
+std::vector<plan::buffer_ref> mailed_outputs(const plan::step& planned) {
+  const auto* scanning = planned.get<plan::scan>();
+  if (scanning != nullptr && scanning->has_flags()) return {planned.targets.back().buffer};
+  std::vector<plan::buffer_ref> mailed;
+  if (mails_targets(planned))
+    std::ranges::transform(planned.targets, std::back_inserter(mailed), &plan::target::buffer);
+  return mailed;
+}
+
+std::string write_row_results(const plan::step& planned) {
+  dtypes types;
+  for (std::size_t i = 0; i < first_output(planned); ++i)
+    types.push_back(planned.targets[i].buffer.type);
+  return types.empty() ? "" : "#define HAS_ROW_RESULTS\n" + write_tuple("RowResults", types);
 }
 
 std::string write_accessors(const plan::step& planned, const traversal& walk) {
@@ -190,16 +214,18 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
   dtypes outputs;
   std::string stores;
   for (std::size_t i = 0; i < planned.targets.size(); ++i) {
-    const dtype type = outputs.emplace_back(planned.targets[i].buffer.type());
+    const dtype type = planned.targets[i].buffer.type;
+    const bool is_total = planned.get<plan::fold>() != nullptr || i < first_output(planned);
     addresses +=
         write_address(fmt::format("target{}", i), size_of(type),
-                      planned.folded() ? planned.folded()->kept_rank : rank, walk.targets[i], walk);
-    stores += fmt::format("  {}\n", store_value(type, fmt::format("target{}_at(params, at)", i),
-                                                fmt::format("outputs.m{}", i)));
-    if (is_echoed(planned)) {
-      stores += fmt::format("  echo(params, {}u, u64({}));\n", i,
-                            to_bits(type, fmt::format("outputs.m{}", i)));
-    }
+                      is_total ? planned.first_fold()->kept_rank : rank, walk.targets[i], walk);
+    if (i < first_output(planned)) continue;
+    const std::string member = fmt::format("outputs.m{}", outputs.size());
+    outputs.push_back(type);
+    stores +=
+        fmt::format("  {}\n", store_value(type, fmt::format("target{}_at(params, at)", i), member));
+    if (mails_targets(planned))
+      stores += fmt::format("  mail(params, {}u, u64({}));\n", i, to_bits(type, member));
   }
 
   return write_tuple("Inputs", planned.element.arguments) + write_tuple("Outputs", outputs) +
@@ -221,31 +247,31 @@ std::string write_prefetch(const plan::step& planned, const traversal& walk) {
 
 std::string write_pack_store(const plan::step& planned, const traversal& walk) {
   std::string stores;
-  for (std::size_t i = 0; i < planned.targets.size(); ++i) {
-    stores += store_pack_of(planned.targets[i].buffer.type(), i, walk);
+  for (std::size_t i = first_output(planned); i < planned.targets.size(); ++i) {
+    stores += store_pack_of(planned, i, walk);
   }
   return "\nstruct OutputPack { Outputs at[PACK]; };\n" +
          write_body("void store_pack(IN(Params) params, IN(Place) at, IN(OutputPack) outputs)",
                     stores);
 }
 
-std::string write_crossed_loads(const plan::step& planned, const traversal& walk) {
+std::string write_transposed_loads(const plan::step& planned, const traversal& walk) {
   dtypes types;
-  std::string crossed;
+  std::string transposed;
   std::string beside;
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
     std::string element = fetch_element(planned, i, source_address(i));
-    if (walk.sources[i] == motion::crossed) {
-      crossed += fmt::format("  result.m{} = {};\n", types.size(), element);
-      element = fmt::format("crossed.m{}", types.size());
+    if (walk.sources[i] == access_pattern::transposed) {
+      transposed += fmt::format("  result.m{} = {};\n", types.size(), element);
+      element = fmt::format("transposed.m{}", types.size());
       types.push_back(planned.sources[i].type);
     }
     beside += fmt::format("  result.m{} = {};\n", i, element);
   }
-  return write_tuple("Crossed", types) +
-         write_maker("Crossed", "load_crossed(IN(Params) params, IN(Place) at)", crossed) +
-         write_maker("Inputs", "load_beside(IN(Params) params, IN(Place) at, Crossed crossed)",
-                     beside);
+  return write_tuple("Transposed", types) +
+         write_maker("Transposed", "load_transposed(IN(Params) params, IN(Place) at)", transposed) +
+         write_maker("Inputs",
+                     "load_beside(IN(Params) params, IN(Place) at, Transposed transposed)", beside);
 }
 
 }  // namespace fusile::gpu

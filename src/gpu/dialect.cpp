@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "graph/control_flow.hpp"
 #include "math/lower.hpp"
 
 namespace fusile::gpu {
@@ -12,16 +13,11 @@ namespace {
 
 using graph::op;
 
-/// What a dialect with `has_own_maths` defines as `own_NAME`.
+/// What a dialect with `has_own_maths` defines.
 bool is_in_own_maths(op code, dtype type) {
-  constexpr std::array on_floats{op::cbrt,  op::hypot, op::pow,   op::fmod,  op::exp,
-                                 op::exp2,  op::expm1, op::log,   op::log2,  op::log10,
-                                 op::log1p, op::sin,   op::cos,   op::tan,   op::asin,
-                                 op::acos,  op::atan,  op::atan2, op::sinh,  op::cosh,
-                                 op::tanh,  op::asinh, op::acosh, op::atanh, op::erf};
   if (code == op::half_to_float) return true;
   if (code == op::float_to_half || code == op::minimum || code == op::maximum) return type == f32;
-  return is_float(type) && std::ranges::count(on_floats, code) > 0;
+  return is_float(type) && graph::has_flag(code, graph::op_flags::in_cuda);
 }
 
 dtype word_for(dtype type, bool is_signed = false) {
@@ -67,6 +63,11 @@ std::string logic(op code, const std::string& a, const std::string& b) {
   return a + (code == op::bit_and ? " && " : code == op::bit_or ? " || " : " != ") + b;
 }
 
+std::string table_address(const graph::instruction& line) {
+  return fmt::format("params.table{} + u64(v{}) * {}u", line.immediate, line.operands[0],
+                     size_of(line.type));
+}
+
 std::string expression(const graph::instruction& line, dtype operand_type,
                        const function_head& head) {
   std::array<std::string, 3> names;
@@ -74,7 +75,7 @@ std::string expression(const graph::instruction& line, dtype operand_type,
                          [](std::uint32_t position) { return fmt::format("v{}", position); });
   const auto& [a, b, c] = names;
   const dtype type = line.type;
-  if (type == boolean && line.code >= op::bit_and && line.code <= op::bit_not) {
+  if (type == boolean && graph::traits(line.code).takes == graph::domain::bits) {
     return logic(line.code, a, b);
   }
 
@@ -82,9 +83,7 @@ std::string expression(const graph::instruction& line, dtype operand_type,
     case op::literal: return literal({type, line.immediate});
     case op::argument: return head.arguments[line.immediate];
     case op::parameter: return from_bits(type, fmt::format("params.scalar{}", line.immediate));
-    case op::read:
-      return load_value(
-          type, fmt::format("params.table{} + u64({}) * {}u", line.immediate, a, size_of(type)));
+    case op::read: return load_value(type, table_address(line));
     case op::variable:
     case op::copy: return a;
     case op::add: return arithmetic_on(type, a, "+", b);
@@ -109,24 +108,81 @@ std::string expression(const graph::instruction& line, dtype operand_type,
     default: break;
   }
   const graph::op_traits& row = graph::traits(line.code);
-  return fmt::format("{}{}({})", graph::is_primitive(line.code) ? "" : "own_", row.name,
-                     fmt::join(std::span(names).first(row.arity), ", "));
+  return fmt::format("{}({})", row.name, fmt::join(std::span(names).first(row.arity), ", "));
 }
 
-std::string statement(const graph::function& code, std::size_t position,
-                      const function_head& head) {
-  const graph::instruction& line = code.body[position];
-  switch (line.code) {
-    case op::loop_begin: return "while (true) {";
-    case op::loop_while: return fmt::format("if (!v{}) break;", line.operands[0]);
-    case op::loop_next: return fmt::format("v{} = v{};", line.operands[0], line.operands[1]);
-    case op::loop_end: return "}";
-    default:
-      return fmt::format("{}{} v{} = {};", is_float(line.type) ? "EXACT " : "",
-                         type_name(line.type), position,
-                         expression(line, code.body[line.operands[0]].type, head));
+/// Writes the statements of a lowered function. The value at position N is the variable `vN`.
+class statement_writer {
+ public:
+  statement_writer(const graph::function& code, const function_head& head)
+      : code_(code), head_(head) {}
+
+  std::string write() {
+    for (std::uint32_t position = 0; position < code_.body.size(); ++position) write_line(position);
+    return std::move(text_);
   }
-}
+
+ private:
+  template <class... Args>
+  void add(fmt::format_string<Args...> statement, Args&&... args) {
+    text_ +=
+        fmt::format("{:{}}{}\n", "", indent_, fmt::format(statement, std::forward<Args>(args)...));
+  }
+
+  std::string declaration(std::uint32_t position) const {
+    const dtype type = code_.body[position].type;
+    return fmt::format("{}{} v{}", is_float(type) ? "EXACT " : "", type_name(type), position);
+  }
+
+  void write_line(std::uint32_t position) {
+    const graph::instruction& line = code_.body[position];
+    const auto [a, b, c] = line.operands;
+    switch (line.code) {
+      case op::write:
+        return add("{}", store_value(line.type, table_address(line), fmt::format("v{}", b)));
+      case op::report: return add("report(params.table{}, v{});", line.immediate, a);
+      case op::loop_begin: return open_block("while (true) {");
+      case op::loop_while: return add("if (!v{}) break;", a);
+      case op::loop_next: return add("v{} = v{};", a, b);
+      case op::loop_end: return close_block();
+      case op::if_begin: return begin_branch(graph::region_at(code_, position));
+      case op::if_else: close_arm(1); return open_block("else {");
+      case op::if_end: close_arm(2); return branches_.pop_back();
+      case op::phi: return;
+      default: add("{} = {};", declaration(position), expression(line, code_.body[a].type, head_));
+    }
+  }
+
+  void open_block(std::string_view head) {
+    add("{}", head);
+    indent_ += 2;
+  }
+
+  void close_block() {
+    indent_ -= 2;
+    add("}}");
+  }
+
+  void begin_branch(const graph::region& parts) {
+    branches_.push_back(parts);
+    for (std::uint32_t phi = parts.end + 1; phi < parts.after; ++phi) add("{};", declaration(phi));
+    open_block(fmt::format("if (v{}) {{", code_.body[parts.begin].operands[0]));
+  }
+
+  /// Assigns each `phi` its operand of this number.
+  void close_arm(int operand) {
+    for (std::uint32_t phi = branches_.back().end + 1; phi < branches_.back().after; ++phi) {
+      add("v{} = v{};", phi, code_.body[phi].operands[operand]);
+    }
+    close_block();
+  }
+
+  const graph::function& code_;
+  const function_head& head_;
+  std::vector<graph::region> branches_;
+  std::string text_;
+  int indent_ = 2;
+};
 
 }  // namespace
 
@@ -194,12 +250,7 @@ std::string write_function(const function_head& head, const graph::function& bod
       body, {device.conforms_to_ieee, device.has_own_maths ? is_in_own_maths : nullptr});
 
   std::string text = fmt::format("\nFUNCTION {} {} {{\n", head.returns, head.name_and_parameters);
-  int indent = 2;
-  for (std::size_t position = 0; const graph::instruction& line : lowered.body) {
-    if (line.code == op::loop_end) indent -= 2;
-    text += fmt::format("{:{}}{}\n", "", indent, statement(lowered, position++, head));
-    if (line.code == op::loop_begin) indent += 2;
-  }
+  text += statement_writer(lowered, head).write();
   text += fmt::format("  {} result;\n", head.returns);
   for (std::size_t i = 0; const std::uint32_t position : lowered.results) {
     text += fmt::format("  result.m{} = v{};\n", i++, position);

@@ -19,6 +19,14 @@ inline constexpr std::size_t max_launch_words = 512;
 
 /// What kernels must know of a device.
 struct device_traits {
+  /// The multiprocessors, which AMD calls compute units. This default serves where a Vulkan driver
+  /// does not tell.
+  int multiprocessors = 64;
+
+  /// How many threads each holds at once, and how many 32-bit registers one thread may have.
+  int threads_per_multiprocessor = 2048;
+  int registers_per_thread = 256;
+
   /// Shared memory for one workgroup.
   std::size_t shared_bytes = 16384;
 
@@ -32,6 +40,9 @@ struct device_traits {
   /// The threads of a warp: consecutive ones that can exchange values directly. A power of two up
   /// to 32, and 1 where the device promises nothing.
   int warp_size = 1;
+
+  /// Whether one of the hardware's subgroups may hold several warps.
+  bool splits_subgroups = false;
 
   /// Whether a workgroup that has started keeps running while another waits for it.
   bool has_forward_progress = false;
@@ -48,33 +59,40 @@ struct device_traits {
 
   /// Narrow warps mean a software device, which compiles slowly and has few threads.
   bool has_narrow_warps() const { return warp_size < 32; }
+
+  /// How many workgroups of a light kernel run at once.
+  std::uint64_t resident_groups() const {
+    return multiprocessors * (threads_per_multiprocessor / group_size);
+  }
+
+  friend bool operator==(const device_traits&, const device_traits&) = default;
 };
 
-/// What `load` throws when a kernel shows that the device is not as its traits and prelude say. The
-/// driver has corrected them, for good, so the step must be started again.
-struct traits_corrected : std::exception {};
-
-/// `max_launch_words` words of host memory that kernels write to directly. The host sees them at
-/// the latest once it has waited for the queue.
-struct host_window {
+/// `max_launch_words` words of pinned host memory that kernels write single numbers to. The host
+/// sees them at the latest once it has waited for the queue.
+struct host_mailbox {
   std::uint64_t* words;
   std::uint64_t address;
 };
+
+/// Queues the work of a vendor's library, and counts its launches.
+using vendor_launch = std::function<void(const runtime::launch_arguments&)>;
 
 /// What CUDA and Vulkan each supply: memory, a compiler and launches, and no algorithms.
 /// docs/architecture.md describes the dialect that the prelude defines.
 class driver : public runtime::queue, public runtime::compiler {
  public:
-  virtual const device_traits& traits() const = 0;
-
-  virtual host_window window() const = 0;
+  /// Safe from any thread. They change only if `try_out` finds them wrong.
+  virtual device_traits traits() const = 0;
+  virtual host_mailbox mailbox() const = 0;
 
   /// The text that goes before a kernel to make it CUDA C++ or GLSL. It may turn on f64 only if
-  /// `uses_f64`.
-  virtual std::string prelude(bool uses_f64) const = 0;
+  /// `uses_f64`. Safe from any thread.
+  virtual std::string prelude(const device_traits& assumed, bool uses_f64) const = 0;
 
-  /// Queues the zeroing of `bytes`, a multiple of 4, from a place that is one too.
-  virtual void clear(runtime::location start, std::uint64_t bytes) = 0;
+  /// Comes before a kernel's first launch. If the device does not run it as the traits say, this
+  /// corrects them for good and throws `runtime::outdated_preparation`.
+  virtual void try_out(runtime::kernel& /*code*/) {}
 
   /// Queues at least `groups` workgroups, which get `parameters` as their `struct Params`. A grid
   /// that has to be folded into several dimensions may have more. If this throws `out_of_memory`,
@@ -82,10 +100,9 @@ class driver : public runtime::queue, public runtime::compiler {
   virtual void launch(const runtime::kernel& code, std::uint64_t groups,
                       std::span<const std::uint64_t> parameters) = 0;
 
-  /// Queues a `plan::product` on the vendor's library, if there is one that takes it.
-  virtual bool multiply(const plan::step& /*planned*/, const runtime::bindings& /*buffers*/) {
-    return false;
-  }
+  /// What runs a `plan::library_call` on the vendor's library, if there is one that takes it. The
+  /// step outlives the result. Safe from any thread.
+  virtual vendor_launch prepare_vendor_call(const plan::step& /*planned*/) { return {}; }
 };
 
 /// An engine that runs steps through `device`.

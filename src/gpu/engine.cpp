@@ -1,88 +1,82 @@
-#include <algorithm>
 #include <chrono>
 
+#include "base/overloaded.hpp"
 #include "gpu/accessors.hpp"
-#include "gpu/driver.hpp"
-#include "gpu/product.hpp"
 #include "gpu/program.hpp"
-#include "graph/fail.hpp"
+#include "plan/arrange.hpp"
 
 namespace fusile::gpu {
 namespace {
 
-/// A driver reports the end of a kernel some microseconds after its echoes have arrived.
+/// A driver reports the end of a kernel some microseconds after its mail has arrived.
 constexpr std::chrono::milliseconds polling_time{2};
 
-/// False if the step has to be written again, for the traits that the driver has found.
-bool try_to_run(const job& work) {
-  const plan::step& planned = work.planned;
-  try {
-    if (planned.ends_in<plan::stores>()) run_map(work);
-    if (planned.ends_in<plan::fold>()) run_reduce(work);
-    if (planned.ends_in<plan::scan>()) run_scan(work);
-    if (planned.ends_in<plan::scatter>()) run_scatter(work);
-    if (planned.ends_in<plan::sort>()) run_sort(work);
-    if (planned.ends_in<plan::product>()) run_product(work);
-    if (planned.ends_in<plan::mtgp32_draw>()) run_mtgp32(work);
-  } catch (const traits_corrected&) {
-    return false;
+/// A vendor's library gets the first chance, and each routine has a portable kernel.
+void prepare_library_call(const job& work, graph::routine name) {
+  if (vendor_launch call = work.device.prepare_vendor_call(work.planned)) {
+    work.commands.add(std::move(call));
+    return;
   }
-  return true;
+  switch (name) {
+    case graph::routine::matrix_product: return prepare_product(work);
+    case graph::routine::mtgp32: return prepare_mtgp32(work);
+  }
 }
 
 class engine final : public runtime::engine {
  public:
   explicit engine(std::unique_ptr<driver> device)
-      : device_(std::move(device)), ledger_(device_->allocate(ledger_bytes)) {
-    if (!ledger_) fail<out_of_memory>("out of memory: the device has no room to be opened");
-  }
+      : device_(std::move(device)), serials_(*device_) {}
 
   runtime::queue& queue() override { return *device_; }
 
-  void run(const plan::step& planned, const runtime::bindings& buffers,
-           runtime::kernel_cache& kernels, runtime::memory_pool& scratch) override {
-    const job work{planned, buffers, *device_, kernels, scratch, next_serial(), ledger_->address()};
-    echoed_ = 0;
-    while (!try_to_run(work)) {
-    }
-    echoed_ = count_echoes(planned);
+  std::unique_ptr<runtime::prepared_step> prepare(const plan::step& planned,
+                                                  plan::alignment aligned,
+                                                  runtime::kernel_cache& kernels) override {
+    auto commands = std::make_unique<command_list>(
+        *device_, serials_,
+        planned.first_fold() != nullptr ? plan::with_merged_axes(planned) : planned);
+    const job work{commands->planned,
+                   aligned,
+                   commands->traits,
+                   *device_,
+                   kernels,
+                   *commands,
+                   serials_.tile_status_address()};
+    std::visit(overloaded{[&](const plan::map&) { prepare_map(work); },
+                          [&](const plan::fold&) { prepare_reduce(work); },
+                          [&](const plan::row_stages&) { prepare_row_stages(work); },
+                          [&](const plan::scan&) { prepare_scan(work); },
+                          [&](const plan::scatter&) { prepare_scatter(work); },
+                          [&](const plan::sort&) { prepare_sort(work); },
+                          [&](const plan::library_call& called) {
+                            prepare_library_call(work, called.name);
+                          }},
+               planned.kind);
+    commands->mailed = mailed_outputs(planned);
+    return commands;
   }
 
-  std::size_t echo_count() const override { return echoed_; }
-
-  std::uint64_t await_echo(std::size_t number) override {
-    const volatile std::uint64_t* halves = device_->window().words + 2 * number;
+  std::uint64_t await_mail(std::size_t number) override {
+    const volatile std::uint64_t* halves = device_->mailbox().words + 2 * number;
     if (!polls_until_arrived(halves)) device_->wait();
     return halves[1] << 32U | (halves[0] & UINT32_MAX);
   }
 
  private:
-  /// Each round of numbers starts from a blank window and ledger, so nothing old passes for new.
-  std::uint32_t next_serial() {
-    if (serial_ == UINT32_MAX) {
-      device_->wait();
-      std::fill_n(device_->window().words, max_launch_words, 0);
-      device_->clear({ledger_.get()}, ledger_bytes);
-      serial_ = 0;
-    }
-    return ++serial_;
-  }
-
   /// False if the device has to be waited for after all: it is slow, or its words may tear.
   bool polls_until_arrived(const volatile std::uint64_t* halves) {
     if (!device_->traits().has_forward_progress) return false;
     device_->flush();
     const auto deadline = std::chrono::steady_clock::now() + polling_time;
-    while (halves[0] >> 32U != serial_ || halves[1] >> 32U != serial_) {
+    while (halves[0] >> 32U != serials_.latest() || halves[1] >> 32U != serials_.latest()) {
       if (std::chrono::steady_clock::now() > deadline) return false;
     }
     return true;
   }
 
   std::unique_ptr<driver> device_;
-  std::unique_ptr<runtime::allocation> ledger_;
-  std::size_t echoed_ = 0;
-  std::uint32_t serial_ = UINT32_MAX;
+  launch_serials serials_;
 };
 
 }  // namespace

@@ -6,17 +6,17 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "graph/fail.hpp"
-#include "runtime/forks.hpp"
+#include "base/fail.hpp"
+#include "base/forks.hpp"
 
 namespace fusile::gpu {
 
 fork_guard::fork_guard(std::string_view driver_name, bool outlives_statics)
     : driver_name_(driver_name),
-      forks_at_start_(runtime::fork_depth()),
+      forks_at_start_(base::fork_depth()),
       outlives_statics_(outlives_statics) {}
 
-bool fork_guard::in_child() const { return runtime::fork_depth() != forks_at_start_; }
+bool fork_guard::in_child() const { return base::fork_depth() != forks_at_start_; }
 
 void fork_guard::check() const {
   if (in_child()) {

@@ -23,45 +23,45 @@ std::size_t bytes_in_flight(const plan::step& planned) {
 /// Along a shorter axis, most of a tile's threads would idle.
 constexpr std::int64_t min_tiled_length = 8;
 
-bool is_crossed(const plan::source& input, std::size_t fast_axis, std::size_t cross_axis) {
+bool is_transposed(const plan::source& input, std::size_t fast_axis, std::size_t cross_axis) {
   return input.from == plan::source::kind::memory && std::abs(input.at.strides[fast_axis]) > 1 &&
          std::abs(input.at.strides[cross_axis]) == 1;
 }
 
-struct tiling {
+struct transpose_tile {
   std::size_t cross_axis;
   std::uint64_t side;
 };
 
 /// The largest tile that helps and fits in shared memory, if any does.
-std::optional<tiling> choose_tiling(const job& work) {
+std::optional<transpose_tile> choose_tile(const job& work) {
   const shape& lengths = work.planned.lengths;
   const std::size_t fast_axis = lengths.size() - 1;
   for (std::size_t axis = fast_axis; axis-- > 0;) {
-    std::size_t crossed = 0;
+    std::size_t transposed = 0;
     std::size_t widest = 4;
     for (const plan::source& input : work.planned.sources) {
-      if (!is_crossed(input, fast_axis, axis)) continue;
-      ++crossed;
+      if (!is_transposed(input, fast_axis, axis)) continue;
+      ++transposed;
       widest = std::max(widest, size_of(input.type));
     }
     const std::int64_t shorter = std::min(lengths[axis], lengths[fast_axis]);
-    if (crossed == 0 || shorter < min_tiled_length) continue;
+    if (transposed == 0 || shorter < min_tiled_length) continue;
     for (std::uint64_t side = shorter > 32 ? 64 : 32; side >= 16; side /= 2) {
-      const std::uint64_t bytes = side * (side + 1) * crossed * widest;
-      if (bytes <= work.device.traits().shared_bytes) return tiling{axis, side};
+      const std::uint64_t bytes = side * (side + 1) * transposed * widest;
+      if (bytes <= work.traits.shared_bytes) return transpose_tile{axis, side};
     }
   }
   return {};
 }
 
-void run_tiled(const job& work, const tiling& tile) {
+void prepare_tiled(const job& work, const transpose_tile& tile) {
   const plan::step& planned = work.planned;
   const std::size_t fast_axis = planned.lengths.size() - 1;
-  traversal walk = traverse(planned, fast_axis, 1);
+  traversal walk = traverse(planned, work.aligned, fast_axis, 1);
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
-    if (is_crossed(planned.sources[i], fast_axis, tile.cross_axis)) {
-      walk.sources[i] = motion::crossed;
+    if (is_transposed(planned.sources[i], fast_axis, tile.cross_axis)) {
+      walk.sources[i] = access_pattern::transposed;
     }
   }
   const std::uint64_t cross_length = planned.lengths[tile.cross_axis];
@@ -75,7 +75,8 @@ void run_tiled(const job& work, const tiling& tile) {
                       {{"CROSS_AXIS", tile.cross_axis}, {"TILE", tile.side}, {"BATCH", batch}},
                       [&] {
                         return write_locate("locate", 0, fast_axis + 1) +
-                               write_crossed_loads(planned, walk) + write_element(work, "Outputs");
+                               write_transposed_loads(planned, walk) +
+                               write_element(work, "Outputs");
                       }};
   const std::uint64_t tiles = walk.grid.elements();
   program(work, code,
@@ -85,16 +86,16 @@ void run_tiled(const job& work, const tiling& tile) {
 
 }  // namespace
 
-void run_map(const job& work) {
-  if (const std::optional<tiling> tile = choose_tiling(work)) {
-    run_tiled(work, *tile);
+void prepare_map(const job& work) {
+  if (const std::optional<transpose_tile> tile = choose_tile(work)) {
+    prepare_tiled(work, *tile);
     return;
   }
 
   const plan::step& planned = work.planned;
   const std::size_t rank = planned.lengths.size();
-  const traversal walk =
-      traverse(planned, rank - 1, rank == 1 ? any_pack : pack_dividing(planned.lengths[rank - 1]));
+  const traversal walk = traverse(planned, work.aligned, rank - 1,
+                                  rank == 1 ? any_pack : pack_dividing(planned.lengths[rank - 1]));
   const std::uint64_t batch = batch_size(planned, walk.pack, bytes_in_flight(planned));
   const skeleton code{map_text, {{"BATCH", batch}}, [&] {
                         return write_locate("locate", 0, rank) + write_pack_store(planned, walk) +

@@ -38,7 +38,7 @@ constexpr std::uint64_t max_thread_words = 24;
 class row_layout {
  public:
   explicit row_layout(const sort_job& sorting) : sorting_(sorting), carried_(sorting.columns()) {
-    if (words() > max_row_words) carried_ = sorting.ending().keys;
+    if (words() > max_row_words) carried_ = sorting.kind().keys;
     if (words() > max_row_words) carried_ = 0;
   }
 
@@ -96,39 +96,38 @@ class row_layout {
 
 std::string write_before(const sort_job& sorting, const row_layout& rows) {
   constexpr std::string_view head = "\nFUNCTION bool before(IN(Params) params, Row a, Row b)";
-  if (!sorting.ending().compares) {
+  if (!sorting.kind().compares) {
     return fmt::format("{} {{\n  return ordered(params, {}) < ordered(params, {});\n}}\n", head,
                        rows.bits("a", 0), rows.bits("b", 0));
   }
   const graph::function& less = sorting.work().planned.element;
-  const std::size_t keys = sorting.ending().keys;
-  function_head call{"Verdict", "compare(IN(Params) params, Row a, Row b)", {}};
+  const std::size_t keys = sorting.kind().keys;
+  function_head call{"Comparison", "compare(IN(Params) params, Row a, Row b)", {}};
   for (std::size_t i = 0; i < 2 * keys; ++i) {
     call.arguments.push_back(
         from_bits(less.arguments[i], rows.bits(i < keys ? "a" : "b", i % keys)));
   }
   return fmt::format("{}{}{} {{ return compare(params, a, b).m0; }}\n",
                      write_tuple(call.returns, less.result_types()),
-                     write_function(call, less, sorting.work().device.traits()), head);
+                     write_function(call, less, sorting.work().traits), head);
 }
 
 /// Odd, so that threads' rows start in different banks of shared memory.
 std::uint64_t items_for(const sort_job& sorting) {
   const job& work = sorting.work();
   const row_layout rows(sorting);
-  const bool compiles_slowly = work.device.traits().has_narrow_warps() || !rows.carries_all() ||
+  const bool compiles_slowly = work.traits.has_narrow_warps() || !rows.carries_all() ||
                                work.planned.element.body.size() > max_short_comparison;
-  const std::uint64_t room =
-      (work.device.traits().shared_bytes - fixed_shared_bytes) / group_size / 4;
-  const std::uint64_t words = std::min<std::uint64_t>(room, max_thread_words);
+  const std::uint64_t free_words = (work.traits.shared_bytes - fixed_shared_bytes) / group_size / 4;
+  const std::uint64_t words = std::min<std::uint64_t>(free_words, max_thread_words);
   const std::uint64_t items = std::min<std::uint64_t>(
-      words / rows.words(), compiles_slowly ? few_items : work.device.traits().merge_rows);
+      words / rows.words(), compiles_slowly ? few_items : work.traits.merge_rows);
   return (items - 1) | 1U;
 }
 
 }  // namespace
 
-void run_merge_sort(sort_job& sorting) {
+void prepare_merge_sort(sort_job& sorting) {
   const job& work = sorting.work();
   const row_layout rows(sorting);
   const std::uint64_t count = sorting.count();
@@ -151,12 +150,12 @@ void run_merge_sort(sort_job& sorting) {
     return;
   }
 
-  const auto books = work.scratch.take(8 * (tiles + 1));
-  const named_word disagreement{"disagreement", books->at().address()};
+  const launch_word bookkeeping = work.scratch(8 * (tiles + 1));
+  const named_word disagreement{"disagreement", bookkeeping};
   const std::initializer_list<named_word> settings{{"count", count},
                                                    {"order", sorting.order()},
                                                    disagreement,
-                                                   {"splits", books->at(8).address()},
+                                                   {"splits", bookkeeping + 8},
                                                    {"run_tiles", 0}};
   program split(work, code(runs_text, /*splits=*/true), settings);
   program merge(work, code(runs_text, /*splits=*/false), settings);

@@ -25,7 +25,7 @@ std::string write_conversion(const job& work, dtype type) {
   const std::string address = fmt::format("elements + u64(number) * {}u", size_of(type));
   return write_tuple("Element", std::array{type}) +
          write_function({"Element", "element(IN(Params) params, u32 word)", {"word"}},
-                        work.planned.element, work.device.traits()) +
+                        work.planned.element, work.traits) +
          fmt::format(
              "\nFUNCTION void store_element(u64 elements, u32 number, Element made) {{\n"
              "  {}\n}}\n",
@@ -34,10 +34,10 @@ std::string write_conversion(const job& work, dtype type) {
 
 }  // namespace
 
-void run_mtgp32(const job& work) {
-  const plan::mtgp32_draw& draw = *work.planned.ends_in<plan::mtgp32_draw>();
-  const std::uint64_t streams = draw.streams;
-  const dtype type = work.planned.targets.front().buffer.type();
+void prepare_mtgp32(const job& work) {
+  const plan::source& state = work.planned.sources.front();
+  const std::uint64_t streams = state.buffer.elements() / rows::row_words;
+  const dtype type = work.planned.targets.front().buffer.type;
   const skeleton code{mtgp32_text,
                       {{"WINDOW_WORDS", rows::window_words},
                        {"SETTINGS_AT", rows::settings_at},
@@ -46,26 +46,25 @@ void run_mtgp32(const job& work) {
                        {"ROW_WORDS", rows::row_words},
                        {"FIRST_WORD_MASK", rows::first_word_mask}},
                       [&] { return write_conversion(work, type); }};
-  const std::uint64_t next_state = work.buffers.targets[1];
+  const launch_word next_state = launch_word::address_of(work.planned.targets[1].buffer);
+  const std::vector<plan::value_ref>& arguments = work.planned.get<plan::library_call>()->arguments;
+  const launch_word skipped = arguments[1];
   program generator(work, code,
                     {{"streams", streams},
                      {"next_state", next_state},
                      {"state", 0},
                      {"elements", 0},
-                     {"first_stream", 0},
-                     {"skipped", 0},
+                     {"first_stream", arguments[0]},
+                     {"skipped", skipped},
                      {"end", 0}});
 
   const std::uint64_t total = work.planned.lengths.elements();
   const std::uint64_t per_launch = max_turns * streams * rows::chunk_words;
   for (std::uint64_t done = 0; done < total; done += per_launch) {
-    const std::uint64_t position = draw.position + done;
-    const std::uint64_t skipped = position % rows::chunk_words;
-    generator.launch(streams, {{"state", done == 0 ? work.buffers.sources[0] : next_state},
-                               {"elements", work.buffers.targets[0] + done * size_of(type)},
-                               {"first_stream", position / rows::chunk_words % streams},
-                               {"skipped", skipped},
-                               {"end", skipped + std::min(total - done, per_launch)}});
+    generator.launch(streams,
+                     {{"state", done == 0 ? start_of(state) : next_state},
+                      {"elements", start_of(work.planned.targets[0]) + done * size_of(type)},
+                      {"end", skipped + std::min(total - done, per_launch)}});
   }
 }
 

@@ -1,9 +1,8 @@
-#include "gpu/product.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "gpu/dialect.hpp"
+#include "gpu/program.hpp"
 #include "graph/arithmetic.hpp"
 #include "runtime/product.hpp"
 
@@ -21,25 +20,20 @@ constexpr std::string_view product_text =
 #include "embedded/product.kernel.inc"
     ;
 
-/// Nearly one for each multiprocessor of a large GPU.
-constexpr std::uint64_t enough_groups = 120;
-
-/// Half of the registers that a thread may have.
-constexpr std::uint64_t max_patch_bytes = 512;
-
 std::uint64_t total_bytes(dtype type) { return std::max<std::uint64_t>(size_of(type), 4); }
 std::uint64_t lanes_of(dtype type) { return vector_bytes / total_bytes(type); }
 
 /// A tile's rows and columns, a patch's, and the steps of a stage.
-struct tiling {
+struct tile_shape {
   std::uint64_t rows;
   std::uint64_t columns;
   std::uint64_t patch_rows;
   std::uint64_t patch_columns;
   std::uint64_t depth;
 
-  /// It takes this many groups for the tile to beat the next smaller.
-  std::uint64_t min_groups = enough_groups;
+  /// It takes nearly this many groups for each multiprocessor for the tile to beat the next
+  /// smaller.
+  std::uint64_t min_rounds = 1;
 
   std::uint64_t down(const product_batch& batch) const {
     return divide_up(batch.left.outer_length, rows);
@@ -58,24 +52,27 @@ struct tiling {
 
 /// Largest first, as tuned on an H100. The first gains too little to pay for a round of groups that
 /// is partly idle.
-constexpr std::array<tiling, 8> tilings{{{256, 128, 16, 8, 8, 3 * enough_groups},
-                                         {128, 128, 16, 8, 16},
-                                         {128, 128, 8, 8, 16},
-                                         {128, 64, 8, 8, 16},
-                                         {64, 64, 4, 4, 16},
-                                         {256, 32, 8, 4, 16},
-                                         {32, 256, 4, 8, 16},
-                                         {32, 32, 8, 4, 64}}};
+constexpr std::array<tile_shape, 8> tile_shapes{{{256, 128, 16, 8, 8, 3},
+                                                 {128, 128, 16, 8, 16},
+                                                 {128, 128, 8, 8, 16},
+                                                 {128, 64, 8, 8, 16},
+                                                 {64, 64, 4, 4, 16},
+                                                 {256, 32, 8, 4, 16},
+                                                 {32, 256, 4, 8, 16},
+                                                 {32, 32, 8, 4, 64}}};
 
 /// The largest tile that fits in registers, fills the device, and covers less than twice the area
 /// that the smallest does.
-tiling choose_tiling(const product_batch& batch, const device_traits& device) {
-  const auto suits = [&](const tiling& tried) {
+tile_shape choose_tile(const product_batch& batch, const device_traits& device) {
+  const std::uint64_t enough_groups = device.multiprocessors - device.multiprocessors / 11;
+  // Half of a thread's registers.
+  const std::uint64_t max_patch_bytes = 2 * word(device.registers_per_thread);
+  const auto suits = [&](const tile_shape& tried) {
     return tried.patch_rows * tried.patch_columns * total_bytes(batch.type) <= max_patch_bytes &&
-           tried.groups(batch) >= tried.min_groups &&
-           tried.area(batch) < 2 * tilings.back().area(batch);
+           tried.groups(batch) >= tried.min_rounds * enough_groups &&
+           tried.area(batch) < 2 * tile_shapes.back().area(batch);
   };
-  tiling chosen = *std::find_if(tilings.begin(), tilings.end() - 1, suits);
+  tile_shape chosen = *std::find_if(tile_shapes.begin(), tile_shapes.end() - 1, suits);
   while (chosen.shared_bytes(batch.type) > device.shared_bytes) chosen.depth /= 2;
   return chosen;
 }
@@ -83,10 +80,11 @@ tiling choose_tiling(const product_batch& batch, const device_traits& device) {
 /// The kernel's LEFT_ORDER and RIGHT_ORDER.
 enum class load_order : std::uint8_t { along_inner, along_outer, outer_vectors, inner_vectors };
 
-load_order order_for(const factor& side, const product_batch& batch) {
+/// The address of `side` counts from a start that is a multiple of `alignment` elements.
+load_order order_for(const factor& side, std::int64_t alignment, const product_batch& batch) {
   // Whether lines of `length`, `apart` from each other, are made of whole vectors.
   const auto holds_vectors = [&](std::int64_t stride, std::int64_t length, std::int64_t apart) {
-    const std::uint64_t lengths = length | apart | side.batch_stride;
+    const std::uint64_t lengths = length | apart | side.batch_stride | alignment;
     return stride == 1 && size_of(batch.type) == total_bytes(batch.type) &&
            side.address % vector_bytes == 0 && lengths % lanes_of(batch.type) == 0;
   };
@@ -108,7 +106,12 @@ std::string write_conversion(dtype from, dtype to, const device_traits& device) 
          write_function({tuple, head, {"x"}}, cast, device);
 }
 
-skeleton skeleton_for(const product_batch& batch, const tiling& tile, const device_traits& device) {
+skeleton skeleton_for(const job& work, const product_batch& batch, const tile_shape& tile) {
+  const device_traits& device = work.traits;
+  const auto order_of = [&](const factor& side, std::size_t source) {
+    return word(order_for(
+        side, work.planned.sources[source].at.fixed_offset.value_or(work.aligned.memory), batch));
+  };
   const dtype type = batch.type;
   const std::uint64_t lanes = lanes_of(type);
   const bool stores_vectors =
@@ -128,43 +131,39 @@ skeleton skeleton_for(const product_batch& batch, const tiling& tile, const devi
            {"ROW_VECTORS", tile.patch_rows / lanes},
            {"COLUMN_VECTORS", tile.patch_columns / lanes},
            {"DEPTH", tile.depth},
-           {"LEFT_ORDER", static_cast<std::uint64_t>(order_for(batch.left, batch))},
-           {"RIGHT_ORDER", static_cast<std::uint64_t>(order_for(batch.right, batch))},
+           {"LEFT_ORDER", order_of(batch.left, 0)},
+           {"RIGHT_ORDER", order_of(batch.right, 1)},
            {"STORES_VECTORS", stores_vectors ? 1U : 0U}},
           write_functions};
 }
 
 void launch_tiles(const job& work, const product_batch& batch) {
-  const device_traits& device = work.device.traits();
-  const tiling tile = choose_tiling(batch, device);
-  const auto word = [](std::int64_t number) { return static_cast<std::uint64_t>(number); };
+  const tile_shape tile = choose_tile(batch, work.traits);
   const auto bytes = [&](std::int64_t stride) { return word(stride) * size_of(batch.type); };
-  program(work, skeleton_for(batch, tile, device),
+  program(work, skeleton_for(work, batch, tile),
           {{"groups", tile.groups(batch)},
            {"tiles_down", tile.down(batch)},
            {"tiles_across", tile.across(batch)},
            {"rows", word(batch.left.outer_length)},
            {"columns", word(batch.right.outer_length)},
            {"steps", word(batch.inner_length)},
-           {"left", batch.left.address},
+           {"left", start_of(work.planned.sources[0]) + batch.left.address},
            {"left_outer_stride", bytes(batch.left.outer_stride)},
            {"left_inner_stride", bytes(batch.left.inner_stride)},
            {"left_batch_stride", bytes(batch.left.batch_stride)},
-           {"right", batch.right.address},
+           {"right", start_of(work.planned.sources[1]) + batch.right.address},
            {"right_outer_stride", bytes(batch.right.outer_stride)},
            {"right_inner_stride", bytes(batch.right.inner_stride)},
            {"right_batch_stride", bytes(batch.right.batch_stride)},
-           {"result", batch.result},
+           {"result", start_of(work.planned.targets[0]) + batch.result},
            {"result_stride", word(batch.result_stride)}})
       .launch(tile.groups(batch));
 }
 
 }  // namespace
 
-void run_product(const job& work) {
-  if (work.device.multiply(work.planned, work.buffers)) return;
-  runtime::for_each_batch(work.planned, work.buffers,
-                          [&](const product_batch& batch) { launch_tiles(work, batch); });
+void prepare_product(const job& work) {
+  for (const product_batch& batch : runtime::batches_of(work.planned)) launch_tiles(work, batch);
 }
 
 }  // namespace fusile::gpu

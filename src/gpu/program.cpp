@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "gpu/accessors.hpp"
 #include "gpu/dialect.hpp"
-#include "graph/fail.hpp"
 #include "math/philox.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/device_lost.hpp"
+#include "runtime/status_word.hpp"
 
 namespace fusile::gpu {
 namespace {
@@ -15,22 +14,20 @@ namespace {
 constexpr std::string_view indexing_text =
 #include "embedded/indexing.kernel.inc"
     ;
-constexpr std::string_view echo_text =
-#include "embedded/echo.kernel.inc"
+constexpr std::string_view mailbox_text =
+#include "embedded/mailbox.kernel.inc"
     ;
 constexpr std::string_view philox_text =
 #include "embedded/philox.kernel.inc"
     ;
-constexpr std::string_view loop_check_text =
-#include "embedded/loop_check.kernel.inc"
+constexpr std::string_view status_text =
+#include "embedded/status.kernel.inc"
     ;
 
 bool uses_f64(const plan::step& planned) {
-  const auto* scanning = planned.ends_in<plan::scan>();
-  return planned.element.uses(f64) ||
-         std::ranges::count(planned.sources, f64, &plan::source::type) > 0 ||
-         (planned.folded() && planned.folded()->finish.uses(f64)) ||
-         (scanning && (scanning->combine.uses(f64) || scanning->finish.uses(f64)));
+  return std::ranges::count(planned.sources, f64, &plan::source::type) > 0 ||
+         std::ranges::any_of(planned.functions(),
+                             [](const graph::function* code) { return code->uses(f64); });
 }
 
 std::string write_philox(const job& work) {
@@ -39,17 +36,18 @@ std::string write_philox(const job& work) {
   const function_head head{
       "PhiloxBlock", "philox_block(u64 seed, u64 stream, u64 block)", {"seed", "stream", "block"}};
   return write_tuple(head.returns, block.result_types()) +
-         write_function(head, block, work.device.traits()).append(philox_text);
+         write_function(head, block, work.traits).append(philox_text);
 }
 
 std::string write_source(const job& work, const traversal* walk, const skeleton& code,
-                         std::span<const named_word> constants, const parameter_list& parameters) {
-  std::string text = work.device.prelude(uses_f64(work.planned)) + '\n';
+                         std::span<const named_constant> constants,
+                         const parameter_list& parameters) {
+  std::string text = work.device.prelude(work.traits, uses_f64(work.planned)) + '\n';
   for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
-  text += fmt::format("{}\n{}\n", parameters.declaration(), loop_check_text);
+  text += fmt::format("{}\n{}\n", parameters.declaration(), status_text);
   if (walk != nullptr) {
-    text += fmt::format("{}\n{}\n{}\n{}", indexing_text, echo_text, write_philox(work),
-                        write_accessors(work.planned, *walk));
+    text += fmt::format("{}{}\n{}\n{}\n{}", write_row_results(work.planned), indexing_text,
+                        mailbox_text, write_philox(work), write_accessors(work.planned, *walk));
   }
   return fmt::format("{}{}\n{}", text, code.write_functions ? code.write_functions() : "",
                      code.text);
@@ -57,40 +55,44 @@ std::string write_source(const job& work, const traversal* walk, const skeleton&
 
 }  // namespace
 
+launch_word job::scratch(std::uint64_t bytes, bool is_cleared) const {
+  const std::size_t number = commands.add_scratch(bytes);
+  if (is_cleared) commands.add(command_list::clear_scratch{number});
+  return launch_word(launch_word::origin::scratch, number);
+}
+
 program::program(const job& work, const skeleton& code, std::initializer_list<named_word> settings,
                  const traversal* walk)
-    : work_(work), walk_(walk) {
-  settings_.reserve(settings.size() + 4);
-  settings_.assign(settings);
-  settings_.insert(settings_.end(),
-                   {{"echoes", work.device.window().address}, {"serial", work.serial}});
-  if (work.device.traits().cuts_loops_short && has_traced_loop(work.planned)) {
-    loop_fault_ = work.scratch.take(4);
-    work.device.clear(loop_fault_->at(), 4);
-    settings_.insert(settings_.end(), {{"two", 2}, {"loop_fault", loop_fault_->at().address()}});
+    : work_(work), walk_(walk), settings_(settings) {
+  settings_.insert(settings_.end(), {{"mailbox", work.device.mailbox().address},
+                                     {"serial", launch_word(launch_word::origin::serial)}});
+  if (work.traits.cuts_loops_short && has_traced_loop(work.planned)) {
+    const launch_word status = work.scratch(sizeof(runtime::status_word), /*is_cleared=*/true);
+    loop_status_ = status.terms.front().number;
+    settings_.insert(settings_.end(), {{"two", 2}, {"loop_status", status}});
   }
 
-  std::vector<named_word> constants;
-  constants.reserve(code.constants.size() + 6);
-  constants = code.constants;
-  constants.push_back({"CHECKS_LOOPS", loop_fault_ ? 1U : 0U});
-  std::vector<std::uint64_t>& structure = work.kernels.blank_structure();
-  structure.push_back(reinterpret_cast<std::uintptr_t>(code.text.data()));
+  std::vector<named_constant> constants = code.constants;
+  constants.push_back(constant("CHECKS_LOOPS", loop_status_.has_value()));
+  std::vector<std::uint64_t> structure{reinterpret_cast<std::uintptr_t>(code.text.data()),
+                                       word(work.traits.warp_size),
+                                       word(work.traits.splits_subgroups)};
   plan::append_structure(work.planned, structure);
   if (walk != nullptr) {
     constants.insert(constants.end(), {{"RANK", work.planned.lengths.size()},
                                        {"FAST_AXIS", walk->fast_axis},
-                                       {"PACK", static_cast<std::uint64_t>(walk->pack)},
-                                       {"WIDE_INDEX", walk->is_wide ? 1U : 0U},
-                                       {"ECHOES", is_echoed(work.planned) ? 1U : 0U}});
-    for (const motion moves : walk->sources) structure.push_back(static_cast<std::uint64_t>(moves));
-    for (const motion moves : walk->targets) structure.push_back(static_cast<std::uint64_t>(moves));
+                                       constant("PACK", walk->pack),
+                                       constant("WIDE_INDEX", walk->is_wide),
+                                       constant("USES_MAILBOX", mails_targets(work.planned))});
+    for (const access_pattern pattern : walk->sources) structure.push_back(word(pattern));
+    for (const access_pattern pattern : walk->targets) structure.push_back(word(pattern));
   }
-  for (const named_word& constant : constants) structure.push_back(constant.value);
+  for (const named_constant& defined : constants) structure.push_back(defined.value);
 
-  kernel_ = &work.kernels.get(structure, work.device, [&] {
+  kernel_ = work.kernels.request(structure, work.device, [&] {
     return write_source(work, walk, code, constants, parameters(/*declares=*/true));
   });
+  work.commands.kernels.push_back(kernel_);
 }
 
 void program::launch(std::uint64_t groups, std::initializer_list<named_word> changes) {
@@ -99,44 +101,27 @@ void program::launch(std::uint64_t groups, std::initializer_list<named_word> cha
     if (setting == settings_.end()) fail("a kernel has no setting '{}'", name);
     setting->value = value;
   }
-  const parameter_list values = parameters(/*declares=*/false);
-  try {
-    work_.device.launch(*kernel_, groups, values.words());
-  } catch (const out_of_memory&) {
-    // A launch may need memory for its threads' stacks. It is tried again by itself, since earlier
-    // ones of the step may have overwritten its input.
-    work_.scratch.trim();
-    work_.device.launch(*kernel_, groups, values.words());
+  parameter_list words = parameters(/*declares=*/false);
+  if (words.constants.size() > max_launch_words) {
+    fail("a kernel needs {} bytes of parameters, and the most is {}; give it fewer arrays at once",
+         8 * words.constants.size(), 8 * max_launch_words);
   }
-  runtime::count_launch();
-
-  if (!loop_fault_) return;
-  std::array<std::byte, 4> raised{};
-  try {
-    work_.device.download(loop_fault_->at(), raised);
-  } catch (const out_of_memory& problem) {
-    // The kernel is queued and may overwrite its input, so the step cannot be started again.
-    throw runtime::device_lost(problem.what());
-  }
-  if (raised[0] != std::byte{}) {
-    fail(
-        "this version of lavapipe leaves a kernel's loops after about 65,535 turns, and a "
-        "traced loop needs more; use the cpu device, or a newer Mesa");
-  }
+  work_.commands.add(command_list::kernel_launch{kernel_, groups, std::move(words)});
+  if (loop_status_) work_.commands.add(command_list::check_loops{*loop_status_});
 }
 
 parameter_list program::parameters(bool declares) const {
   parameter_list list(declares);
   list.add(settings_);
-  list.add_scalars_and_tables(work_.planned, work_.buffers);
-  if (walk_ != nullptr) list.add_accesses(work_.planned, work_.buffers, *walk_);
+  list.add_scalars_and_tables(work_.planned, work_.more_tables);
+  if (walk_ != nullptr) list.add_accesses(work_.planned, *walk_);
   return list;
 }
 
-std::string write_element(const job& work, std::string_view result) {
+std::string write_element(const job& work, std::string_view result, const graph::function* stage) {
   return write_function({result, "element(IN(Params) params, IN(Inputs) inputs)",
                          members_of("inputs", work.planned.sources.size())},
-                        work.planned.element, work.device.traits());
+                        stage != nullptr ? *stage : work.planned.element, work.traits);
 }
 
 }  // namespace fusile::gpu

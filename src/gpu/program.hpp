@@ -1,47 +1,44 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "gpu/driver.hpp"
-#include "gpu/parameters.hpp"
-#include "runtime/memory_pool.hpp"
+#include "gpu/command_list.hpp"
 
 namespace fusile::gpu {
 
-inline constexpr std::uint64_t ledger_bytes = 1 << 20;
-
-/// One step on its way to a device.
+/// One step that is being prepared for a device.
 struct job {
+  /// Asks for scratch memory at each launch, and gives its address. With `is_cleared`, the next
+  /// command zeroes it.
+  launch_word scratch(std::uint64_t bytes, bool is_cleared = false) const;
+
   const plan::step& planned;
-  const runtime::bindings& buffers;
+  plan::alignment aligned;
+  const device_traits& traits;
   driver& device;
   runtime::kernel_cache& kernels;
-  runtime::memory_pool& scratch;
-
-  /// Tells this step's echoes and flags from those of earlier ones. Never 0.
-  std::uint32_t serial = 0;
-
-  /// The address of `ledger_bytes` that need no clearing, which would cost a launch. Every step
-  /// leaves the first word 0, and writes only its serial number to the high half of any other.
-  std::uint64_t ledger = 0;
+  command_list& commands;
+  /// The address of the `launch_serials::tile_status_bytes`.
+  std::uint64_t tile_status = 0;
+  /// Addresses that the next launches get as tables, after the step's own.
+  std::vector<launch_word> more_tables = {};
 };
 
 /// A file of kernels/, and what it needs.
 struct skeleton {
   std::string_view text;
-
-  /// Its `#define`s.
-  std::vector<named_word> constants;
+  std::vector<named_constant> constants;
 
   /// Writes the text that goes before it, if any. That may depend only on the step's structure, the
-  /// traversal and the constants.
+  /// traversal, the constants and the traits.
   std::function<std::string()> write_functions;
 };
 
-/// A kernel for one step, compiled on construction if it is new. Its `params` hold the step's
-/// scalars and tables, and the settings. If it runs a traced function, it ends with `check_loops`.
+/// A kernel for one step. Its `params` hold the step's scalars and tables, and the settings. If it
+/// runs a traced function, it ends with `check_loops`.
 class program {
  public:
   /// With a traversal it also gets kernels/indexing.kernel, the functions of `write_accessors`, and
@@ -49,7 +46,7 @@ class program {
   program(const job& work, const skeleton& code, std::initializer_list<named_word> settings,
           const traversal* walk = nullptr);
 
-  /// Launches at least `groups` workgroups, with some settings changed from now on.
+  /// Adds a launch of at least `groups` workgroups, with some settings changed from now on.
   void launch(std::uint64_t groups, std::initializer_list<named_word> changes = {});
 
  private:
@@ -58,22 +55,24 @@ class program {
   const job& work_;
   const traversal* walk_;
   std::vector<named_word> settings_;
-
-  /// The flag that kernels/loop_check.kernel raises, where a driver may cut traced loops short.
-  std::shared_ptr<runtime::buffer> loop_fault_;
-  const runtime::kernel* kernel_ = nullptr;
+  /// The scratch memory that `check_loops` reports to, where a driver may cut traced loops short.
+  std::optional<std::size_t> loop_status_;
+  runtime::kernel_future kernel_;
 };
 
-/// `RESULT element(params, Inputs)`.
-std::string write_element(const job& work, std::string_view result);
+/// `RESULT element(params, Inputs)`, for the step's own element function or that of a stage.
+std::string write_element(const job& work, std::string_view result,
+                          const graph::function* stage = nullptr);
 
-// The steps, each in its own file.
+// These add the commands of each kind of step, each in its own file.
 
-void run_map(const job& work);
-void run_reduce(const job& work);
-void run_scan(const job& work);
-void run_scatter(const job& work);
-void run_mtgp32(const job& work);
-void run_sort(const job& work);
+void prepare_map(const job& work);
+void prepare_reduce(const job& work);
+void prepare_row_stages(const job& work);
+void prepare_scan(const job& work);
+void prepare_scatter(const job& work);
+void prepare_sort(const job& work);
+void prepare_product(const job& work);
+void prepare_mtgp32(const job& work);
 
 }  // namespace fusile::gpu

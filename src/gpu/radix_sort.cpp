@@ -40,8 +40,8 @@ constexpr std::uint64_t max_portion_elements = 1U << 28U;
 constexpr std::uint64_t data_per_tally_byte = 24;
 constexpr std::uint64_t min_portion_tiles = 256;
 
-/// The first count has about this many groups, each with a span in these bounds.
-constexpr std::uint64_t counting_groups = 2048;
+/// The first count has groups for about this many rounds, each with a span in these bounds.
+constexpr std::uint64_t counting_rounds = 2;
 constexpr std::uint64_t min_span = 4096;
 constexpr std::uint64_t max_span = 1U << 18U;
 
@@ -54,9 +54,10 @@ std::uint64_t word_bytes(const sort_job& sorting) {
 }
 
 std::uint64_t items_for(const sort_job& sorting) {
-  const device_traits& device = sorting.work().device.traits();
-  const std::uint64_t room = std::max(device.shared_bytes, fixed_shared_bytes) - fixed_shared_bytes;
-  return std::min<std::uint64_t>(room / (group_size * word_bytes(sorting)),
+  const device_traits& device = sorting.work().traits;
+  const std::uint64_t free_bytes =
+      std::max(device.shared_bytes, fixed_shared_bytes) - fixed_shared_bytes;
+  return std::min<std::uint64_t>(free_bytes / (group_size * word_bytes(sorting)),
                                  device.has_narrow_warps() ? 8 : max_items);
 }
 
@@ -85,7 +86,6 @@ std::uint64_t portion_tiles_for(const sort_job& sorting, std::uint64_t tile) {
   return divide_up(tiles, divide_up(tiles, most));
 }
 
-/// Construction takes all the memory and compiles every kernel.
 class radix_sort {
  public:
   explicit radix_sort(sort_job& sorting) : sorting_(sorting) {
@@ -97,21 +97,22 @@ class radix_sort {
     sorting.begin(passes_);
   }
 
-  void run() {
-    sorting_.work().device.clear(books_->at(), books_bytes_);
+  void add_launches() {
+    const std::uint64_t counting_groups =
+        counting_rounds * sorting_.work().traits.resident_groups();
     const std::uint64_t span = std::clamp(
         divide_up(sorting_.count(), counting_groups * min_span) * min_span, min_span, max_span);
     const std::uint64_t groups = divide_up(sorting_.count(), span);
     count_.launch(groups, {{"groups", groups}, {"span", span}});
 
     for (std::uint64_t pass = 0; pass < passes_; ++pass) {
-      for (std::uint64_t portion = 0; portion < portions_; ++portion) run_portion(pass, portion);
+      for (std::uint64_t portion = 0; portion < portions_; ++portion) add_portion(pass, portion);
       sorting_.turn();
     }
   }
 
  private:
-  void run_portion(std::uint64_t pass, std::uint64_t portion) {
+  void add_portion(std::uint64_t pass, std::uint64_t portion) {
     const std::uint64_t first_tile = portion * portion_tiles_;
     const std::uint64_t tiles = std::min(portion_tiles_, tiles_ - first_tile);
     if (scan_) {
@@ -141,16 +142,16 @@ class radix_sort {
                                  [this] { return write_columns(sorting_); });
   }
 
-  // The books hold the tallies, the starts of each portion and pass, and the ticket counter.
-  std::uint64_t tallies() const { return books_->at().address(); }
-  std::uint64_t starts(std::uint64_t pass, std::uint64_t portion) const {
+  // The bookkeeping hold the tallies, the starts of each portion and pass, and the ticket counter.
+  launch_word tallies() const { return bookkeeping_; }
+  launch_word starts(std::uint64_t pass, std::uint64_t portion) const {
     return tallies() + portion_tiles_ * tile_tally_bytes +
            (portion * passes_ + pass) * starts_bytes;
   }
-  std::uint64_t tickets() const { return starts(0, portions_ + 1); }
+  launch_word tickets() const { return starts(0, portions_ + 1); }
 
   sort_job& sorting_;
-  bool looks_back_ = sorting_.work().device.traits().has_forward_progress;
+  bool looks_back_ = sorting_.work().traits.has_forward_progress;
 
   /// A pass cannot work in place. A key's second byte, if it has none, is zero, so that pass
   /// copies.
@@ -162,9 +163,9 @@ class radix_sort {
   std::uint64_t tiles_ = divide_up(sorting_.count(), tile_);
   std::uint64_t portion_tiles_ = portion_tiles_for(sorting_, tile_);
   std::uint64_t portions_ = divide_up(tiles_, portion_tiles_);
-  std::uint64_t books_bytes_ =
+  std::uint64_t bookkeeping_bytes_ =
       portion_tiles_ * tile_tally_bytes + (portions_ + 1) * passes_ * starts_bytes + 4;
-  std::shared_ptr<runtime::buffer> books_ = sorting_.work().scratch.take(books_bytes_);
+  launch_word bookkeeping_ = sorting_.work().scratch(bookkeeping_bytes_, /*is_cleared=*/true);
 
   program count_{sorting_.work(),
                  code(count_text),
@@ -196,6 +197,6 @@ class radix_sort {
 
 bool can_radix_sort(const sort_job& sorting) { return items_for(sorting) > 0; }
 
-void run_radix_sort(sort_job& sorting) { radix_sort(sorting).run(); }
+void prepare_radix_sort(sort_job& sorting) { radix_sort(sorting).add_launches(); }
 
 }  // namespace fusile::gpu

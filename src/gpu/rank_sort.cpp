@@ -28,13 +28,12 @@ std::string write_row_functions(const sort_job& sorting) {
 
 bool suits_rank_sort(const sort_job& sorting) {
   return !sorting.is_in_place() &&
-         sorting.count() <=
-             (sorting.work().device.traits().has_narrow_warps() ? 512 : plan::max_small_sort);
+         sorting.count() <= (sorting.work().traits.has_narrow_warps() ? 512 : plan::max_small_sort);
 }
 
-void run_rank_sort(sort_job& sorting) {
+void prepare_rank_sort(sort_job& sorting) {
   sorting.begin(1);
-  const std::uint64_t items = sorting.work().device.traits().has_narrow_warps() ? 1 : 4;
+  const std::uint64_t items = sorting.work().traits.has_narrow_warps() ? 1 : 4;
   const skeleton code = sorting.skeleton_for(rank_text, items, {{"GROUP_ROWS", group_rows}},
                                              [&] { return write_row_functions(sorting); });
   program(sorting.work(), code, {{"count", sorting.count()}, {"order", sorting.order()}})

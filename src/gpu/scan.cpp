@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/fail.hpp"
 #include "gpu/scan_functions.hpp"
-#include "graph/fail.hpp"
 
 namespace fusile::gpu {
 namespace {
@@ -22,6 +22,13 @@ constexpr std::string_view passes_text =
 #include "embedded/scan_passes.kernel.inc"
     ;
 
+/// The pack and the most turns of an ordered total, whatever it loads.
+constexpr int ordered_pack = 4;
+constexpr std::size_t ordered_turns = 4;
+
+/// An ordered total cannot take fewer elements for a costly function, so it takes them in a loop.
+constexpr int max_unrolled_cost = 256;
+
 /// The launches of kernels/scan_passes.kernel.
 enum class pass : std::uint8_t { total_tiles, scan_blocks, give_results };
 
@@ -34,28 +41,33 @@ std::size_t padded_bytes(const dtypes& members) {
 
 traversal traverse_scan(const job& work) {
   const plan::step& planned = work.planned;
-  const plan::scan& scanning = *planned.ends_in<plan::scan>();
+  const plan::scan& scanning = *planned.get<plan::scan>();
   const std::size_t rank = planned.lengths.size();
   int max_pack = rank == 1 ? any_pack : pack_dividing(planned.lengths[rank - 1]);
-  if (!scanning.has_marks()) return traverse(planned, rank - 1, max_pack);
+  if (scanning.is_ordered_total()) {
+    const int pack = scanning.state_size() > 4 ? 1 : std::min(max_pack, ordered_pack);
+    return traverse_in_packs(planned, work.aligned, rank - 1, pack);
+  }
+  if (!scanning.has_flags()) return traverse(planned, work.aligned, rank - 1, max_pack);
 
   // Half of shared memory is for ordering results, which single elements do not need.
   const std::size_t staged = group_size * padded_bytes(scanning.finish.result_types());
-  const std::size_t fitting = std::bit_floor(work.device.traits().shared_bytes / 2 / staged);
+  const std::size_t fitting = std::bit_floor(work.traits.shared_bytes / 2 / staged);
   // Each pack costs a scan across the warp, which is dear with totals beside the count.
   const int vectors = totals_runs(scanning) ? 2 : 1;
   max_pack = std::clamp(static_cast<int>(fitting), 1, std::min(max_pack, 4 * vectors));
-  return traverse(planned, rank - 1, max_pack, vectors);
+  return traverse(planned, work.aligned, rank - 1, max_pack, vectors);
 }
 
 /// Large tiles hide the wait for earlier ones, as far as a thread's registers hold its share.
 std::uint64_t turns_in_tile(const job& work, const traversal& walk) {
-  const std::size_t share_words = totals_runs(*work.planned.ends_in<plan::scan>()) ? 64 : 32;
-  // No more elements than a word has bits for their marks.
+  const std::size_t share_words = totals_runs(*work.planned.get<plan::scan>()) ? 64 : 32;
+  // No more elements than a word has bits for their flags.
   const std::size_t elements = std::min<std::size_t>(share_words / held_words(work.planned), 32);
-  const std::size_t most = work.device.traits().has_narrow_warps()
-                               ? (walk.pack == 8 ? 1 : 2)
-                               : batch_size(work.planned, walk.pack, 16 * share_words);
+  std::size_t most = work.planned.get<plan::scan>()->is_ordered_total()
+                         ? ordered_turns
+                         : batch_size(work.planned, walk.pack, 16 * share_words);
+  if (work.traits.has_narrow_warps()) most = walk.pack == 8 ? 1 : 2;
   return std::bit_floor(std::clamp<std::size_t>(elements / walk.pack, 1, most));
 }
 
@@ -65,8 +77,7 @@ std::uint64_t prefetch_distance(const job& work, const traversal& walk) {
   for (std::size_t i = 0; i < walk.sources.size(); ++i) {
     if (is_dense(work.planned, walk, i)) bytes += size_of(work.planned.sources[i].type);
   }
-  const std::size_t elements =
-      work.device.traits().cache_bytes / 7 / std::max<std::size_t>(bytes, 1);
+  const std::size_t elements = work.traits.cache_bytes / 7 / std::max<std::size_t>(bytes, 1);
   return elements - elements % group_size;
 }
 
@@ -83,14 +94,14 @@ void check_shared_memory(const device_traits& device, const dtypes& state) {
 
 }  // namespace
 
-void run_scan(const job& work) {
-  const plan::scan& scanning = *work.planned.ends_in<plan::scan>();
-  const device_traits& device = work.device.traits();
+void prepare_scan(const job& work) {
+  const plan::scan& scanning = *work.planned.get<plan::scan>();
+  const device_traits& device = work.traits;
   const traversal walk = traverse_scan(work);
   const dtypes state = scan_state(scanning, walk);
   check_shared_memory(device, state);
 
-  // A partition must know how many are marked before it can place any of the others.
+  // A partition must know how many are flagged before it can place any of the others.
   const bool looks_back = device.has_forward_progress && scanning.stores != scan_output::partition;
   const std::uint64_t batch = turns_in_tile(work, walk);
   const std::uint64_t words = count_words(state);
@@ -102,6 +113,8 @@ void run_scan(const job& work) {
        constant("SCAN_BLOCKS", pass::scan_blocks), constant("LOOKS_BACK", looks_back),
        constant("TOTALS_RUNS", totals_runs(scanning)),
        constant("WARP_BITS", std::countr_zero<unsigned>(device.warp_size)),
+       constant("UNROLLS_ELEMENTS",
+                !scanning.is_ordered_total() || work.planned.element.cost() <= max_unrolled_cost),
        constant("BATCH", batch), constant("STATE_WORDS", words)},
       [&] {
         return fmt::format("{}\n{}\n{}", write_scan_functions(work, walk), warps_text,
@@ -115,8 +128,9 @@ void run_scan(const job& work) {
   const std::uint64_t slots = 16 * divide_up(tiles + warp_share, 16);
   const std::uint64_t block = std::bit_ceil(std::max<std::uint64_t>(warp_share, group_size));
   const std::uint64_t bytes = looks_back ? 128 + 8 * words * slots : 4 * words * tiles;
-  const bool takes_scratch = looks_back ? bytes > ledger_bytes : tiles > 1;
-  const auto scratch = takes_scratch ? work.scratch.take(bytes) : nullptr;
+  const bool takes_scratch = looks_back ? bytes > launch_serials::tile_status_bytes : tiles > 1;
+  const launch_word totals =
+      takes_scratch ? work.scratch(bytes, /*is_cleared=*/looks_back) : work.tile_status;
   program kernel(
       work, code,
       {{"elements", elements},
@@ -124,18 +138,17 @@ void run_scan(const job& work) {
        {"tiles", tiles},
        {"slots", slots},
        {"prefetch_ahead", prefetch_distance(work, walk)},
-       constant("block_bits", std::countr_zero(block)),
-       {"totals", scratch ? scratch->at().address() : work.ledger},
-       {"count", work.buffers.targets.back()},
+       {"block_bits", word(std::countr_zero(block))},
+       {"totals", totals},
+       {"count", launch_word::address_of(work.planned.targets.back().buffer)},
        {"pass", 0},
        {"groups", 0}},
       &walk);
   const auto launch = [&](pass which, std::uint64_t groups) {
-    kernel.launch(groups, {constant("pass", which), {"groups", groups}});
+    kernel.launch(groups, {{"pass", word(which)}, {"groups", groups}});
   };
 
   if (looks_back) {
-    if (scratch) work.device.clear(scratch->at(), bytes);
     launch(pass::give_results, tiles);
     return;
   }

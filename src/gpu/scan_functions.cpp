@@ -47,40 +47,40 @@ std::string write_word_functions(const dtypes& state) {
          write_maker("State", "decode(Words words)", decoding);
 }
 
-/// Whether a value of an item is its mark under another type, and so needs no register.
-bool copies_mark(const plan::step& planned, std::size_t number) {
+/// Whether a value of an item is its flag under another type, and so needs no register.
+bool copies_flag(const plan::step& planned, std::size_t number) {
   const graph::instruction& line = planned.element.body[planned.element.results[number]];
-  return planned.ends_in<plan::scan>()->has_marks() && line.code == graph::op::cast &&
+  return planned.get<plan::scan>()->has_flags() && line.code == graph::op::cast &&
          line.operands[0] == planned.element.results.back();
 }
 
 graph::function state_of_item(const plan::step& planned, const dtypes& state) {
-  const plan::scan& scanning = *planned.ends_in<plan::scan>();
+  const plan::scan& scanning = *planned.get<plan::scan>();
   graph::builder code;
   const values item = code.arguments(planned.element.result_types());
   values own(item.begin(), item.begin() + std::ssize(scanning.combine.results));
   for (std::size_t i = 0; i < own.size(); ++i) {
-    if (copies_mark(planned, i)) own[i] = cast(own[i].type(), item.back());
+    if (copies_flag(planned, i)) own[i] = cast(own[i].type(), item.back());
   }
-  if (scanning.has_marks()) own.push_back(cast(state.back(), item.back()));
+  if (scanning.has_flags()) own.push_back(cast(state.back(), item.back()));
   return code.finish(own);
 }
 
-/// The step's operator, which with marks also adds the counts.
+/// The step's operator, which with flags also adds the counts.
 graph::function counting_combine(const plan::scan& scanning, const dtypes& state) {
-  if (!scanning.has_marks()) return scanning.combine;
+  if (!scanning.has_flags()) return scanning.combine;
   graph::builder code;
   const values earlier = code.arguments(state);
   const values later = code.arguments(state);
   values operands(earlier.begin(), earlier.end() - 1);
   operands.append(std::span(later).first(later.size() - 1));
-  values total = code.call(scanning.combine, operands);
+  values total = code.inline_function(scanning.combine, operands);
   total.push_back(earlier.back() + later.back());
   return code.finish(total);
 }
 
 std::string write_finish(const job& work) {
-  const plan::scan& scanning = *work.planned.ends_in<plan::scan>();
+  const plan::scan& scanning = *work.planned.get<plan::scan>();
   const std::size_t own = scanning.state_size();
   std::vector<std::string> arguments = members_of("through", own);
   std::ranges::copy(members_of("before", own), std::back_inserter(arguments));
@@ -89,7 +89,7 @@ std::string write_finish(const job& work) {
                    item.end());
   return write_function(
       {"Results", "finish(IN(Params) params, State through, State before, Item item)", arguments},
-      scanning.finish, work.device.traits());
+      scanning.finish, work.traits);
 }
 
 std::string write_result_store(const dtypes& results) {
@@ -108,7 +108,7 @@ std::string write_result_store(const dtypes& results) {
 
 dtypes scan_state(const plan::scan& scanning, const traversal& walk) {
   dtypes types = scanning.combine.result_types();
-  if (scanning.has_marks()) types.push_back(walk.is_wide ? u64 : u32);
+  if (scanning.has_flags()) types.push_back(walk.is_wide ? u64 : u32);
   return types;
 }
 
@@ -116,18 +116,18 @@ std::size_t count_words(const dtypes& state) { return divide_up(bit_offsets(stat
 
 std::size_t held_words(const plan::step& planned) {
   dtypes item = planned.element.result_types();
-  if (planned.ends_in<plan::scan>()->has_marks()) item.pop_back();
+  if (planned.get<plan::scan>()->has_flags()) item.pop_back();
   dtypes held;
   for (std::size_t i = 0; i < item.size(); ++i) {
-    if (!copies_mark(planned, i)) held.push_back(item[i]);
+    if (!copies_flag(planned, i)) held.push_back(item[i]);
   }
   return std::max<std::size_t>(count_words(held), 1);
 }
 
 std::string write_scan_functions(const job& work, const traversal& walk) {
   const plan::step& planned = work.planned;
-  const plan::scan& scanning = *planned.ends_in<plan::scan>();
-  const device_traits& device = work.device.traits();
+  const plan::scan& scanning = *planned.get<plan::scan>();
+  const device_traits& device = work.traits;
   const dtypes state = scan_state(scanning, walk);
   const dtypes item = planned.element.result_types();
   const dtypes results = scanning.finish.result_types();
@@ -135,8 +135,8 @@ std::string write_scan_functions(const job& work, const traversal& walk) {
   std::ranges::copy(members_of("later", state.size()), std::back_inserter(both));
 
   const std::string result_types =
-      scanning.has_marks()
-          ? write_tuple("Results", results) + fmt::format("#define MARK m{}\n#define KEPT m{}\n",
+      scanning.has_flags()
+          ? write_tuple("Results", results) + fmt::format("#define FLAG m{}\n#define KEPT m{}\n",
                                                           item.size() - 1, state.size() - 1)
           : write_pack_store(planned, walk) + "#define Results Outputs\n";
   return write_locate("locate", 0, planned.lengths.size()) + write_tuple("Item", item) +

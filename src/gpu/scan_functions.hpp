@@ -7,7 +7,7 @@
 // What kernels/scan.kernel calls, generated from a step.
 namespace fusile::gpu {
 
-/// The types in the kernel's `State`: the step's own, then with marks the count of those kept.
+/// The types in the kernel's `State`: the step's own, then with flags the count of those kept.
 dtypes scan_state(const plan::scan& scanning, const traversal& walk);
 
 /// How many 32-bit words hold a state, with its small values sharing words.

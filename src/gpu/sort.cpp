@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "runtime/device_lost.hpp"
-
 namespace fusile::gpu {
 namespace {
 
@@ -22,29 +20,28 @@ constexpr std::uint64_t descending_flag = 4;
 sort_job::sort_job(const job& whole)
     : whole_(whole),
       planned_(whole.planned),
-      buffers_(whole.buffers),
-      work_{planned_,      buffers_,     whole.device, whole.kernels,
-            whole.scratch, whole.serial, whole.ledger} {
-  std::get<plan::sort>(planned_.ending).descending = false;
-  for (plan::source& input : planned_.sources) {
+      work_{planned_,          whole.aligned,
+            whole.traits,      whole.device,
+            whole.kernels,     whole.commands,
+            whole.tile_status, std::vector<launch_word>(2 * columns())} {
+  std::get<plan::sort>(planned_.kind).descending = false;
+  for (plan::source& input : planned_.sources)
     input.type = integer_type(size_of(input.type), false);
-    planned_.tables.insert(planned_.tables.end(), 2, input.buffer);
-  }
-  buffers_.tables.resize(planned_.tables.size());
 }
 
 bool sort_job::is_in_place() const {
-  return !std::ranges::equal(buffers_.sources, buffers_.targets, std::not_equal_to());
+  return std::ranges::any_of(planned_.outputs,
+                             [](const plan::output& made) { return made.reuses.has_value(); });
 }
 
 std::uint64_t sort_job::order() const {
   const dtype key = whole_.planned.sources.front().type;
   return (is_signed_integer(key) ? signed_flag : 0) | (is_float(key) ? float_flag : 0) |
-         (ending().descending ? descending_flag : 0);
+         (kind().descending ? descending_flag : 0);
 }
 
 skeleton sort_job::skeleton_for(std::string_view text, std::uint64_t items,
-                                std::vector<named_word> constants,
+                                std::vector<named_constant> constants,
                                 std::function<std::string()> write_functions) const {
   constants.insert(constants.end(), {{"ITEMS", items},
                                      {"KEY_BYTES", bytes_of(0)},
@@ -56,16 +53,12 @@ skeleton sort_job::skeleton_for(std::string_view text, std::uint64_t items,
           [write = std::move(write_functions)] { return std::string(keys_text) + write(); }};
 }
 
-std::size_t sort_job::from_table(std::size_t column) const {
-  return whole_.planned.tables.size() + 2 * column;
-}
-
 std::string sort_job::from(std::size_t column) const {
-  return fmt::format("params.table{}", from_table(column));
+  return fmt::format("params.table{}", planned_.tables.size() + 2 * column);
 }
 
 std::string sort_job::to(std::size_t column) const {
-  return fmt::format("params.table{}", from_table(column) + 1);
+  return fmt::format("params.table{}", planned_.tables.size() + 2 * column + 1);
 }
 
 std::string sort_job::load(std::size_t column, std::string_view position) const {
@@ -74,38 +67,34 @@ std::string sort_job::load(std::size_t column, std::string_view position) const 
 }
 
 void sort_job::begin(std::uint64_t passes) {
+  writes_targets_ = passes % 2 == 1;
   for (std::size_t column = 0; column < columns(); ++column) {
-    if (passes > 1) spares_.push_back(work_.scratch.take(count() * bytes_of(column)));
-    buffers_.tables[from_table(column)] = buffers_.sources[column];
-    buffers_.tables[from_table(column) + 1] =
-        passes % 2 == 1 ? buffers_.targets[column] : spares_.back()->at().address();
+    if (passes > 1) spares_.push_back(work_.scratch(count() * bytes_of(column)));
+    work_.more_tables[2 * column] = start_of(planned_.sources[column]);
+    work_.more_tables[2 * column + 1] =
+        writes_targets_ ? start_of(planned_.targets[column]) : spares_.back();
   }
 }
 
 void sort_job::turn() {
-  has_turned_ = true;
+  if (is_in_place()) work_.commands.note_overwritten_sources();
+  writes_targets_ = !writes_targets_;
   for (std::size_t column = 0; column < spares_.size(); ++column) {
-    const std::uint64_t target = buffers_.targets[column];
-    std::uint64_t& written = buffers_.tables[from_table(column) + 1];
-    buffers_.tables[from_table(column)] = written;
-    written = written == target ? spares_[column]->at().address() : target;
+    work_.more_tables[2 * column] =
+        std::exchange(work_.more_tables[2 * column + 1],
+                      writes_targets_ ? start_of(planned_.targets[column]) : spares_[column]);
   }
 }
 
-void run_sort(const job& work) {
+void prepare_sort(const job& work) {
   sort_job sorting(work);
-  const bool has_plain_keys = !sorting.ending().compares;
-  try {
-    if (has_plain_keys && suits_rank_sort(sorting)) {
-      run_rank_sort(sorting);
-    } else if (has_plain_keys && can_radix_sort(sorting)) {
-      run_radix_sort(sorting);
-    } else {
-      run_merge_sort(sorting);
-    }
-  } catch (const out_of_memory& problem) {
-    if (sorting.has_overwritten_sources()) throw runtime::device_lost(problem.what());
-    throw;
+  const bool has_plain_keys = !sorting.kind().compares;
+  if (has_plain_keys && suits_rank_sort(sorting)) {
+    prepare_rank_sort(sorting);
+  } else if (has_plain_keys && can_radix_sort(sorting)) {
+    prepare_radix_sort(sorting);
+  } else {
+    prepare_merge_sort(sorting);
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace fusile::gpu {
 
-/// A sort on its way to a device. Each pass moves every column between its target and one spare
+/// A sort that is being prepared. Each pass moves every column between its target and one spare
 /// copy. Kernels get the columns' addresses as further tables, and see only their widths.
 class sort_job {
  public:
@@ -15,7 +15,7 @@ class sort_job {
   /// What to build the programs on.
   const job& work() const { return work_; }
 
-  const plan::sort& ending() const { return *whole_.planned.ends_in<plan::sort>(); }
+  const plan::sort& kind() const { return *whole_.planned.get<plan::sort>(); }
   std::uint64_t count() const { return planned_.lengths.elements(); }
   std::size_t columns() const { return planned_.sources.size(); }
   std::size_t bytes_of(std::size_t column) const { return size_of(planned_.sources[column].type); }
@@ -31,7 +31,7 @@ class sort_job {
 
   /// `text` after kernels/sort_keys.kernel and `write_functions`, for tiles of `items` a thread.
   skeleton skeleton_for(std::string_view text, std::uint64_t items,
-                        std::vector<named_word> constants,
+                        std::vector<named_constant> constants,
                         std::function<std::string()> write_functions) const;
 
   /// Expressions for the addresses that a pass reads and writes.
@@ -48,28 +48,23 @@ class sort_job {
   /// Readies the pass that reads what the last one wrote.
   void turn();
 
-  /// Whether a pass may have changed the sources, so that the sort cannot be started again.
-  bool has_overwritten_sources() const { return has_turned_ && is_in_place(); }
-
  private:
-  std::size_t from_table(std::size_t column) const;
-
   const job& whole_;
+  /// Sorts share their kernels if they differ only in direction, or in types of one width.
   plan::step planned_;
-  runtime::bindings buffers_;
   job work_;
-  std::vector<std::shared_ptr<runtime::buffer>> spares_;
-  bool has_turned_ = false;
+  std::vector<launch_word> spares_;
+  bool writes_targets_ = false;
 };
 
 /// Whether plain keys are few enough for it, and leave their buffer.
 bool suits_rank_sort(const sort_job& sorting);
-void run_rank_sort(sort_job& sorting);
+void prepare_rank_sort(sort_job& sorting);
 
 /// Whether the device has the shared memory for it.
 bool can_radix_sort(const sort_job& sorting);
-void run_radix_sort(sort_job& sorting);
+void prepare_radix_sort(sort_job& sorting);
 
-void run_merge_sort(sort_job& sorting);
+void prepare_merge_sort(sort_job& sorting);
 
 }  // namespace fusile::gpu

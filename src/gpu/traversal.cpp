@@ -18,8 +18,14 @@ constexpr int unrolled_cost_limit = 640;
 int max_copies(const plan::step& planned) {
   // Each thread works out Philox's round keys, which more blocks share the cost of.
   int limit = unrolled_cost_limit * (draws_philox(planned) ? 2 : 1);
-  int folding = planned.folded() ? planned.folded()->combine.cost() : 0;
-  if (const auto* scanning = planned.ends_in<plan::scan>()) {
+  int folding = planned.get<plan::fold>() != nullptr ? planned.first_fold()->combine.cost() : 0;
+  if (const auto* staged = planned.get<plan::row_stages>()) {
+    // The stages' loads are under way at different times, and each stage replaces a kernel.
+    limit *= 2;
+    for (const auto& [element, fold] : staged->folds)
+      folding += element.cost() + fold.combine.cost();
+  }
+  if (const auto* scanning = planned.get<plan::scan>()) {
     folding = 2 * scanning->combine.cost() + scanning->finish.cost();
     // Totals of runs cost a tile so much that only a large one pays.
     if (totals_runs(*scanning)) limit *= 4;
@@ -37,25 +43,33 @@ bool is_narrow(const plan::access& at, const shape& lengths) {
   return span <= narrow_limit;
 }
 
-motion motion_of(const plan::source& input, const traversal& walk) {
-  const auto& [from, type, at, buffer, words] = input;
+access_pattern pattern_of(const plan::source& input, plan::alignment aligned,
+                          const traversal& walk) {
+  const auto& [from, type, at, buffer, seed] = input;
   const std::int64_t stride = at.strides[walk.fast_axis];
-  if (stride != 1) return stride == 0 ? motion::still : motion::strided;
-  if (walk.pack == 1 || from == kind::counter) return motion::unit;
-  if (from == kind::philox && walk.pack * size_of(type) < vector_bytes) return motion::unit;
+  if (stride != 1) return stride == 0 ? access_pattern::broadcast : access_pattern::strided;
+  if (walk.pack == 1 || from == kind::counter) return access_pattern::contiguous;
+  if (from == kind::philox && walk.pack * size_of(type) < vector_bytes)
+    return access_pattern::contiguous;
 
-  const auto alignment = std::min<std::int64_t>(walk.pack, vector_bytes / size_of(type));
-  bool is_aligned =
-      (words.position * 4 + at.offset * size_of(type)) % (alignment * size_of(type)) == 0;
+  const auto wanted = std::min<std::int64_t>(walk.pack, vector_bytes / size_of(type));
+  bool is_aligned = from == kind::philox ? aligned.philox % (wanted * size_of(type) / 4) == 0
+                                         : at.fixed_offset.value_or(aligned.memory) % wanted == 0;
   for (std::size_t axis = 0; axis < walk.grid.size(); ++axis) {
-    is_aligned = is_aligned && (axis == walk.fast_axis || at.strides[axis] % alignment == 0);
+    is_aligned = is_aligned && (axis == walk.fast_axis || at.strides[axis] % wanted == 0);
   }
-  if (is_aligned) return motion::packed;
-  return from == kind::philox ? motion::straddling : motion::unit;
+  if (is_aligned) return access_pattern::aligned;
+  return from == kind::philox ? access_pattern::unaligned : access_pattern::contiguous;
 }
 
-bool is_count(const plan::target& output) {
-  return output.buffer.node->is_side(output.buffer.output);
+/// The targets that get a result for each element, and not a total or a count.
+std::span<const plan::target> streamed_targets(const plan::step& planned) {
+  const std::span all(planned.targets);
+  if (planned.get<plan::fold>() != nullptr) return {};
+  if (const auto* staged = planned.get<plan::row_stages>())
+    return all.subspan(staged->row_results());
+  const auto* scanning = planned.get<plan::scan>();
+  return scanning != nullptr && scanning->has_flags() ? all.first(all.size() - 1) : all;
 }
 
 /// One vector of the widest type in memory, or one Philox block if that is more.
@@ -66,31 +80,15 @@ int natural_pack(const plan::step& planned) {
     if (input.from == kind::memory) widest = std::max(widest, size_of(input.type));
     if (input.from == kind::philox) block = std::max(block, vector_bytes / size_of(input.type));
   }
-  for (const plan::target& output : planned.targets) {
-    if (!planned.folded() && !is_count(output))
-      widest = std::max(widest, size_of(output.buffer.type()));
-  }
+  for (const plan::target& output : streamed_targets(planned))
+    widest = std::max(widest, size_of(output.buffer.type));
   return static_cast<int>(std::max(widest == 0 ? 1 : vector_bytes / widest, block));
-}
-
-traversal with_pack(const plan::step& planned, std::size_t fast_axis, int pack) {
-  traversal walk{fast_axis, pack, planned.lengths.elements() > narrow_limit,
-                 {},        {},   planned.lengths};
-  walk.sources.reserve(planned.sources.size());
-  for (const plan::source& input : planned.sources) {
-    walk.sources.push_back(motion_of(input, walk));
-    walk.is_wide = walk.is_wide || !is_narrow(input.at, planned.lengths);
-  }
-  for (const plan::target& output : planned.targets) {
-    walk.targets.push_back(motion_of({kind::memory, output.buffer.type(), output.at}, walk));
-    walk.is_wide = walk.is_wide || !is_narrow(output.at, planned.lengths);
-  }
-  return walk;
 }
 
 bool reads_densely(const plan::step& planned, const traversal& walk) {
   for (std::size_t i = 0; i < walk.sources.size(); ++i) {
-    if (is_dense(planned, walk, i)) return std::ranges::count(walk.sources, motion::strided) == 0;
+    if (is_dense(planned, walk, i))
+      return std::ranges::count(walk.sources, access_pattern::strided) == 0;
   }
   return false;
 }
@@ -102,27 +100,45 @@ bool draws_philox(const plan::step& planned) {
 }
 
 bool is_dense(const plan::step& planned, const traversal& walk, std::size_t source) {
-  const motion moves = walk.sources[source];
+  const access_pattern pattern = walk.sources[source];
   return planned.sources[source].from == kind::memory &&
-         (moves == motion::packed || moves == motion::unit);
+         (pattern == access_pattern::aligned || pattern == access_pattern::contiguous);
 }
 
-traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pack, int vectors) {
+traversal traverse_in_packs(const plan::step& planned, plan::alignment aligned,
+                            std::size_t fast_axis, int pack) {
+  traversal walk{fast_axis, pack, planned.lengths.elements() > narrow_limit,
+                 {},        {},   planned.lengths};
+  walk.sources.reserve(planned.sources.size());
+  for (const plan::source& input : planned.sources) {
+    walk.sources.push_back(pattern_of(input, aligned, walk));
+    walk.is_wide = walk.is_wide || !is_narrow(input.at, planned.lengths);
+  }
+  for (const plan::target& output : planned.targets) {
+    walk.targets.push_back(
+        pattern_of({kind::memory, output.buffer.type, output.at}, aligned, walk));
+    walk.is_wide = walk.is_wide || !is_narrow(output.at, planned.lengths);
+  }
+  return walk;
+}
+
+traversal traverse(const plan::step& planned, plan::alignment aligned, std::size_t fast_axis,
+                   int max_pack, int vectors) {
   const int most = std::min(max_copies(planned), max_pack);
   const int pack = std::min(vectors * natural_pack(planned), most);
-  traversal walk = with_pack(planned, fast_axis, pack);
+  traversal walk = traverse_in_packs(planned, aligned, fast_axis, pack);
   // Without vectors, neighbouring threads had better take neighbouring elements. But a fold along
   // memory that is only misaligned runs a tenth faster in packs.
-  const bool folds_rows = planned.folded() && !planned.folded()->runs_along_kept;
-  const bool pays =
-      (folds_rows && reads_densely(planned, walk)) ||
-      std::ranges::count(planned.folded() ? walk.sources : walk.targets, motion::packed) > 0 ||
-      std::ranges::count(walk.sources, motion::straddling) > 0;
+  const bool folds_rows = planned.first_fold() && !planned.first_fold()->runs_along_kept;
+  const bool pays = (folds_rows && reads_densely(planned, walk)) ||
+                    std::ranges::count(planned.first_fold() ? walk.sources : walk.targets,
+                                       access_pattern::aligned) > 0 ||
+                    std::ranges::count(walk.sources, access_pattern::unaligned) > 0;
   // Two neighbouring columns share the work of looking up their row in a table.
-  const bool folds_gathered_rows = planned.folded() && !folds_rows && !planned.tables.empty();
+  const bool folds_gathered_rows = planned.first_fold() && !folds_rows && !planned.tables.empty();
   const int without_vectors = std::min(folds_gathered_rows ? 2 : 1, most);
   if (pays || pack == without_vectors) return walk;
-  return with_pack(planned, fast_axis, without_vectors);
+  return traverse_in_packs(planned, aligned, fast_axis, without_vectors);
 }
 
 int batch_size(const plan::step& planned, int pack, std::size_t wanted_bytes) {

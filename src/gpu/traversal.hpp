@@ -10,13 +10,13 @@ namespace fusile::gpu {
 
 /// How a source or a target moves along the fast axis. Kernels are specialised on this, and never
 /// on the strides themselves.
-enum class motion : std::uint8_t {
-  still,       // stride 0
-  packed,      // stride 1, and each pack is aligned, so it moves as vectors
-  straddling,  // stride 1, through Philox words, with packs that may span two blocks
-  unit,        // stride 1
+enum class access_pattern : std::uint8_t {
+  broadcast,   // stride 0
+  aligned,     // stride 1, and each pack is aligned, so it moves as vectors
+  unaligned,   // stride 1, through Philox words, with packs that may span two blocks
+  contiguous,  // stride 1, moved element by element
   strided,     // any other
-  crossed,     // strided, but next to its neighbours along a tile's other axis
+  transposed,  // strided, but next to its neighbours along a tile's other axis
 };
 
 /// How the threads of a kernel walk a step.
@@ -30,8 +30,8 @@ struct traversal {
   /// Whether positions need 64 bits.
   bool is_wide = false;
 
-  std::vector<motion> sources;
-  std::vector<motion> targets;
+  std::vector<access_pattern> sources;
+  std::vector<access_pattern> targets;
 
   /// The grid that a kernel's `locate` functions count through: of elements, or of tiles.
   shape grid;
@@ -42,9 +42,9 @@ bool is_dense(const plan::step& planned, const traversal& walk, std::size_t sour
 
 bool draws_philox(const plan::step& planned);
 
-/// Whether a scan has totals of its own beside its marks, as a reduction by key does.
+/// Whether a scan has totals of its own beside its flags, as a reduction by key does.
 inline bool totals_runs(const plan::scan& scanning) {
-  return scanning.has_marks() && scanning.state_size() > 0;
+  return scanning.has_flags() && scanning.state_size() > 0;
 }
 
 /// The most that a thread moves with one instruction.
@@ -58,7 +58,12 @@ constexpr int pack_dividing(std::int64_t length) {
 }
 
 /// Takes the widest packs that pay, up to `max_pack` and to that many `vectors`.
-traversal traverse(const plan::step& planned, std::size_t fast_axis, int max_pack, int vectors = 1);
+traversal traverse(const plan::step& planned, plan::alignment aligned, std::size_t fast_axis,
+                   int max_pack, int vectors = 1);
+
+/// Takes this pack, whether it pays or not.
+traversal traverse_in_packs(const plan::step& planned, plan::alignment aligned,
+                            std::size_t fast_axis, int pack);
 
 /// How many packs a thread should have under way so as to hold `wanted_bytes` of loads, as far as
 /// registers and compile time allow. A power of two.

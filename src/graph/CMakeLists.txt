@@ -1,4 +1,3 @@
-target_sources(fusile_objects PRIVATE builder.cpp dependence.cpp function.cpp layout.cpp node.cpp op_table.cpp
-  scalar.cpp value_types.cpp)
-
-target_sources(fusile_objects PRIVATE greatest_index.cpp)
+target_sources(fusile_objects PRIVATE builder.cpp check_inheritance.cpp control_flow.cpp
+  deferred_check.cpp faults.cpp function.cpp layout.cpp node.cpp scalar.cpp value_types.cpp
+  verify.cpp)

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "graph/control_flow.hpp"
 
 namespace fusile::graph {
 namespace {
 
 /// Most functions are shorter, and for those a search is quicker than a table.
 constexpr std::size_t short_body = 16;
-
-using marks = small_vector<std::uint32_t, short_body>;
 
 std::size_t hash_of(const instruction& line) {
   const auto [first, second, third] = line.operands;
@@ -26,36 +25,28 @@ std::size_t hash_of(const instruction& line) {
   return hash;
 }
 
-bool is_shareable(op code) { return code < op::variable || code > op::copy; }
+/// Whether two equal instructions of this kind may be one. A `copy` exists to be apart.
+bool is_shareable(op code) {
+  return code != op::copy && !has_flag(code, op_flags::control_flow) &&
+         !has_flag(code, op_flags::has_effect);
+}
 
-/// The type that all operands share, the condition of a `select` aside.
+/// The type that all operands share, a condition aside.
 dtype operand_type(op code, std::span<const value> operands) {
   const op_traits& row = traits(code);
   if (operands.size() != static_cast<std::size_t>(row.arity)) {
     fail("{}: takes {} operands, not {}", row.name, row.arity, operands.size());
   }
-  if (code == op::select && operands[0].type() != boolean) {
-    fail("select: the condition is {}, not boolean", operands[0].type());
+  const std::optional<dtype> first = first_operand_type(code);
+  if (first && operands[0].type() != *first) {
+    fail("{}: the first operand is {}, not {}", row.name, operands[0].type(), *first);
   }
   const dtype type = operands.back().type();
-  for (const value operand : operands.subspan(code == op::select ? 1 : 0)) {
+  for (const value operand : operands.subspan(first ? 1 : 0)) {
     if (operand.type() != type) fail("{}: {} beside {}", row.name, operand.type(), type);
   }
   if (!admits(row.takes, type)) fail("{}: not defined for {}", row.name, type);
   return type;
-}
-
-/// 1 for each instruction that the results need, and 0 for the others.
-marks needed_instructions(const function& made) {
-  marks needed(made.body.size());
-  for (const std::uint32_t result : made.results) needed[result] = 1;
-  for (std::size_t position = made.body.size(); position-- > 0;) {
-    const instruction& line = made.body[position];
-    if (line.code >= op::variable && line.code <= op::loop_end) needed[position] = 1;
-    if (needed[position] == 0) continue;
-    for (int i = 0; i < traits(line.code).arity; ++i) needed[line.operands[i]] = 1;
-  }
-  return needed;
 }
 
 }  // namespace
@@ -82,6 +73,14 @@ value builder::parameter(dtype type, std::size_t number) {
 
 value builder::read(dtype type, std::size_t table, value index) {
   return find_or_append({op::read, type, {index.position}, table});
+}
+
+void builder::write(std::size_t table, value index, value element) {
+  append({op::write, element.type(), {index.position, element.position}, table});
+}
+
+void builder::report(std::size_t table, value fault) {
+  append({op::report, u64, {fault.position}, table});
 }
 
 value builder::apply(op code, std::span<const value> operands) {
@@ -112,7 +111,7 @@ values builder::begin_loop(std::span<const value> initial) {
   for (const value start : initial) {
     variables.push_back(append({op::variable, start.type(), {start.position}}));
   }
-  loops_.push_back({variables, append({op::loop_begin}).position});
+  regions_.push_back({variables, append({op::loop_begin}).position});
   return variables;
 }
 
@@ -121,25 +120,48 @@ void builder::loop_while(value condition) {
 }
 
 void builder::end_loop(std::span<const value> next) {
-  const open_loop loop = std::move(loops_.back());
-  loops_.pop_back();
-
-  values settled(next.begin(), next.end());
-  for (value& source : settled) {
+  const open_region loop = std::move(regions_.back());
+  regions_.pop_back();
+  values assigned(next.begin(), next.end());
+  for (value& source : assigned) {
     if (at(source).code == op::variable)
       source = append({op::copy, source.type(), {source.position}});
   }
-  for (std::size_t i = 0; i < settled.size(); ++i) {
-    const dtype type = operand_type(op::loop_next, std::array{loop.variables[i], settled[i]});
-    append({op::loop_next, type, {loop.variables[i].position, settled[i].position}});
+  for (std::size_t i = 0; i < assigned.size(); ++i) {
+    const dtype type = operand_type(op::loop_next, std::array{loop.heads[i], assigned[i]});
+    append({op::loop_next, type, {loop.heads[i].position, assigned[i].position}});
   }
   append({op::loop_end});
-  hidden_.resize(made_.body.size());
-  std::fill(hidden_.begin() + loop.begin, hidden_.end(), true);
+  hide_from(loop.begin);
 }
 
-values builder::call(const function& callee, std::span<const value> arguments,
-                     const rewriter& rewrite) {
+void builder::begin_if(value condition) {
+  regions_.push_back({{condition}, append({op::if_begin, boolean, {condition.position}}).position});
+}
+
+void builder::begin_else() {
+  append({op::if_else});
+  hide_from(regions_.back().begin);
+}
+
+values builder::end_if(std::span<const value> if_true, std::span<const value> if_false) {
+  const open_region branch = std::move(regions_.back());
+  regions_.pop_back();
+  append({op::if_end});
+  hide_from(branch.begin);
+
+  values chosen;
+  const value condition = branch.heads.front();
+  for (std::size_t i = 0; i < if_true.size(); ++i) {
+    const dtype type = operand_type(op::phi, std::array{condition, if_true[i], if_false[i]});
+    chosen.push_back(
+        append({op::phi, type, {condition.position, if_true[i].position, if_false[i].position}}));
+  }
+  return chosen;
+}
+
+values builder::rewrite_function(const function& callee, std::span<const value> arguments,
+                                 const rewriter& rewrite) {
   values here(callee.body.size());
   values carried;  // the initial or next values of the loop being opened or closed
   for (std::size_t position = 0; position < callee.body.size(); ++position) {
@@ -161,48 +183,56 @@ values builder::call(const function& callee, std::span<const value> arguments,
         end_loop(carried);
         carried.clear();
         break;
+      case op::if_begin: begin_if(operands[0]); break;
+      case op::if_else: begin_else(); break;
+      case op::if_end: end_if({}, {}); break;
+      case op::phi: here[position] = repeat({op::phi, operands[1].type()}, operands); break;
       default: here[position] = rewrite(line, std::span(operands).first(arity));
     }
   }
-
   values results;
   results.reserve(callee.results.size());
   for (const std::uint32_t result : callee.results) results.push_back(here[result]);
   return results;
 }
 
-values builder::call(const function& callee, std::span<const value> arguments) {
-  return call(callee, arguments, [this](const instruction& line, std::span<const value> operands) {
+values builder::inline_function(const function& callee, std::span<const value> arguments,
+                                const linkage& link) {
+  const auto relink = [&](const instruction& line, std::span<const value> operands) {
+    if (line.code == op::parameter && link.parameter)
+      return link.parameter(line.type, line.immediate);
+    if (line.code == op::read && link.read)
+      return link.read(line.type, line.immediate, operands[0]);
     return repeat(line, operands);
-  });
+  };
+  return rewrite_function(callee, arguments, relink);
 }
 
 value builder::repeat(const instruction& line, std::span<const value> operands) {
-  if (line.code == op::read) return read(line.type, line.immediate, operands[0]);
-  return operands.empty() ? find_or_append(line) : apply(line.code, line.type, operands);
+  if (operands.empty()) return find_or_append(line);
+  if (line.code != op::phi && !has_flag(line.code, op_flags::uses_table)) {
+    return apply(line.code, line.type, operands);
+  }
+  instruction moved = line;
+  std::ranges::transform(operands, moved.operands.begin(), &value::position);
+  if (line.code == op::write) moved.type = operands.back().type();
+  return is_shareable(line.code) ? find_or_append(moved) : append(moved);
 }
 
 function builder::finish(std::span<const value> results) {
   made_.results.reserve(results.size());
   for (const value result : results) made_.results.push_back(result.position);
-
-  // Each mark gives way to the instruction's new position.
-  marks moved_to = needed_instructions(made_);
-  std::uint32_t kept = 0;
-  for (std::size_t position = 0; position < made_.body.size(); ++position) {
-    if (moved_to[position] == 0) continue;
-    instruction line = made_.body[position];
-    for (int i = 0; i < traits(line.code).arity; ++i) line.operands[i] = moved_to[line.operands[i]];
-    made_.body[kept] = line;
-    moved_to[position] = kept++;
-  }
-  made_.body.resize(kept);
-  for (std::uint32_t& result : made_.results) result = moved_to[result];
+  remove_dead_code(made_);
   return std::move(made_);
 }
 
 function builder::finish(std::initializer_list<value> results) {
   return finish(std::span(results));
+}
+
+void builder::hide_from(std::uint32_t position) {
+  hidden_.resize(made_.body.size());
+  std::fill(hidden_.begin() + position, hidden_.end(), true);
 }
 
 value builder::append(const instruction& line) {

@@ -37,6 +37,8 @@ class builder {
   value literal(scalar number);
   value parameter(dtype type, std::size_t number);
   value read(dtype type, std::size_t table, value index);
+  void write(std::size_t table, value index, value element);
+  void report(std::size_t table, value fault);
 
   /// An operation whose type follows from its operands.
   value apply(op code, std::span<const value> operands);
@@ -51,15 +53,34 @@ class builder {
   void loop_while(value condition);
   void end_loop(std::span<const value> next);
 
+  /// Opens a branch's first arm, and then its second.
+  void begin_if(value condition);
+  void begin_else();
+  /// Closes a branch, and returns the values of whichever arm is taken.
+  values end_if(std::span<const value> if_true, std::span<const value> if_false);
+
   /// Gives the value for one instruction of an inlined function, whose operands are already values
-  /// here. It is not asked about arguments and loops.
+  /// here. It is not asked about arguments and control flow.
   using rewriter = std::function<value(const instruction&, std::span<const value>)>;
 
-  /// Inlines `callee`, and returns its results.
-  values call(const function& callee, std::span<const value> arguments, const rewriter& rewrite);
+  /// What an inlined function's parameters and table reads become. Without one of these, they keep
+  /// their numbers.
+  struct linkage {
+    std::function<value(dtype, std::size_t number)> parameter;
+    std::function<value(dtype, std::size_t table, value index)> read;
+  };
 
-  /// Inlines `callee`, whose parameters and tables keep their numbers.
-  values call(const function& callee, std::span<const value> arguments);
+  /// Copies `callee` into this function, and returns its results.
+  values inline_function(const function& callee, std::span<const value> arguments,
+                         const linkage& link = {});
+  values rewrite_function(const function& callee, std::span<const value> arguments,
+                          const rewriter& rewrite);
+
+  /// For `linkage::parameter`: numbers the parameters from `first` on.
+  auto parameters_from(std::size_t first) {
+    return
+        [this, first](dtype type, std::size_t number) { return parameter(type, first + number); };
+  }
 
   /// Writes `line` again with other operands.
   value repeat(const instruction& line, std::span<const value> operands);
@@ -71,27 +92,30 @@ class builder {
   function finish(std::initializer_list<value> results);
 
  private:
-  struct open_loop {
-    values variables;
+  struct open_region {
+    /// A loop's variables, or a branch's condition.
+    values heads;
     std::uint32_t begin;
   };
 
-  /// Whether the instruction was made inside a loop that has closed.
+  /// Whether the instruction was made inside a loop or an arm that has closed.
   bool is_hidden(std::uint32_t position) const {
     return position < hidden_.size() && hidden_[position];
   }
+
+  void hide_from(std::uint32_t position);
   value append(const instruction& line);
   value find_or_append(const instruction& line);
   std::uint32_t& slot_for(const instruction& line);
 
   function made_;
 
-  /// Up to the end of the last loop that has closed.
+  /// Up to the end of the last loop or arm that has closed.
   std::vector<bool> hidden_;
-  std::vector<open_loop> loops_;
+  std::vector<open_region> regions_;
 
-  /// An open-addressed set of positions plus one. Planning builds functions on every launch, so
-  /// this avoids an allocation for each instruction.
+  /// An open-addressed set of positions plus one. Every call of an algorithm traces its function,
+  /// so this avoids an allocation for each instruction.
   std::vector<std::uint32_t> slots_;
 };
 

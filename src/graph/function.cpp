@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::graph {
 namespace {
@@ -18,6 +18,8 @@ std::string right_side(const instruction& line) {
     default: break;
   }
   std::string text(traits(line.code).name);
+  if (has_flag(line.code, op_flags::uses_table))
+    text += fmt::format(" to table {},", line.immediate);
   for (int i = 0; i < traits(line.code).arity; ++i) {
     text += fmt::format("{} v{}", i == 0 ? "" : ",", line.operands[i]);
   }
@@ -47,6 +49,18 @@ bool function::uses(dtype type) const {
   return std::ranges::find(body, type, &instruction::type) != body.end();
 }
 
+bool function::uses(op_flags::flag wanted) const {
+  return std::ranges::any_of(body,
+                             [&](const instruction& line) { return has_flag(line.code, wanted); });
+}
+
+bool function::rounds() const {
+  return std::ranges::any_of(body, [](const instruction& line) {
+    return is_float(line.type) && traits(line.code).arity > 0 &&
+           !has_flag(line.code, op_flags::exact);
+  });
+}
+
 void append_structure(const function& code, std::vector<std::uint64_t>& words) {
   const auto word = [](auto number) { return static_cast<std::uint64_t>(number); };
   const auto& [arguments, body, results] = code;
@@ -66,11 +80,12 @@ std::string to_string(const function& printed, std::string_view indent) {
   std::string text;
   for (std::size_t position = 0; position < printed.body.size(); ++position) {
     const instruction& line = printed.body[position];
-    const bool has_value = line.code < op::loop_begin || line.code > op::loop_end;
+    const bool has_value = traits(line.code).gives != typing::nothing;
     text += indent;
     if (has_value) text += fmt::format("v{}: {} = ", position, line.type);
     text += right_side(line) + '\n';
   }
+  if (printed.results.empty()) return text;
   return text + fmt::format("{}return v{}\n", indent, fmt::join(printed.results, ", v"));
 }
 

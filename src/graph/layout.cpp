@@ -31,7 +31,7 @@ layout layout::row_major(const shape& lengths) {
 
 void layout::push_back(std::int64_t length, std::int64_t stride) {
   lengths.push_back(length);
-  strides[rank() - 1] = length == 1 ? 0 : stride;
+  strides.push_back(length == 1 ? 0 : stride);
 }
 
 bool layout::is_contiguous() const {

@@ -9,12 +9,14 @@
 
 namespace fusile::graph {
 
+using detail::per_axis;
+
 /// An affine map from coordinates to a position among an array's row-major elements:
 /// `offset + sum(coordinate[axis] * strides[axis])`. Strides are signed, and zero where an axis is
 /// broadcast or has length one.
 struct layout {
   shape lengths;
-  std::array<std::int64_t, max_rank> strides{};
+  per_axis strides = per_axis(lengths.size());
   std::int64_t offset = 0;
 
   static layout row_major(const shape& lengths);
@@ -31,6 +33,11 @@ struct layout {
   /// The least and the greatest position, if there are any elements.
   std::pair<std::int64_t, std::int64_t> bounds() const;
 
+  /// Whether it reaches from the first to the last of `elements`, which leaves its offset no
+  /// choice.
+  bool covers(std::int64_t elements) const {
+    return bounds() == std::pair(std::int64_t{0}, elements - 1);
+  }
   /// Whether several coordinates share a position.
   bool is_broadcast() const;
 
@@ -42,6 +49,8 @@ struct layout {
 
   friend bool operator==(const layout&, const layout&) = default;
 };
+
+static_assert(sizeof(layout) == 88, "every array handle and every edge of the graph holds one");
 
 /// `inner` applied to the row-major positions that `outer` gives, if the result is affine.
 std::optional<layout> compose(const layout& outer, const layout& inner);

@@ -1,13 +1,13 @@
 #include "graph/node.hpp"
 
 #include <algorithm>
-#include <memory_resource>
-#include <unordered_set>
 
 namespace fusile::graph {
 namespace {
 
 constexpr int buffer_weight = 8;
+
+std::atomic<std::uint64_t> slices_made = 0;
 
 int own_weight(const node& weighed) {
   if (!weighed.can_fuse()) return buffer_weight;
@@ -18,51 +18,63 @@ int own_weight(const node& weighed) {
 }  // namespace
 
 view view::whole(node_ptr source, std::size_t output) {
-  const shape lengths = source->lengths_of(output);
-  return {std::move(source), output, layout::row_major(lengths)};
+  layout all = layout::row_major(source->outputs[output].lengths);
+  return {std::move(source), output, std::move(all)};
 }
 
-node::node(recipe how, const shape& its_lengths, dtypes its_types, std::vector<view> its_inputs,
-           std::int64_t its_side_length)
-    : lengths(its_lengths),
-      types(std::move(its_types)),
-      side_length(its_side_length),
-      work(std::move(how)),
-      inputs(std::move(its_inputs)) {
+view view::through(layout other) const {
+  const std::uint64_t id = other.covers(source_elements()) ? 0 : ++slices_made;
+  return {source, output, std::move(other), id};
+}
+
+output_list outputs_like(const shape& lengths, std::span<const dtype> types) {
+  output_list outputs;
+  outputs.reserve(types.size());
+  for (const dtype type : types) outputs.push_back({lengths, type});
+  return outputs;
+}
+
+node::node(node_kind its_kind, output_list its_outputs, std::vector<view> its_inputs)
+    : kind(std::move(its_kind)), outputs(std::move(its_outputs)), inputs(std::move(its_inputs)) {
   int bound = own_weight(*this);
-  for (const view& input : inputs) bound += input.source->weight_bound;
-  weight_bound = bound;
+  for (const view& input : inputs)
+    bound += input.source->weight_bound.load(std::memory_order_relaxed);
+  weight_bound.store(bound, std::memory_order_relaxed);
 }
 
 bool node::can_fuse() const {
-  return get<elementwise>() != nullptr || get<constant>() != nullptr || get<call>() != nullptr ||
+  return get<elementwise>() != nullptr || get<constant>() != nullptr || get<closure>() != nullptr ||
          get<counter>() != nullptr || get<philox_words>() != nullptr;
 }
 
-void node::store(std::vector<std::shared_ptr<void>> buffers) {
-  results = std::move(buffers);
-  work = stored{};
-  inputs = std::vector<view>();
-  weight_bound = buffer_weight;
+bool node::streams(std::size_t input) const {
+  if (const auto* traced = get<closure>()) return input < traced->body.arguments.size();
+  if (const auto* scanning = get<scan>()) return input < scanning->streamed_inputs();
+  return writes_over_input() ? input > 0 : get<sort>() == nullptr && get<library_call>() == nullptr;
 }
 
 int node::own_cost() const {
   if (const auto* operation = get<elementwise>()) return traits(operation->code).cost;
-  if (const auto* traced = get<call>()) return traced->body.cost();
+  if (const auto* traced = get<closure>()) return traced->body.cost();
   return get<philox_words>() != nullptr ? traits(op::philox).cost / 4 : 0;
 }
 
-int pending_weight(const node& top) {
+void node::mark_stored() noexcept {
+  kind.emplace<stored>();
+  inputs = std::vector<view>();
+  weight_bound.store(buffer_weight, std::memory_order_relaxed);
+}
+
+int pending_weight(node& top) {
   int weight = 0;
-  std::pmr::monotonic_buffer_resource arena(16384);
-  std::pmr::unordered_set<const node*> seen({&top}, max_pending_weight, &arena);
-  std::pmr::vector<const node*> waiting({&top}, &arena);
-  while (!waiting.empty()) {
-    const node& next = *waiting.back();
-    waiting.pop_back();
-    weight += own_weight(next);
-    for (const view& input : next.inputs) {
-      if (seen.insert(input.source.get()).second) waiting.push_back(input.source.get());
+  small_vector<const node*, max_pending_weight> seen{&top};
+  for (std::size_t next = 0; next < seen.size(); ++next) {
+    weight += own_weight(*seen[next]);
+    for (const view& input : seen[next]->inputs) {
+      node& read = *input.source;
+      if (read.place_in_walk < seen.size() && seen[read.place_in_walk] == &read) continue;
+      read.place_in_walk = seen.size();
+      seen.push_back(&read);
     }
   }
   return weight;

@@ -4,7 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "graph/recipes.hpp"
+#include "base/overloaded.hpp"
+#include "graph/node_kinds.hpp"
 
 namespace fusile::graph {
 
@@ -17,89 +18,116 @@ struct view {
   node_ptr source;
   std::size_t output = 0;
   layout map;
+  /// Zero, or a number that only the copies of this view share. The offset of such a view is passed
+  /// at launch, so that one schedule serves a loop over slices. Plans never compare two of these
+  /// offsets, which may be equal by chance.
+  std::uint64_t slice_id = 0;
 
   /// All of an output, in order.
   static view whole(node_ptr source, std::size_t output = 0);
+  /// The same output through another layout.
+  view through(layout other) const;
 
   dtype type() const;
   const shape& lengths() const { return map.lengths; }
-  bool is_identity() const;
+  /// Those of the whole output.
+  std::int64_t source_elements() const;
+  bool is_identity() const { return map.is_identity(source_elements()); }
 };
 
-/// Checks of indices that must pass before the host may read a node; see ops/guards.hpp.
-struct guard_list;
+/// What the graph knows of the memory that holds an output.
+struct storage {
+  /// Whether it is the user's, so that no result may take it over.
+  bool is_foreign = false;
+};
 
-/// A tuple of arrays of one shape, and how to compute them. Its values never change.
+/// One of the arrays that a node computes.
+struct output {
+  shape lengths;
+  dtype type;
+  /// Null until the node is stored.
+  std::shared_ptr<storage> memory = {};
+};
+
+using output_list = small_vector<output, 1>;
+
+/// An output of each type, all of one shape.
+output_list outputs_like(const shape& lengths, std::span<const dtype> types);
+
+struct check_list;
+
+/// Some arrays, and how to compute them. Their values never change.
 ///
-/// All from `work` on changes on evaluation, so only the holder of the
-/// device's lock may read it. Pending graphs are kept small (see `max_pending_weight`), which also
-/// bounds the depth of every recursion over them, their destructors' included.
+/// Evaluation changes `kind`, `inputs` and the outputs' memory, so only the holder of the device's
+/// lock may read those. Pending graphs are kept small (see `max_pending_weight`), which also bounds
+/// the depth of every recursion over them, their destructors' included.
 struct node {
-  node(recipe how, const shape& its_lengths, dtypes its_types, std::vector<view> its_inputs = {},
-       std::int64_t its_side_length = 0);
+  node(node_kind its_kind, output_list its_outputs, std::vector<view> its_inputs = {});
 
-  template <class Recipe>
-  const Recipe* get() const {
-    return std::get_if<Recipe>(&work);
+  /// Null unless it is of this kind.
+  template <class Kind>
+  const Kind* get() const {
+    if constexpr (is_alternative<boxed<Kind>, node_kind>) {
+      const auto* box = std::get_if<boxed<Kind>>(&kind);
+      return box != nullptr ? &**box : nullptr;
+    } else {
+      return std::get_if<Kind>(&kind);
+    }
+  }
+
+  /// Calls whichever of the lambdas takes its kind.
+  template <class... Lambdas>
+  decltype(auto) visit(const Lambdas&... lambdas) const {
+    const overloaded visitor{lambdas...};
+    return std::visit(overloaded{[&]<class Kind>(const boxed<Kind>& box) { return visitor(*box); },
+                                 [&](const auto& plain) { return visitor(plain); }},
+                      kind);
   }
 
   bool is_stored() const { return get<stored>() != nullptr; }
-
   /// Whether it is computed element by element, so that it can be part of its readers' kernels.
   bool can_fuse() const;
+  /// Whether a step computes this input element by element, rather than taking its whole buffer.
+  bool streams(std::size_t input) const;
+  /// Whether it is its first input with some elements changed.
+  bool writes_over_input() const { return get<update>() != nullptr || get<scatter>() != nullptr; }
+  /// Whether it depends on nothing but an element's position.
+  bool is_generator() const { return !is_stored() && inputs.empty(); }
 
-  /// `lengths`, unless this is the side output.
-  shape lengths_of(std::size_t output) const { return is_side(output) ? side_length : lengths; }
-  std::int64_t elements_of(std::size_t output) const {
-    return is_side(output) ? side_length : lengths.elements();
-  }
-  bool is_side(std::size_t output) const { return side_length > 0 && output + 1 == types.size(); }
-
-  /// Keeps the results, and lets go of the inputs.
-  void store(std::vector<std::shared_ptr<void>> buffers);
-
+  /// Those of the first output.
+  const shape& lengths() const { return outputs.front().lengths; }
   /// Roughly the machine instructions for one element, its inputs aside.
   int own_cost() const;
 
-  const shape lengths;
-  const dtypes types;
+  /// Lets go of the inputs, once every output has its memory.
+  void mark_stored() noexcept;
 
-  /// If not zero, the last output is a side result: 1-d, and this long.
-  const std::int64_t side_length;
-
-  /// Null if there are none. Set before the node is shared.
-  std::shared_ptr<const guard_list> guards;
-
-  recipe work;
+  node_kind kind;
+  output_list outputs;
   std::vector<view> inputs;
-
-  /// The runtime's buffer for each output, once stored.
-  std::vector<std::shared_ptr<void>> results;
-
-  /// Whether an earlier kernel computed this node without storing it.
-  bool was_fused = false;
-
-  /// Whether the memory is the user's, so that no result may take it over.
-  bool is_foreign = false;
-
-  /// Whether the user's own code is writing the memory, so that nothing may read it yet.
-  bool is_lent = false;
-
-  /// Where the planner last listed the node, which spares it a search; see `plan::find_entry`.
-  std::size_t entry_number = 0;
-
+  /// What must pass before the host may read the outputs, or null. Set before the node is shared.
+  std::shared_ptr<const check_list> checks;
   /// At least `pending_weight`, which is dearer to find. May be read without the lock.
   std::atomic<int> weight_bound;
+  /// Where the latest walk over the graph listed the node. That spares each walk a hash table.
+  std::uint32_t place_in_walk = 0;
+  /// Whether an earlier kernel computed this node without storing it.
+  bool was_fused = false;
 };
+
+static_assert(sizeof(view) == 120 && sizeof(node) == 176,
+              "recording an operation makes a few of each");
 
 /// The weight at which pending work is run rather than extended. An operation or a scalar weighs
 /// about 1 and a stored array 8, so one kernel stays quick to compile and holds few inputs alive.
 inline constexpr int max_pending_weight = 320;
 
 /// The weight of all that `top` needs, counting shared nodes once.
-int pending_weight(const node& top);
+int pending_weight(node& top);
 
-inline dtype view::type() const { return source->types[output]; }
-inline bool view::is_identity() const { return map.is_identity(source->elements_of(output)); }
+inline dtype view::type() const { return source->outputs[output].type; }
+inline std::int64_t view::source_elements() const {
+  return source->outputs[output].lengths.elements();
+}
 
 }  // namespace fusile::graph

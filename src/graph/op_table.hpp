@@ -1,7 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <string_view>
 
 #include <fusile/detail/op.hpp>
@@ -11,31 +12,83 @@ namespace fusile::graph {
 
 using detail::op;
 
-/// The operand types that an operation is defined for.
+/// The operand types that an operation is defined for. `bits` are integers and booleans.
 enum class domain : std::uint8_t { any, numbers, floats, integers, bits };
 
 /// How the result's type follows from the operands'.
-enum class typing : std::uint8_t { same, boolean, given };
+enum class typing : std::uint8_t { same, boolean, given, nothing };
+
+namespace op_flags {
+enum flag : std::uint16_t {
+  none = 0,
+  /// Every back end implements it directly.
+  primitive = 1 << 0,
+  /// A primitive only on a device whose floats follow IEEE 754.
+  needs_ieee = 1 << 1,
+  /// It is part of the structure of a loop or a branch.
+  control_flow = 1 << 2,
+  /// It changes memory, so it is never dropped, merged or moved.
+  has_effect = 1 << 3,
+  /// Its `immediate` is the number of a table.
+  uses_table = 1 << 4,
+  /// It never rounds a float.
+  exact = 1 << 5,
+  /// CUDA has an accurate function of this name for floats.
+  in_cuda = 1 << 6,
+  /// It gives a subnormal argument back unchanged.
+  identity_near_zero = 1 << 7,
+};
+}  // namespace op_flags
 
 struct op_traits {
-  op code;
   std::string_view name;
   int arity;
   domain takes;
   typing gives;
-
   /// Roughly the number of machine instructions, for deciding what to recompute or unroll.
   int cost;
+  unsigned flags;
 };
 
 /// Indexed by code.
-extern const std::span<const op_traits> op_table;
+inline constexpr auto op_table = [] {
+  using namespace op_flags;
+  return std::array{
+#define FUSILE_OPERATION(name, arity, takes, gives, cost, flags) \
+  op_traits{#name, arity, domain::takes, typing::gives, cost, flags},
+#include <fusile/detail/operations.inc>
+  };
+}();
 
-inline const op_traits& traits(op code) { return op_table[static_cast<std::size_t>(code)]; }
+constexpr const op_traits& traits(op code) { return op_table[static_cast<std::size_t>(code)]; }
 
-/// Whether every back end implements `code` directly.
-constexpr bool is_primitive(op code) { return code <= op::round_even; }
+constexpr bool has_flag(op code, op_flags::flag wanted) {
+  return (traits(code).flags & wanted) != 0;
+}
 
-bool admits(domain takes, dtype type);
+/// The type of the first operand, for the operations that fix it apart from the others.
+constexpr std::optional<dtype> first_operand_type(op code) {
+  switch (code) {
+    case op::select:
+    case op::phi:
+    case op::if_begin:
+    case op::loop_while: return boolean;
+    case op::read:
+    case op::write: return i64;
+    case op::report: return u64;
+    default: return {};
+  }
+}
+
+constexpr bool admits(domain takes, dtype type) {
+  switch (takes) {
+    case domain::numbers: return type != boolean;
+    case domain::floats: return is_float(type);
+    case domain::integers: return is_integer(type);
+    case domain::bits: return is_integer(type) || type == boolean;
+    case domain::any: break;
+  }
+  return true;
+}
 
 }  // namespace fusile::graph

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::core {
 namespace {

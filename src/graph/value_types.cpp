@@ -5,35 +5,37 @@
 #include <ostream>
 #include <span>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::core {
 
+static_assert(std::ranges::all_of(detail::dtype_table,
+                                  [](const auto& row) {
+                                    return &detail::traits_of_dtype(row.type) == &row;
+                                  }),
+              "the table's rows follow the enumerators");
+
 dtype result_type(dtype a, dtype b) {
-  if (a > b) std::swap(a, b);  // boolean < signed < unsigned < float
   if (a == boolean) return b;
-  if (is_float(b)) {
-    if (is_float(a)) return b;
-    return std::max(b, size_of(a) == 1 ? f16 : size_of(a) == 2 ? f32 : f64);
-  }
-  if (is_signed_integer(a) == is_signed_integer(b)) return b;
+  if (b == boolean) return a;
+  if (has_kind(a, detail::traits_of_dtype(b).kind)) return size_of(a) >= size_of(b) ? a : b;
+
+  if (is_float(a) || (is_unsigned_integer(a) && is_signed_integer(b))) std::swap(a, b);
+  // Now `a` is an integer, and `b` a float or, beside a signed `a`, unsigned.
+  if (is_float(b)) return result_type(b, size_of(a) == 1 ? f16 : size_of(a) == 2 ? f32 : f64);
   if (b == u64) fail("no type holds both {} and u64; convert one with astype", a);
   return integer_type(std::max(size_of(a), 2 * size_of(b)), true);
 }
 
-std::string to_string(dtype type) {
-  constexpr std::array names{"boolean", "i8",  "i16", "i32", "i64", "u8",
-                             "u16",     "u32", "u64", "f16", "f32", "f64"};
-  return names.at(static_cast<std::size_t>(type));
-}
+std::string to_string(dtype type) { return detail::traits_of_dtype(type).name; }
 
 std::ostream& operator<<(std::ostream& out, dtype type) { return out << to_string(type); }
 
 void shape::push_back(std::int64_t length) & {
-  if (rank_ == max_rank) {
+  if (size() == max_rank) {
     fail("shape: {} cannot take another axis: the most is {}", *this, max_rank);
   }
-  lengths_[rank_++] = length;
+  lengths_.push_back(length);
 }
 
 std::string to_string(const shape& lengths) {

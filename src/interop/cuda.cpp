@@ -1,8 +1,8 @@
 #include <fusile/cuda.hpp>
 #include <fusile/detail/vector_storage.hpp>
 
+#include "base/fail.hpp"
 #include "cuda/sharing.hpp"
-#include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/sharing.hpp"
@@ -61,9 +61,9 @@ array cuda::wrap(const void* pointer, const shape& lengths, dtype type, stream_h
   const device where = naming_call(wrap_call, [&] { return device(device_holding(address)); });
   runtime::queue& queue = where.state().queue(wrap_call);
   naming_call(wrap_call, [&] {
-    if (const std::uint64_t room = bytes_from(queue, address); room < bytes) {
+    if (const std::uint64_t available = bytes_from(queue, address); available < bytes) {
       fail("shape {} of {} takes {} bytes, but the allocation ends {} bytes after {}", lengths,
-           type, bytes, room, pointer);
+           type, bytes, available, pointer);
     }
     run_after(queue, stream);
   });

@@ -61,6 +61,7 @@ graph::function without_halves(const graph::function& original) {
     arguments.push_back(code.argument(lowered_type(type)));
 
   const auto rewrite = [&](graph::instruction line, std::span<const value> operands) {
+    if (line.code == op::write) return code.repeat(line, operands);
     if (!operands.empty() && original.body[line.operands[operands.size() - 1]].type == f16) {
       return on_halves(line, operands);
     }
@@ -69,7 +70,7 @@ graph::function without_halves(const graph::function& original) {
     line.type = lowered_type(line.type);
     return code.repeat(line, operands);
   };
-  return code.finish(code.call(original, arguments, rewrite));
+  return code.finish(code.rewrite_function(original, arguments, rewrite));
 }
 
 }  // namespace fusile::math

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "graph/verify.hpp"
 #include "math/halves.hpp"
 #include "math/routines.hpp"
 #include "math/subnormals.hpp"
@@ -36,8 +37,8 @@ value expand_on_integers(op code, std::span<const value> in) {
 value expand_on_floats(op code, std::span<const value> in, const target& device) {
   const value x = in.front();
   const value y = in.back();
-  const float_format format = format_of(x.type());
   const bool is_inexact = !device.conforms_to_ieee;
+  if (code == op::sqrt && !is_inexact) return emit(op::raw_sqrt, x);
   switch (code) {
     case op::floor: return floor(x);
     case op::ceil: return ceil(x);
@@ -55,40 +56,17 @@ value expand_on_floats(op code, std::span<const value> in, const target& device)
     case op::abs: return magnitude(x);
     case op::sign: return sign(x);
     case op::round_away: return round_away(x);
-    case op::copysign: return from_bits(copysign_bits(bits_of(x), bits_of(y), format));
-    case op::nextafter: return from_bits(nextafter_bits(bits_of(x), bits_of(y), format));
     case op::signbit: return has_sign_bit(x);
     case op::isnan: return is_nan(x);
     case op::isinf: return magnitude(x) == infinity;
     case op::isfinite: return magnitude(x) < infinity;
-    case op::sqrt: return is_inexact ? refined_sqrt(x) : emit(op::raw_sqrt, x);
-    case op::cbrt: return cbrt(x);
-    case op::hypot: return hypot(x, y);
     case op::pow: return pow(x, y);
-    case op::exp: return exp(x);
-    case op::exp2: return exp2(x);
-    case op::expm1: return expm1(x);
-    case op::log: return log(x);
-    case op::log2: return log2(x);
-    case op::log10: return log10(x);
-    case op::log1p: return log1p(x);
-    case op::logaddexp: return logaddexp(x, y);
-    case op::sin: return sin(x);
-    case op::cos: return cos(x);
-    case op::tan: return tan(x);
-    case op::asin: return asin(x);
-    case op::acos: return acos(x);
-    case op::atan: return atan(x);
-    case op::atan2: return atan2(x, y);
-    case op::sinh: return sinh(x);
-    case op::cosh: return cosh(x);
-    case op::tanh: return tanh(x);
-    case op::asinh: return asinh(x);
-    case op::acosh: return acosh(x);
-    case op::atanh: return atanh(x);
-    case op::erf: return erf(x);
-    case op::erfc: return erfc(x);
     case op::float_to_half: return float_to_half(x);
+#define FUSILE_OPERANDS_1 x
+#define FUSILE_OPERANDS_2 x, y
+#define FUSILE_MATH_FUNCTION(name, arity, ...) \
+  case op::name: return name(FUSILE_OPERANDS_##arity);
+#include <fusile/detail/operations.inc>
     default: fail_undefined(code, x);
   }
 }
@@ -100,14 +78,10 @@ value expand(const graph::instruction& line, std::span<const value> operands,
   return expand_on_integers(line.code, operands);
 }
 
-bool rounds_to_whole(op code) {
-  return code == op::floor || code == op::ceil || code == op::trunc || code == op::round_even;
-}
-
 bool is_missing(const graph::instruction& line, const graph::function& owner,
                 const target& device) {
-  if (rounds_to_whole(line.code)) return !device.conforms_to_ieee;
-  if (graph::is_primitive(line.code)) return false;
+  if (graph::has_flag(line.code, graph::op_flags::needs_ieee)) return !device.conforms_to_ieee;
+  if (graph::has_flag(line.code, graph::op_flags::primitive)) return false;
   return !device.has_own || !device.has_own(line.code, owner.body[line.operands[0]].type);
 }
 
@@ -118,18 +92,20 @@ graph::function expand_once(const graph::function& original, const target& devic
     return is_missing(line, original, device) ? expand(line, operands, device)
                                               : code.repeat(line, operands);
   };
-  return code.finish(code.call(original, code.arguments(original.arguments), rewrite));
+  return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));
 }
 
 }  // namespace
 
 graph::function lower(const graph::function& original, const target& device) {
+  graph::verify(original);
   graph::function lowered =
       without_halves(device.conforms_to_ieee ? original : with_subnormal_arguments(original));
   const auto needs_routine = [&](const graph::instruction& line) {
     return is_missing(line, lowered, device);
   };
   while (std::ranges::any_of(lowered.body, needs_routine)) lowered = expand_once(lowered, device);
+  graph::verify(lowered);
   return lowered;
 }
 

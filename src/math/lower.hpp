@@ -18,7 +18,7 @@ struct target {
 };
 
 /// The type in which a lowered function holds `type`: an f16 is its u16 bits.
-constexpr dtype lowered_type(dtype type) { return type == f16 ? u16 : type; }
+constexpr dtype lowered_type(dtype type) { return detail::traits_of_dtype(type).storage; }
 
 /// `original` with only primitives and the target's own operations, and with `lowered_type` for
 /// each argument, parameter, table and result. Parameters and tables keep their numbers. It uses

@@ -2,7 +2,7 @@
 
 namespace fusile::math {
 
-value refined_sqrt(value x) {
+value sqrt(value x) {
   const value root = emit(op::raw_sqrt, x);
   const value refined = mul_add(mul_add(-root, root, x), 0.5 / root, root);
 

@@ -3,13 +3,22 @@
 #include "math/float_format.hpp"
 #include "math/wide.hpp"
 
-// A routine writes one operation in terms of simpler ones; detail/op.hpp says what each computes.
-// Where it needs another operation it emits that, so that a target's own version gets used.
+// A routine writes one operation in terms of simpler ones; detail/operations.inc says what each
+// computes. Where it needs another operation it emits that, so that a target's own version gets
+// used.
 //
 // Floats are f32 or f64. Routines stay accurate whether or not `mul_add` is fused, with
 // `raw_divide` off by 2.5 ULP and `raw_sqrt` by 2, and where subnormals flush to zero.
 // math/subnormals.hpp takes care of the arguments that such a device would flush.
 namespace fusile::math {
+
+// The routine of each maths function has its name, and lies in the file of its family.
+#define FUSILE_OPERANDS_1 value
+#define FUSILE_OPERANDS_2 value, value
+#define FUSILE_MATH_FUNCTION(name, arity, ...) value name(FUSILE_OPERANDS_##arity);
+#include <fusile/detail/operations.inc>
+#undef FUSILE_OPERANDS_1
+#undef FUSILE_OPERANDS_2
 
 // integers.cpp
 value integer_divide(value a, value b);
@@ -54,31 +63,13 @@ value fmod(value a, value b, bool flushes);
 value floor_mod(value a, value b, bool flushes);
 value ieee_remainder(value a, value b, bool flushes);
 
-// roots.cpp
-value refined_sqrt(value x);
-value cbrt(value x);
-value hypot(value a, value b);
-
 // exponentials.cpp
-value exp(value x);
-value exp2(value x);
-value expm1(value x);
 
 /// exp(`x`) / 2, which is finite for a little longer than `exp`.
 value half_of_exp(value x);
 
 /// The exponential to little over half an ULP, ready for `scale`. The low part is less than 1.
 decomposed wide_exp(wide x);
-
-// logarithms.cpp
-value log(value x);
-value log2(value x);
-value log10(value x);
-value log1p(value x);
-
-/// The larger operand plus a term of at most log(2). Where the two cancel, the error is within 4
-/// ULP of that term rather than of the result.
-value logaddexp(value a, value b);
 
 // power.cpp
 value pow(value base, value exponent);
@@ -93,27 +84,6 @@ struct reduced_angle {
 
 /// Reduces an `angle` that is not negative. The rest is NaN unless the angle is finite.
 reduced_angle reduce_angle(value angle);
-
-// trigonometry.cpp
-value sin(value x);
-value cos(value x);
-value tan(value x);
-value asin(value x);
-value acos(value x);
-value atan(value x);
-value atan2(value y, value x);
-
-// hyperbolic.cpp
-value sinh(value x);
-value cosh(value x);
-value tanh(value x);
-value asinh(value x);
-value acosh(value x);
-value atanh(value x);
-
-// error_function.cpp
-value erf(value x);
-value erfc(value x);
 
 // philox.cpp
 value philox_word(value seed, value stream, value position);

@@ -21,6 +21,14 @@ value round_away(value x) {
   return select(magnitude(x - whole) >= 0.5, whole + emit(op::copysign, 1, x), whole);
 }
 
+value copysign(value x, value source) {
+  return from_bits(copysign_bits(bits_of(x), bits_of(source), format_of(x.type())));
+}
+
+value nextafter(value from, value toward) {
+  return from_bits(nextafter_bits(bits_of(from), bits_of(toward), format_of(from.type())));
+}
+
 value copysign_bits(value x, value source, float_format format) {
   return (x & (format.sign_mask() - 1)) | (source & format.sign_mask());
 }

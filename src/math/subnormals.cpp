@@ -55,6 +55,9 @@ value cast_to(dtype type, value x) {
 value rewritten(const graph::instruction& line, std::span<const value> operands) {
   const value x = operands.front();
   const value y = operands.back();
+  if (graph::has_flag(line.code, graph::op_flags::identity_near_zero)) {
+    return select(is_below_normal(x), x, emit(line.code, x));
+  }
   switch (line.code) {
     case op::cast: return cast_to(line.type, x);
     case op::abs: return exact_magnitude(x);
@@ -71,16 +74,6 @@ value rewritten(const graph::instruction& line, std::span<const value> operands)
       return select(is_below_normal(x),
                     shrunk(enlarged_subnormal(x) * (2 * std::numbers::inv_sqrtpi)),
                     emit(op::erf, x));
-    case op::expm1:
-    case op::log1p:
-    case op::sin:
-    case op::tan:
-    case op::asin:
-    case op::atan:
-    case op::sinh:
-    case op::tanh:
-    case op::asinh:
-    case op::atanh: return select(is_below_normal(x), x, emit(line.code, x));
     default: return x.owner->repeat(line, operands);
   }
 }
@@ -105,7 +98,7 @@ graph::function with_subnormal_arguments(const graph::function& original) {
         !operands.empty() && (operands[0].type() == f32 || operands[0].type() == f64);
     return may_flush ? rewritten(line, operands) : code.repeat(line, operands);
   };
-  return code.finish(code.call(original, code.arguments(original.arguments), rewrite));
+  return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));
 }
 
 }  // namespace fusile::math

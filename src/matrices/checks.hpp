@@ -2,7 +2,7 @@
 
 #include <fusile/array.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 
 namespace fusile::matrices {

@@ -5,7 +5,7 @@
 #include <fusile/joining.hpp>
 #include <fusile/views.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
@@ -11,6 +12,7 @@
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
+#include "runtime/device.hpp"
 #include "runtime/product.hpp"
 
 namespace fusile::matrices {
@@ -21,11 +23,10 @@ using graph::layout;
 /// A result this small would leave most of a tile idle.
 constexpr std::int64_t max_untiled_elements = 64;
 
-/// A large GPU is busy with one tile of this side on each of its multiprocessors, and hides the
+/// A device is busy with one tile of this side on each of its multiprocessors, and hides the
 /// latency of thin products with eight.
 constexpr std::int64_t tile_side = 128;
-constexpr std::int64_t enough_tiles = 128;
-constexpr std::int64_t wanted_tiles = 8 * enough_tiles;
+constexpr std::int64_t tiles_per_multiprocessor = 8;
 
 /// Shorter or fewer parts save less than it costs to add them up.
 constexpr std::int64_t min_part_length = 256;
@@ -51,7 +52,8 @@ struct factors {
   }
 
   array in_one_step(dtype type) const {
-    return ops::add_array("matmul", left.device(), graph::product{}, result(), type,
+    return ops::add_array("matmul", left.device(),
+                          graph::library_call{graph::routine::matrix_product}, result(), type,
                           {left.state().values, right.state().values});
   }
 
@@ -93,6 +95,10 @@ std::int64_t part_length(const factors& both) {
   const std::int64_t k = both.k();
   const std::int64_t tiles =
       both.result().elements() / (m * n) * ((m - 1) / tile_side + 1) * ((n - 1) / tile_side + 1);
+  // A power of two, as the parts' lengths are.
+  const auto enough_tiles = static_cast<std::int64_t>(
+      std::bit_floor<unsigned>(both.left.device().state().facts().multiprocessors));
+  const std::int64_t wanted_tiles = tiles_per_multiprocessor * enough_tiles;
   if (tiles >= enough_tiles) return std::min(k, runtime::max_inner_length);
 
   // The parts' results stay smaller than the factors.
@@ -129,6 +135,22 @@ array tiled_product(const factors& both, dtype type) {
   return (total + tiled_product(rest, working)).astype(type);
 }
 
+/// `x` with its last three axes in this order.
+array permute_last(const array& x, const std::array<std::size_t, 3>& last) {
+  std::vector<std::size_t> order(x.ndim());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t i = 0; i < last.size(); ++i) order[x.ndim() - 3 + i] = x.ndim() - 3 + last[i];
+  return permute_dims(x, order);
+}
+
+/// Whether neither of the two axes before the last has its elements closer together.
+bool lies_along_last_axis(const array& x) {
+  const graph::per_axis& strides = x.state().values.map.strides;
+  const std::int64_t last = std::abs(strides[x.ndim() - 1]);
+  return std::none_of(strides.end() - 3, strides.end() - 1,
+                      [&](std::int64_t stride) { return stride != 0 && std::abs(stride) < last; });
+}
+
 /// `left` and `right` are matrices of one type, with elements.
 array product(const array& left, const array& right, const shape& batch) {
   const std::int64_t m = left.shape()[left.ndim() - 2];
@@ -143,7 +165,11 @@ array product(const array& left, const array& right, const shape& batch) {
   // With a vector each element is read once, so a fused multiply and sum is as fast as memory.
   const factors both = batched(left, right, batch);
   if (k == 1) return both.left * both.right;
-  return vecdot(expand_dims(both.left, -1), expand_dims(both.right, -3), -2);
+  // A float sum goes fastest if its shape has the axes in the order in which they lie in memory.
+  const array rows = expand_dims(both.left, -2);
+  const array columns = expand_dims(permute_last(both.right, {0, 2, 1}), -3);
+  if (lies_along_last_axis(m >= n ? rows : columns)) return vecdot(rows, columns, -1);
+  return vecdot(permute_last(rows, {2, 0, 1}), permute_last(columns, {2, 0, 1}), -3);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <fusile/array.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {

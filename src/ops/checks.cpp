@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::ops {
 namespace {
@@ -21,9 +21,9 @@ void check_shape(const char* call, const shape& lengths) {
     fail("{}: shape {} has a negative length", call, lengths);
   }
   // Zeros are passed over, since reducing along an empty axis leaves the others.
-  std::int64_t room = std::int64_t{1} << element_bits;
-  for (const std::int64_t length : lengths) room /= std::max<std::int64_t>(length, 1);
-  if (room == 0) {
+  std::int64_t quota = std::int64_t{1} << element_bits;
+  for (const std::int64_t length : lengths) quota /= std::max<std::int64_t>(length, 1);
+  if (quota == 0) {
     fail("{}: shape {} is too large: the most is 2^{} elements", call, lengths, element_bits);
   }
 }

@@ -24,24 +24,23 @@ value composer::parameter(scalar number) {
 }
 
 value composer::read(const array& column, value position) {
-  const graph::layout& map = column.state().values.map;
+  const graph::view& part = column.state().values;
+  const graph::layout& map = part.map;
   if (!map.is_contiguous()) position = position * parameter(map.strides[0]);
-  if (map.offset != 0) position = position + parameter(map.offset);
+  if (part.slice_id != 0 || map.offset != 0) position = position + parameter(map.offset);
   return code_.read(column.dtype(), table_number(column), position);
 }
 
-values composer::call(const traced_function& callee, const values& arguments) {
+values composer::inline_function(const traced_function& callee, const values& arguments) {
   refuse_messages(callee);
   refuse_draws(callee);
   const std::size_t first = parameters_.size();
-  parameters_.append(callee.recipe.parameters);
-  const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
-    graph::instruction moved = line;
-    if (line.code == graph::op::parameter) moved.immediate += first;
-    if (line.code == graph::op::read) moved.immediate = table_number(callee.tables[line.immediate]);
-    return code_.repeat(moved, operands);
+  parameters_.append(callee.closure.parameters);
+  const auto read = [&](dtype type, std::size_t table, value index) {
+    return code_.read(type, table_number(callee.tables[table]), index);
   };
-  return code_.call(callee.recipe.body, arguments, relink);
+  return code_.inline_function(callee.closure.body, arguments,
+                               {code_.parameters_from(first), read});
 }
 
 traced_function composer::finish(const values& results) {

@@ -19,7 +19,7 @@ class composer {
   /// view of, gets stored.
   graph::value read(const array& column, graph::value position);
 
-  graph::values call(const traced_function& callee, const graph::values& arguments);
+  graph::values inline_function(const traced_function& callee, const graph::values& arguments);
 
   traced_function finish(const graph::values& results);
 

@@ -1,6 +1,7 @@
+#include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/operands.hpp"
 
 namespace fusile::core {
@@ -87,9 +88,19 @@ array minimum(const operand& a, const operand& b) {
   return binary("minimum", op::minimum, op::bit_and, a, b);
 }
 
-array clip(const array& x, const operand& low, const operand& high) {
-  const array raised = binary("clip", op::maximum, op::bit_or, x, low);
-  return binary("clip", op::minimum, op::bit_and, raised, high);
+array fmax(const operand& a, const operand& b) {
+  return is_float(common_type("fmax", a, b)) ? binary("fmax", op::fmax, a, b)
+                                             : binary("fmax", op::maximum, op::bit_or, a, b);
+}
+
+array fmin(const operand& a, const operand& b) {
+  return is_float(common_type("fmin", a, b)) ? binary("fmin", op::fmin, a, b)
+                                             : binary("fmin", op::minimum, op::bit_and, a, b);
+}
+
+array clip(const array& x, const std::optional<operand>& low, const std::optional<operand>& high) {
+  const array raised = low ? binary("clip", op::maximum, op::bit_or, x, *low) : x;
+  return high ? binary("clip", op::minimum, op::bit_and, raised, *high) : raised;
 }
 
 array negative(const array& x) { return unary("negative", op::negate, x); }
@@ -99,6 +110,7 @@ array square(const array& x) { return binary("square", op::multiply, op::bit_and
 array reciprocal(const array& x) { return real_binary("reciprocal", op::divide, 1, x); }
 array positive(const array& x) { return x; }
 array real(const array& x) { return x; }
+array imag(const array& x) { return zeros(x.shape(), x.dtype(), x.device()); }
 array conj(const array& x) { return x; }
 
 array floor(const array& x) { return rounded("floor", op::floor, x); }
@@ -106,37 +118,12 @@ array ceil(const array& x) { return rounded("ceil", op::ceil, x); }
 array trunc(const array& x) { return rounded("trunc", op::trunc, x); }
 array round(const array& x) { return rounded("round", op::round_even, x); }
 
-array sqrt(const array& x) { return real_unary("sqrt", op::sqrt, x); }
-array exp(const array& x) { return real_unary("exp", op::exp, x); }
-array expm1(const array& x) { return real_unary("expm1", op::expm1, x); }
-array log(const array& x) { return real_unary("log", op::log, x); }
-array log1p(const array& x) { return real_unary("log1p", op::log1p, x); }
-array log2(const array& x) { return real_unary("log2", op::log2, x); }
-array log10(const array& x) { return real_unary("log10", op::log10, x); }
-array sin(const array& x) { return real_unary("sin", op::sin, x); }
-array cos(const array& x) { return real_unary("cos", op::cos, x); }
-array tan(const array& x) { return real_unary("tan", op::tan, x); }
-array asin(const array& x) { return real_unary("asin", op::asin, x); }
-array acos(const array& x) { return real_unary("acos", op::acos, x); }
-array atan(const array& x) { return real_unary("atan", op::atan, x); }
-array sinh(const array& x) { return real_unary("sinh", op::sinh, x); }
-array cosh(const array& x) { return real_unary("cosh", op::cosh, x); }
-array tanh(const array& x) { return real_unary("tanh", op::tanh, x); }
-array asinh(const array& x) { return real_unary("asinh", op::asinh, x); }
-array acosh(const array& x) { return real_unary("acosh", op::acosh, x); }
-array atanh(const array& x) { return real_unary("atanh", op::atanh, x); }
-array erf(const array& x) { return real_unary("erf", op::erf, x); }
-array hypot(const operand& a, const operand& b) { return real_binary("hypot", op::hypot, a, b); }
-array logaddexp(const operand& a, const operand& b) {
-  return real_binary("logaddexp", op::logaddexp, a, b);
-}
-array atan2(const operand& y, const operand& x) { return real_binary("atan2", op::atan2, y, x); }
-array copysign(const operand& magnitude, const operand& sign) {
-  return real_binary("copysign", op::copysign, magnitude, sign);
-}
-array nextafter(const operand& from, const operand& towards) {
-  return real_binary("nextafter", op::nextafter, from, towards);
-}
+#define FUSILE_DEFINE_1(name) \
+  array name(const array& x) { return real_unary(#name, op::name, x); }
+#define FUSILE_DEFINE_2(name) \
+  array name(const operand& a, const operand& b) { return real_binary(#name, op::name, a, b); }
+#define FUSILE_MATH_FUNCTION(name, arity, ...) FUSILE_DEFINE_##arity(name)
+#include <fusile/detail/operations.inc>
 
 array isfinite(const array& x) { return classified("isfinite", op::isfinite, x); }
 array isinf(const array& x) { return classified("isinf", op::isinf, x); }

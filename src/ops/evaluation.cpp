@@ -2,8 +2,8 @@
 
 #include <fusile/evaluation.hpp>
 
-#include "graph/fail.hpp"
-#include "ops/guards.hpp"
+#include "base/fail.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
 #include "runtime/registry.hpp"
@@ -23,7 +23,7 @@ std::vector<device_roots> by_device(std::span<const array> arrays) {
     auto group = std::ranges::find(groups, wanted.device(), &device_roots::where);
     if (group == groups.end()) group = groups.insert(group, {wanted.device()});
     group->roots.push_back(wanted.state().values.source);
-    ops::append_guard_work(*wanted.state().values.source, group->roots);
+    ops::append_status_words(*wanted.state().values.source, group->roots);
   }
   return groups;
 }
@@ -31,6 +31,7 @@ std::vector<device_roots> by_device(std::span<const array> arrays) {
 }  // namespace
 
 void evaluate(std::span<const array> arrays) {
+  for (const array& wanted : arrays) ops::seal_checks(*wanted.state().values.source);
   for (const auto& [where, roots] : by_device(arrays)) where.state().evaluate("eval", roots);
 }
 

@@ -9,7 +9,7 @@
 #include <fusile/evaluation.hpp>
 #include <fusile/print.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/primitives.hpp"
 
 namespace fusile {
@@ -40,7 +40,7 @@ void put(const std::string& text) { std::fwrite(text.data(), 1, text.size(), std
 
 void ops::print_messages(const char* call, const printout& text, const columns& inputs,
                          const shape& lengths) {
-  const bool has_arguments = !text.values.recipe.body.results.empty();
+  const bool has_arguments = !text.values.closure.body.results.empty();
   const columns shown = has_arguments ? map(call, text.values, inputs) : columns();
   detail::evaluate(shown);
   std::vector<std::vector<std::byte>> fetched;

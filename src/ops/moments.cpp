@@ -10,6 +10,8 @@ using graph::op;
 using graph::value;
 using graph::values;
 
+value weighted_square(value x, value weight) { return x * weight * x; }
+
 /// A sum of squares, which is `in_units * unit * unit`.
 struct scaled_sum {
   value in_units;
@@ -23,12 +25,12 @@ struct squares_of_any_size {
 
   static double scale(value like) { return math::by_type(like, 0x1p84, 0x1p560); }
 
-  static values terms(value x, const auto& square) {
+  static values terms(value x, value weight) {
     const double bound = math::by_type(x, 0x1p44, 0x1p480);
     const value is_large = math::magnitude(x) > bound;
     const value is_small = math::magnitude(x) < 1 / bound;
-    const value term =
-        square(x * select(is_large, 1 / scale(x), select(is_small, scale(x), as_type_of(x, 1))));
+    const value term = weighted_square(
+        x * select(is_large, 1 / scale(x), select(is_small, scale(x), as_type_of(x, 1))), weight);
     return {select(is_large, term, 0), select(is_large | is_small, 0, term),
             select(is_small, term, 0)};
   }
@@ -54,8 +56,10 @@ struct squares_whose_mean_fits {
   static constexpr std::size_t sums = 2;
   static constexpr double scale = 0x1p20;
 
-  static values terms(value x, const auto& square) {
-    return {square(x * scale), square(x * (1 / scale))};
+  /// The scales go into the weight, which a compiler mostly knows.
+  static values terms(value x, value weight) {
+    return {weighted_square(x, weight * (scale * scale)),
+            weighted_square(x, weight * (1 / scale / scale))};
   }
 
   static scaled_sum total(std::span<const value> each) {
@@ -79,11 +83,9 @@ struct merged_counts {
         share_b(select(count_a == count_b, 0.5, select(count_a == 0, 1, count_b / count))),
         weight(count_a * share_b) {}
 
-  /// What a gap between the two means adds to the sum of squared deviations.
-  value squares_across(value gap) const { return gap * weight * gap; }
-
   value count;
   value share_b;
+  /// How often the square of the gap between the two means counts in the sum of squared deviations.
   value weight;
 };
 
@@ -104,7 +106,7 @@ graph::reducer variance_of_floats(dtype element, double divisor, bool takes_root
   fold.combine = write_combine(fold.identity, [&](const values& a, const values& b) {
     const merged_counts both(a[0], b[0]);
     const value gap = b[1] - a[1];
-    const values across = Squares::terms(gap, [&](value x) { return both.squares_across(x); });
+    const values across = Squares::terms(gap, both.weight);
     return detail::joined(values{both.count, a[1] + gap * both.share_b},
                           added(added(sums_in(a), sums_in(b)), across));
   });
@@ -141,7 +143,7 @@ graph::reducer variance_of_integers(dtype element, double divisor, bool takes_ro
     const value start = select(a[0] == 0, b[1], a[1]);
     const value gap = difference(start, b[1]) + (b[2] - a[2]);
     return values{both.count, start, a[2] + gap * both.share_b,
-                  a[3] + b[3] + both.squares_across(gap)};
+                  a[3] + b[3] + weighted_square(gap, both.weight)};
   });
   fold.finish = write(
       [&](value /*count*/, value /*origin*/, value /*mean*/, value total) {
@@ -193,7 +195,8 @@ graph::reducer euclidean_norm(dtype element, dtype result) {
   graph::reducer fold{.identity = scalars(squares_of_any_size::sums, scalar(real, 0))};
   fold.lift = write(
       [&](value x) {
-        return squares_of_any_size::terms(cast(real, x), [](value y) { return y * y; });
+        const value number = cast(real, x);
+        return squares_of_any_size::terms(number, as_type_of(number, 1));
       },
       element);
   fold.combine = write_combine(fold.identity, added);

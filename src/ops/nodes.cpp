@@ -1,8 +1,8 @@
 #include "ops/nodes.hpp"
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 #include "runtime/device.hpp"
 
 namespace fusile::ops {
@@ -13,30 +13,31 @@ array to_array(graph::view values, const device& where) {
 
 array with_layout(const array& x, const graph::layout& map) {
   const auto& [values, where] = x.state();
-  return to_array({values.source, values.output, map}, where);
+  return to_array(values.through(map), where);
 }
 
-graph::node_ptr add_node(const char* call, const device& where, graph::recipe work,
-                         const shape& lengths, dtypes types, std::vector<graph::view> inputs,
-                         std::int64_t side_length) {
-  for (const dtype type : types) check_supports(call, where, type);
-  if (const auto* traced = std::get_if<graph::call>(&work); traced && traced->body.uses(f64)) {
+graph::node_ptr add_node(const char* call, const device& where, graph::node_kind kind,
+                         graph::output_list outputs, std::vector<graph::view> inputs) {
+  for (const graph::output& result : outputs) check_supports(call, where, result.type);
+  if (outputs.empty() || outputs.front().lengths.elements() == 0) {
+    return std::make_shared<graph::node>(graph::constant{false}, std::move(outputs));
+  }
+  auto made = std::make_shared<graph::node>(std::move(kind), std::move(outputs), std::move(inputs));
+  if (const auto* traced = made->get<graph::closure>();
+      traced && !where.has_f64() && traced->body.uses(f64)) {
     check_supports(call, where, f64);
   }
-  if (lengths.elements() == 0) {
-    return std::make_shared<graph::node>(graph::constant{false}, lengths, std::move(types));
-  }
-  auto made = std::make_shared<graph::node>(std::move(work), lengths, std::move(types),
-                                            std::move(inputs), side_length);
-  made->guards = inherited_guards(call, *made);
+  inherit_checks(call, where, *made);
   where.state().bound_pending_work(call, *made);
   return made;
 }
 
-array add_array(const char* call, const device& where, graph::recipe work, const shape& lengths,
+array add_array(const char* call, const device& where, graph::node_kind kind, const shape& lengths,
                 dtype type, std::vector<graph::view> inputs) {
-  return to_array(graph::view::whole(
-                      add_node(call, where, std::move(work), lengths, {type}, std::move(inputs))),
+  graph::output_list outputs;
+  outputs.push_back({lengths, type});
+  return to_array(graph::view::whole(add_node(call, where, std::move(kind), std::move(outputs),
+                                              std::move(inputs))),
                   where);
 }
 
@@ -56,7 +57,7 @@ array as_whole_node(const char* call, const array& x) {
 
 array worth_storing(const char* call, const array& x) {
   const auto& [part, where] = x.state();
-  const bool is_small = x.size() <= part.source->elements_of(part.output) / 2;
+  const bool is_small = x.size() <= part.source_elements() / 2;
   return is_small && !where.state().is_stored(*part.source) ? as_whole_node(call, x) : x;
 }
 
@@ -64,21 +65,26 @@ bool is_sliver(const array& x) {
   constexpr std::int64_t least_elements = 1 << 18;
   constexpr std::int64_t share = 64;
   const graph::view& part = x.state().values;
-  const std::int64_t whole = part.source->elements_of(part.output);
+  const std::int64_t whole = part.source_elements();
   const std::int64_t count = x.size();
-  return whole >= least_elements && count > 0 && count <= whole / share && !part.source->is_foreign;
+  return whole >= least_elements && count > 0 && count <= whole / share &&
+         !x.device().state().is_foreign(part);
 }
 
 graph::view constant_view(scalar value, const shape& lengths) {
-  return {std::make_shared<graph::node>(graph::constant{value}, shape(), dtypes{value.type()}), 0,
-          graph::layout{lengths}};
+  return {std::make_shared<graph::node>(graph::constant{value},
+                                        graph::output_list{{shape(), value.type()}}),
+          0, graph::layout{lengths}};
 }
 
 graph::view broadcast_view(const char* call, const graph::view& values, const shape& lengths) {
   const shape& own = values.lengths();
   if (own == lengths) return values;
 
-  graph::view repeated{values.source, values.output, {lengths, {}, values.map.offset}};
+  graph::view repeated{values.source,
+                       values.output,
+                       {.lengths = lengths, .offset = values.map.offset},
+                       values.slice_id};
   for (std::size_t from_end = 1; from_end <= own.size(); ++from_end) {
     const std::size_t axis = own.size() - from_end;
     if (from_end > lengths.size() ||

@@ -25,12 +25,11 @@ array to_array(graph::view values, const device& where);
 array with_layout(const array& x, const graph::layout& map);
 
 /// A new node. Refuses an f64 that the device lacks, and runs pending work that has grown too long.
-graph::node_ptr add_node(const char* call, const device& where, graph::recipe work,
-                         const shape& lengths, dtypes types, std::vector<graph::view> inputs = {},
-                         std::int64_t side_length = 0);
+graph::node_ptr add_node(const char* call, const device& where, graph::node_kind kind,
+                         graph::output_list outputs, std::vector<graph::view> inputs = {});
 
 /// The whole of a new node with one output.
-array add_array(const char* call, const device& where, graph::recipe work, const shape& lengths,
+array add_array(const char* call, const device& where, graph::node_kind kind, const shape& lengths,
                 dtype type, std::vector<graph::view> inputs = {});
 
 /// `x` converted to `type`, or `x` itself.

@@ -1,6 +1,6 @@
 #include "ops/operands.hpp"
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fusile/evaluation.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
 #include "ops/draws.hpp"
@@ -17,9 +17,9 @@ namespace {
 using graph::scan_output;
 
 /// Gathers the inputs of a node.
-class wiring {
+class node_builder {
  public:
-  wiring(const char* call, const array& first) : call_(call), where_(first.device()) {}
+  node_builder(const char* call, const array& first) : call_(call), where_(first.device()) {}
 
   void add(const columns& streamed, const shape& lengths) {
     edges_.reserve(edges_.size() + streamed.size());
@@ -31,7 +31,7 @@ class wiring {
 
   void add_tables(const traced_function& reader) {
     refuse_messages(reader);
-    if (reader.recipe.body.uses(f64)) check_supports(call_, where_, f64);
+    if (reader.closure.body.uses(f64)) check_supports(call_, where_, f64);
     for (const array& table : reader.tables) {
       check_same_device(call_, where_, table.device());
       const graph::view& part = table.state().values;
@@ -39,13 +39,12 @@ class wiring {
     }
   }
 
-  columns finish(graph::recipe&& work, const shape& lengths, dtypes types,
-                 std::int64_t side_length = 0) {
-    const graph::node_ptr made = add_node(call_, where_, std::move(work), lengths, std::move(types),
-                                          std::move(edges_), side_length);
+  columns finish(graph::node_kind&& kind, graph::output_list results) {
+    const graph::node_ptr made =
+        add_node(call_, where_, std::move(kind), std::move(results), std::move(edges_));
     columns outputs;
-    outputs.reserve(made->types.size());
-    for (std::size_t output = 0; output < made->types.size(); ++output) {
+    outputs.reserve(made->outputs.size());
+    for (std::size_t output = 0; output < made->outputs.size(); ++output) {
       outputs.push_back(to_array(graph::view::whole(made, output), where_));
     }
     return outputs;
@@ -57,47 +56,47 @@ class wiring {
   std::vector<graph::view> edges_;
 };
 
-traced_function totals_and_riders(const scan_inputs& inputs) {
+traced_function totals_and_payload(const scan_inputs& inputs) {
   composer finish;
   graph::values results = finish.arguments_like(inputs.state);
   finish.arguments_like(inputs.state);
-  for (const graph::value rider : finish.arguments_like(inputs.riders)) results.push_back(rider);
+  for (const graph::value carried : finish.arguments_like(inputs.payload))
+    results.push_back(carried);
   return finish.finish(results);
 }
 
 columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                 const columns& marks = {}, std::int64_t capacity = INT64_MAX) {
+                 const columns& flags = {}, std::int64_t capacity = INT64_MAX) {
   if (inputs.state.size() > plan::max_scan_values) {
     fail("{}: an element of {} numbers is too large to combine; the most is {}", call,
          inputs.state.size(), plan::max_scan_values);
   }
-  const array& first = (inputs.state.empty() ? inputs.riders : inputs.state).front();
+  const array& first = (inputs.state.empty() ? inputs.payload : inputs.state).front();
   const shape lengths = first.shape();
   const traced_function combine = inputs.combine != nullptr ? *inputs.combine : traced_function{};
   const traced_function finish =
-      inputs.finish != nullptr ? *inputs.finish : totals_and_riders(inputs);
+      inputs.finish != nullptr ? *inputs.finish : totals_and_payload(inputs);
 
   refuse_draws(combine);
-  wiring node(call, first);
-  for (const columns* streamed : {&inputs.state, &inputs.riders, &marks}) {
+  node_builder node(call, first);
+  for (const columns* streamed : {&inputs.state, &inputs.payload, &flags}) {
     node.add(*streamed, lengths);
   }
   node.add_tables(combine);
   node.add_tables(finish);
 
-  dtypes types = finish.recipe.body.result_types();
-  const bool counts = !marks.empty() && first.size() > 0;
-  if (counts) types.push_back(i64);
-  shape result = marks.empty() ? lengths : std::min(first.size(), capacity);
+  shape result = flags.empty() ? lengths : std::min(first.size(), capacity);
   if (stores == scan_output::last) result = {};
-  return node.finish(graph::scan{stores, combine.recipe, combine.tables.size(), finish.recipe},
-                     result, std::move(types), counts ? 1 : 0);
+  graph::output_list outputs = graph::outputs_like(result, finish.closure.body.result_types());
+  if (!flags.empty() && first.size() > 0) outputs.push_back({1, i64});
+  return node.finish(graph::scan{stores, combine.closure, combine.tables.size(), finish.closure},
+                     std::move(outputs));
 }
 
-counted_columns run_marked_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                                const array& marks, std::int64_t capacity = INT64_MAX) {
-  columns results = add_scan(call, stores, inputs, {marks}, capacity);
-  if (marks.size() == 0) return {std::move(results), 0};
+counted_columns run_flagged_scan(const char* call, scan_output stores, const scan_inputs& inputs,
+                                 const array& flags, std::int64_t capacity = INT64_MAX) {
+  columns results = add_scan(call, stores, inputs, {flags}, capacity);
+  if (flags.size() == 0) return {std::move(results), 0};
   const array count = std::move(results.back());
   results.pop_back();
   return {std::move(results), count.item<std::int64_t>()};
@@ -113,7 +112,7 @@ std::int64_t first_capacity() {
 
 columns add_sort(const char* call, const columns& inputs, graph::sort order,
                  const traced_function& less = {}) {
-  wiring node(call, inputs.front());
+  node_builder node(call, inputs.front());
   dtypes types;
   for (const array& input : inputs) {
     node.add({as_whole_node(call, input)}, inputs.front().shape());
@@ -121,7 +120,7 @@ columns add_sort(const char* call, const columns& inputs, graph::sort order,
   }
   node.add_tables(less);
   if (inputs.front().size() < 2) return inputs;
-  return node.finish(std::move(order), inputs.front().shape(), std::move(types));
+  return node.finish(std::move(order), graph::outputs_like(inputs.front().shape(), types));
 }
 
 }  // namespace
@@ -134,13 +133,14 @@ columns map(const char* call, const traced_function& f, const columns& inputs) {
   }
   if (f.printed) {
     print_messages(call, *f.printed, inputs, lengths);
-    return map(call, {f.recipe, f.tables, {}, f.draws}, inputs);
+    return map(call, {f.closure, f.tables, {}, f.draws}, inputs);
   }
-  wiring node(call, inputs.front());
+  node_builder node(call, inputs.front());
   node.add(inputs, lengths);
   node.add_tables(f);
-  columns results = node.finish(f.recipe, lengths, f.recipe.body.result_types());
-  if (!results.empty()) guard_draws(call, results.front(), f, inputs);
+  columns results =
+      node.finish(f.closure, graph::outputs_like(lengths, f.closure.body.result_types()));
+  if (!results.empty()) check_draws(call, results.front(), f, inputs);
   return results;
 }
 
@@ -152,15 +152,15 @@ columns scan_total(const char* call, const scan_inputs& inputs) {
   return add_scan(call, scan_output::last, inputs);
 }
 
-columns compact(const char* call, const scan_inputs& inputs, const array& marks, std::int64_t room,
-                std::int64_t capacity) {
+columns compact(const char* call, const scan_inputs& inputs, const array& flags,
+                std::int64_t reusable_length, std::int64_t capacity) {
   if (capacity == INT64_MAX) capacity = first_capacity();
   auto [results, count] =
-      run_marked_scan(call, scan_output::kept, inputs, marks, std::max<std::int64_t>(capacity, 1));
+      run_flagged_scan(call, scan_output::kept, inputs, flags, std::max<std::int64_t>(capacity, 1));
   const std::int64_t length = results.front().size();
-  if (count > length) return compact(call, inputs, marks, room, count);
+  if (count > length) return compact(call, inputs, flags, reusable_length, count);
   // A few kept elements should not hold on to long buffers.
-  const bool shrinks = count > 0 && count < length / 8 && room < length;
+  const bool shrinks = count > 0 && count < length / 8 && reusable_length < length;
   std::vector<graph::node_ptr> copies;
   for (array& column : results) {
     column = column.slice({range(0, count)});
@@ -168,21 +168,21 @@ columns compact(const char* call, const scan_inputs& inputs, const array& marks,
     column = as_whole_node(call, column);
     copies.push_back(column.state().values.source);
   }
-  if (shrinks) marks.device().state().evaluate(call, copies);
+  if (shrinks) flags.device().state().evaluate(call, copies);
   return results;
 }
 
-counted_columns partition(const char* call, const scan_inputs& inputs, const array& marks) {
-  return run_marked_scan(call, scan_output::partition, inputs, marks);
+counted_columns partition(const char* call, const scan_inputs& inputs, const array& flags) {
+  return run_flagged_scan(call, scan_output::partition, inputs, flags);
 }
 
 array scatter(const char* call, const array& base, const array& positions, const array& values,
               graph::scatter_mode mode) {
-  wiring node(call, base);
+  node_builder node(call, base);
   node.add({as_whole_node(call, base)}, base.shape());
   node.add({positions, values}, positions.shape());
   if (positions.size() == 0) return base;
-  return node.finish(graph::scatter{mode}, base.shape(), {base.dtype()}).front();
+  return node.finish(graph::scatter{mode}, {{base.shape(), base.dtype()}}).front();
 }
 
 columns sort_by_first(const char* call, const columns& inputs, bool descending) {
@@ -191,10 +191,10 @@ columns sort_by_first(const char* call, const columns& inputs, bool descending) 
 
 columns sort_by(const char* call, const columns& inputs, std::size_t keys,
                 const traced_function& less) {
-  columns sorted = add_sort(call, inputs, {keys, less.recipe}, less);
+  columns sorted = add_sort(call, inputs, {keys, less.closure}, less);
   if (!less.draws.empty() && inputs.front().size() > 1) {
     const columns each(inputs.begin(), inputs.begin() + keys);
-    guard_draws(call, sorted.front(), less, detail::joined(each, each));
+    check_draws(call, sorted.front(), less, detail::joined(each, each));
   }
   return sorted;
 }

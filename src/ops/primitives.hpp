@@ -2,7 +2,7 @@
 
 #include "ops/tracing.hpp"
 
-// The few operations that the named algorithms are made of; graph/recipes.hpp says what each
+// The few operations that the named algorithms are made of; graph/node_kinds.hpp says what each
 // computes. They are lazy unless a comment says otherwise, take empty inputs, and check devices.
 namespace fusile::ops {
 
@@ -10,11 +10,11 @@ namespace fusile::ops {
 columns map(const char* call, const traced_function& f, const columns& inputs);
 
 /// The inputs of a scan. With no state, leave out `combine`. With no `finish`, the results are the
-/// total up to and with each element, then its riders.
+/// total up to and with each element, then its payload.
 struct scan_inputs {
   columns state;
   const traced_function* combine = nullptr;
-  columns riders;
+  columns payload;
   const traced_function* finish = nullptr;
 };
 
@@ -24,19 +24,19 @@ columns scan(const char* call, const scan_inputs& inputs);
 /// The 0-d results of the last element, of which there must be one: a reduction that keeps order.
 columns scan_total(const char* call, const scan_inputs& inputs);
 
-/// The 1-d results of the elements whose boolean mark is set. Waits, to learn their number.
-/// A few are copied to smaller buffers, unless their destination has `room` for all the elements.
-/// No buffer is longer than `capacity`, unless more than that are marked.
-columns compact(const char* call, const scan_inputs& inputs, const array& marks,
-                std::int64_t room = 0, std::int64_t capacity = INT64_MAX);
+/// The 1-d results of the elements whose boolean flag is set. Waits, to learn their number.
+/// A few are copied to smaller buffers, unless their destination has a `reusable_length` for all
+/// the elements. No buffer is longer than `capacity`, unless more than that are flagged.
+columns compact(const char* call, const scan_inputs& inputs, const array& flags,
+                std::int64_t reusable_length = 0, std::int64_t capacity = INT64_MAX);
 
 struct counted_columns {
   columns results;
-  std::int64_t marked;
+  std::int64_t flagged;
 };
 
-/// The 1-d results of the elements whose mark is set, then those of the others. Waits likewise.
-counted_columns partition(const char* call, const scan_inputs& inputs, const array& marks);
+/// The 1-d results of the elements whose flag is set, then those of the others. Waits likewise.
+counted_columns partition(const char* call, const scan_inputs& inputs, const array& flags);
 
 /// `base` with `values` sent to the row-major i64 `positions`, which have their shape.
 array scatter(const char* call, const array& base, const array& positions, const array& values,

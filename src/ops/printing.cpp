@@ -2,7 +2,7 @@
 #include <cstring>
 #include <ostream>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {

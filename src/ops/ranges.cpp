@@ -4,8 +4,8 @@
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 
+#include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
-#include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
 #include "ops/exact.hpp"

@@ -12,7 +12,7 @@ namespace fusile::ops {
 using finisher = std::function<graph::value(graph::value total, scalars& parameters)>;
 
 /// The type in which elements of `type` accumulate.
-constexpr dtype accumulator_for(dtype type) { return type == f16 ? f32 : type; }
+constexpr dtype accumulator_for(dtype type) { return detail::traits_of_dtype(type).compute; }
 
 /// The least or the greatest value of a type.
 scalar lowest(dtype type);

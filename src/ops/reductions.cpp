@@ -5,8 +5,8 @@
 #include <fusile/elementwise.hpp>
 #include <fusile/reductions.hpp>
 
+#include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
-#include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"

@@ -1,6 +1,6 @@
 #include "ops/sharing.hpp"
 
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
 
@@ -15,8 +15,9 @@ bool is_sole_reader(array& values) {
 }
 
 /// Users' kernels expect the alignment of `cudaMalloc`, or else the pointer that they gave.
-bool is_laid_out_for_lending(const graph::view& values) {
-  return values.map.is_contiguous() && (values.map.offset == 0 || values.source->is_foreign);
+bool is_laid_out_for_lending(const array& x) {
+  const auto& [values, where] = x.state();
+  return values.map.is_contiguous() && (values.map.offset == 0 || where.state().is_foreign(values));
 }
 
 }  // namespace
@@ -33,15 +34,15 @@ array adopt(const char* call, const device& where, std::shared_ptr<runtime::allo
 loan::loan(const char* call, array& values) : where_(values.device()) {
   if (values.size() == 0) return;
   // First, as running pending work lets go of its inputs.
-  check_guards(call, values);
-  if (!is_sole_reader(values) || !is_laid_out_for_lending(values.state().values)) {
+  require_checks(call, values);
+  if (!is_sole_reader(values) || !is_laid_out_for_lending(values)) {
     values = add_array(call, where_, graph::elementwise{graph::op::copy}, values.shape(),
                        values.dtype(), {values.state().values});
   }
   const graph::view& elements = values.state().values;
   where_.state().evaluate(call, {&elements.source, 1});
   address_ = where_.state().lend(elements);
-  lent_ = elements.source;
+  lent_ = elements;
 }
 
 loan::~loan() {

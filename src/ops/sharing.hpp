@@ -31,7 +31,7 @@ class loan {
 
  private:
   device where_;
-  graph::node_ptr lent_;
+  std::optional<graph::view> lent_;
   std::uint64_t address_ = 0;
 };
 

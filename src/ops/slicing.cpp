@@ -2,7 +2,7 @@
 
 #include <fusile/views.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "graph/fail.hpp"
-#include "graph/greatest_index.hpp"
+#include "base/fail.hpp"
+#include "graph/faults.hpp"
 #include "plan/step.hpp"
 
 namespace fusile::ops {
@@ -38,7 +38,7 @@ graph::value tracer::value_of(detail::symbol given) {
   if (std::ranges::find(open_regions_, given.region) == open_regions_.end()) {
     fail(
         "{}: a traced value escaped the function or loop body that made it; carry values out of a "
-        "loop in its state, and between functions in arrays",
+        "loop in its state, out of if_else in its result, and between functions in arrays",
         call_);
   }
   return {&code_, given.position};
@@ -80,7 +80,7 @@ graph::values tracer::run(detail::symbol_function body, const graph::values& arg
 }
 
 graph::instruction tracer::capture(scalar number) {
-  captured_bytes_ += plan::passed_bytes(number);
+  captured_bytes_ += plan::passed_bytes(number.type());
   if (captured_bytes_ > max_captured_bytes) {
     return {graph::op::literal, number.type(), {}, number.bits()};
   }
@@ -108,7 +108,7 @@ std::size_t tracer::capture(const array& values, const graph::layout& map) {
 
 void tracer::print(std::string format, const graph::values& arguments) {
   if (open_regions_.size() > 1) {
-    fail("{}: print cannot run in a for_loop or while_loop; print the loop's result", call_);
+    fail("{}: print cannot run in a for_loop, while_loop or if_else; print its result", call_);
   }
   messages_.push_back({std::move(format), arguments.size()});
   printed_.append(arguments);
@@ -126,23 +126,23 @@ traced_function tracer::finish(const graph::values& results) {
   wanted.append(printed_);
   const std::size_t used = wanted.size();
   // Finishing moves instructions, and tells only where the results went.
-  for (const auto& [source, marks] : draws_) wanted.append(marks);
+  for (const auto& [source, positions] : draws_) wanted.append(positions);
   traced_function made{{code_.finish(wanted), std::move(parameters_)}};
   for (const table& read : tables_) made.tables.push_back(read.values);
 
-  const auto moved = made.recipe.body.results;
-  made.recipe.body.results.resize(used);
+  const auto moved = made.closure.body.results;
+  made.closure.body.results.resize(used);
   std::size_t next = used;
-  for (const auto& [source, marks] : draws_) {
-    std::vector<graph::lookup> lookups(marks.size() / 2);
-    for (graph::lookup& draw : lookups) draw = {moved[next++], moved[next++]};
-    made.draws.push_back({source.size, graph::greatest_index(made.recipe.body, lookups)});
+  for (const auto& [source, positions] : draws_) {
+    std::vector<graph::fault_source> lookups(positions.size() / 2);
+    for (graph::fault_source& draw : lookups) draw = {moved[next++], moved[next++]};
+    made.draws.push_back({source.size, graph::fault_of_results(made.closure.body, lookups)});
   }
   if (!messages_.empty()) {
     printout text{std::move(messages_), made};
-    auto& shown = text.values.recipe.body.results;
+    auto& shown = text.values.closure.body.results;
     shown = {shown.begin() + results.size(), shown.end()};
-    made.recipe.body.results.resize(results.size());
+    made.closure.body.results.resize(results.size());
     made.printed = std::make_shared<printout>(std::move(text));
   }
   return made;
@@ -183,6 +183,15 @@ symbols trace_loop(const symbols& initial, symbol_function condition, symbol_fun
   trace.code().loop_while(trace.run(condition, state).front());
   trace.code().end_loop(trace.run(body, state));
   return trace.symbols_for(state);
+}
+
+symbols trace_branch(symbol condition, symbol_function if_true, symbol_function if_false) {
+  tracer& trace = tracer::current();
+  trace.code().begin_if(trace.value_of(condition));
+  const graph::values first = trace.run(if_true, {});
+  trace.code().begin_else();
+  const graph::values second = trace.run(if_false, {});
+  return trace.symbols_for(trace.code().end_if(first, second));
 }
 
 std::shared_ptr<const ops::traced_function> trace_function(const char* call,

@@ -26,9 +26,9 @@ struct draw_check {
 };
 
 struct traced_function {
-  graph::call recipe;
+  graph::closure closure;
 
-  /// For each table of `recipe`, an array that views it. Reads index the whole node's output.
+  /// For each table of `closure`, an array that views it. Reads index the whole node's output.
   columns tables;
 
   /// Null unless the function calls `print`.

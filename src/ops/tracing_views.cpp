@@ -1,7 +1,7 @@
 #include <fusile/map.hpp>
 
+#include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
-#include "graph/fail.hpp"
 #include "ops/nodes.hpp"
 #include "ops/tracing.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <fusile/creation.hpp>
 
+#include "base/fail.hpp"
 #include "base/host_memory.hpp"
-#include "graph/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/guards.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 /// array gets a node of its own, so that reading it computes no more than that part.
 array readable(const char* call, const array& x) {
   const auto& [values, where] = x.state();
-  const bool is_small_part = x.size() <= values.source->lengths.elements() / 2;
+  const bool is_small_part = x.size() <= values.source_elements() / 2;
   const bool needs_copy =
       !x.is_contiguous() || (is_small_part && !where.state().is_stored(*values.source));
   return needs_copy ? ops::as_whole_node(call, x) : x;
@@ -38,7 +38,7 @@ void make_host_room(const char* call, std::uint64_t bytes, const device& where) 
 void download(const char* call, const array& x, std::span<std::byte> bytes) {
   if (bytes.empty()) return;
   const array ready = readable(call, x);
-  ops::check_guards(call, ready);
+  ops::require_checks(call, ready);
   x.device().state().download(call, ready.state().values, bytes);
 }
 
@@ -121,7 +121,7 @@ scalar array::item_as(core::dtype type) const { return checked_cast("item", item
 array array::started(const char* call) const {
   array ready = readable(call, *this);
   if (size() == 0) return ready;
-  ops::check_guards(call, ready);
+  ops::require_checks(call, ready);
   device().state().evaluate(call, {&ready.state().values.source, 1});
   make_host_room(call, size() * size_of(dtype()), device());
   return ready;

@@ -4,7 +4,7 @@
 
 #include <fusile/views.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 
@@ -127,7 +127,7 @@ array expand_dims(const array& x, int axis) {
 
 array ascontiguousarray(const array& x) {
   const graph::view& part = x.state().values;
-  const bool is_small_part = x.size() < part.source->elements_of(part.output) / 8;
+  const bool is_small_part = x.size() < part.source_elements() / 8;
   return x.is_contiguous() && !is_small_part ? x : ops::as_whole_node("ascontiguousarray", x);
 }
 

@@ -1,11 +1,10 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <span>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "base/overloaded.hpp"
 #include "plan/step.hpp"
 
+// Steps as text, for `explain` and the log.
 namespace fusile::plan {
 namespace {
 
@@ -13,13 +12,13 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string describe(const access& at, const step& planned) {
-  return fmt::format("from {} by ({})", at.offset,
-                     fmt::join(std::span(at.strides).first(planned.lengths.size()), ", "));
+std::string describe(const access& at, std::span<const std::uint64_t> values) {
+  return fmt::format("from {} by ({})", static_cast<std::int64_t>(values[at.offset.number]),
+                     fmt::join(at.strides.begin(), at.strides.end(), ", "));
 }
 
-std::string describe(const slot& buffer) {
-  return fmt::format("{} {}", buffer.type(), buffer.node->lengths_of(buffer.output));
+std::string describe(const buffer_ref& buffer) {
+  return fmt::format("{} {}", buffer.type, buffer.lengths);
 }
 
 std::string describe(const source& input) {
@@ -32,54 +31,103 @@ std::string describe(const source& input) {
 }
 
 std::string describe(std::string_view role, const graph::function& code) {
-  return code.results.empty() ? "" : fmt::format("  {}:\n{}", role, to_string(code, "    "));
+  return code.body.empty() ? "" : fmt::format("  {}:\n{}", role, to_string(code, "    "));
+}
+
+template <class Kind>
+std::string describe_operator(const Kind& holder) {
+  return describe("combine", holder.combine) + describe("finish", holder.finish);
+}
+
+std::string_view name_of(graph::scan_output stores) {
+  switch (stores) {
+    case graph::scan_output::last: return "reduce in order";
+    case graph::scan_output::kept: return "compact";
+    case graph::scan_output::partition: return "partition";
+    case graph::scan_output::every: break;
+  }
+  return "scan";
+}
+
+std::string_view name_of(graph::routine name) {
+  switch (name) {
+    case graph::routine::matrix_product: return "multiply";
+    case graph::routine::mtgp32: break;
+  }
+  return "mtgp32";
 }
 
 std::string action(const step& planned) {
-  constexpr std::array endings{"map", "reduce", "scan", "scatter", "sort", "multiply", "mtgp32"};
-  constexpr std::array scans{"scan", "reduce in order", "compact", "partition"};
-  static_assert(endings.size() == std::variant_size_v<decltype(planned.ending)>);
-  if (const auto* scanning = planned.ends_in<scan>()) {
-    return fmt::format("{} {}", scans[static_cast<std::size_t>(scanning->stores)], planned.lengths);
-  }
-  if (!planned.folded())
-    return fmt::format("{} {}", endings[planned.ending.index()], planned.lengths);
+  const auto over_all = [&](std::string_view name) {
+    return fmt::format("{} {}", name, planned.lengths);
+  };
+  return std::visit(
+      overloaded{[&](const map&) {
+                   return over_all(planned.element.uses(graph::op::write) ? "scatter" : "map");
+                 },
+                 [&](const fold& folding) {
+                   const shape kept(std::vector(planned.lengths.begin(),
+                                                planned.lengths.begin() + folding.kept_rank));
+                   return fmt::format("{} to {}", over_all("reduce"), kept);
+                 },
+                 [&](const row_stages& staged) {
+                   const std::size_t stages =
+                       staged.folds.size() + (planned.element.results.empty() ? 0 : 1);
+                   return fmt::format("{} in {} stages", over_all("rows"), stages);
+                 },
+                 [&](const scan& scanning) { return over_all(name_of(scanning.stores)); },
+                 [&](const scatter&) { return over_all("scatter"); },
+                 [&](const sort&) { return over_all("sort"); },
+                 [&](const library_call& called) { return over_all(name_of(called.name)); }},
+      planned.kind);
+}
 
-  shape kept;
-  for (std::size_t axis = 0; axis < planned.folded()->kept_rank; ++axis) {
-    kept.push_back(planned.lengths[axis]);
-  }
-  return fmt::format("reduce {} to {}", planned.lengths, kept);
+bool is_output(const step& planned, const buffer_ref& buffer) {
+  return std::ranges::count(planned.outputs, buffer, &output::buffer) > 0;
 }
 
 }  // namespace
 
 std::string summary(const step& planned) {
-  const auto loads = std::ranges::count(planned.sources, source::kind::memory, &source::from);
-  return fmt::format("{}: {}, {}", action(planned), counted(loads + planned.tables.size(), "read"),
-                     counted(planned.targets.size(), "write"));
+  std::size_t reads = 0;
+  for (const source& input : planned.sources) {
+    if (input.from == source::kind::memory && !is_output(planned, input.buffer)) ++reads;
+  }
+  for (const buffer_ref& table : planned.tables) reads += is_output(planned, table) ? 0 : 1;
+  const std::size_t checks = std::ranges::count(planned.outputs, true, &output::is_status);
+  return fmt::format("{}: {}, {}{}", action(planned), counted(reads, "read"),
+                     counted(planned.outputs.size() - checks, "write"),
+                     checks > 0 ? ", " + counted(checks, "check") : "");
 }
 
-std::string to_string(const step& planned) {
+std::string to_string(const step& planned, std::span<const std::uint64_t> values) {
+  const auto place = [&](const buffer_ref& buffer) {
+    const auto made = std::ranges::find(planned.outputs, buffer, &output::buffer);
+    return made != planned.outputs.end() && made->reuses ? ", in place" : "";
+  };
   std::string text = summary(planned) + '\n';
   for (std::size_t i = 0; const source& input : planned.sources) {
-    text += fmt::format("  input {}: {} {}\n", i++, describe(input), describe(input.at, planned));
+    text += fmt::format("  input {}: {} {}\n", i++, describe(input), describe(input.at, values));
   }
-  for (std::size_t i = 0; const slot& table : planned.tables) {
-    text += fmt::format("  table {}: {}\n", i++, describe(table));
+  for (std::size_t i = 0; const buffer_ref& table : planned.tables) {
+    text += fmt::format("  table {}: {}{}\n", i++, describe(table), place(table));
   }
-  if (!planned.scalars.empty()) {
-    text += fmt::format("  scalars: {}\n", fmt::join(planned.scalars, ", "));
+  scalars numbers;
+  for (const auto& [type, bits] : planned.scalars) numbers.emplace_back(type, values[bits.number]);
+  if (!numbers.empty()) text += fmt::format("  scalars: {}\n", fmt::join(numbers, ", "));
+
+  if (const auto* staged = planned.get<row_stages>()) {
+    for (const auto& [element, folding] : staged->folds) {
+      text += describe("for each element", element) + describe_operator(folding);
+    }
   }
-  text += describe(planned.ends_in<sort>() ? "compare" : "for each element", planned.element);
-  if (const fold* folding = planned.folded()) {
-    text += describe("combine", folding->combine) + describe("finish", folding->finish);
-  } else if (const auto* scanning = planned.ends_in<scan>()) {
-    text += describe("combine", scanning->combine) + describe("finish", scanning->finish);
-  }
-  for (std::size_t i = 0; const target& output : planned.targets) {
-    text += fmt::format("  output {}: {} {}{}\n", i++, describe(output.buffer),
-                        describe(output.at, planned), output.reuses ? ", in place" : "");
+  text +=
+      describe(planned.get<sort>() != nullptr ? "compare" : "for each element", planned.element);
+  if (const auto* folding = planned.get<fold>()) text += describe_operator(*folding);
+  if (const auto* scanning = planned.get<scan>()) text += describe_operator(*scanning);
+  for (std::size_t i = 0; const auto& [buffer, at] : planned.targets) {
+    text += fmt::format("  output {}: {} {}{}\n", i++, describe(buffer), describe(at, values),
+                        place(buffer));
   }
   return text;
 }

@@ -1,18 +1,23 @@
 #pragma once
 
-#include <span>
+#include "plan/grouping.hpp"
+#include "plan/launch_values.hpp"
 
-#include "plan/routes.hpp"
-#include "plan/survey.hpp"
-
+// This pass turns a group into a step, by inlining all that its members need, down to the nodes
+// that have buffers. For `sum(a * x + y)`:
+//
+//     before   reduction(add(multiply(constant, x), y))
+//     after    sources   x and y, each with stride 1
+//              element   input 0 * scalar 0 + input 1
+//              kind      fold by add, from 0
 namespace fusile::plan {
 
-/// The step that stores `members`, with all that they need inlined, down to the nodes that have
-/// buffers. For an update it is the step that writes the region.
-step fuse(const survey& nodes, std::span<const std::size_t> members, route_table& routes);
+/// The step that stores the members of one group or, as `row_stages`, of several. For an update it
+/// is the step that writes the region.
+step fuse(const topological_order& order, launch_values& values, std::span<const group> stages);
 
-/// Copies the positions `read` of `from` to the positions `written` of `to`.
-step copy_step(const slot& from, const graph::layout& read, const slot& to,
-               const graph::layout& written);
+/// Copies between two accesses over `lengths`.
+step copy_step(const shape& lengths, const buffer_ref& from, const access& read,
+               const buffer_ref& to, const access& written);
 
 }  // namespace fusile::plan

@@ -1,11 +1,12 @@
 #include "plan/grouping.hpp"
 
 #include <algorithm>
-
-#include "plan/routes.hpp"
+#include <map>
 
 namespace fusile::plan {
 namespace {
+
+using kind = iteration_space::kind;
 
 /// More outputs than this save no launch worth having, and cost registers.
 constexpr std::size_t max_group_size = 24;
@@ -17,15 +18,9 @@ struct rounds {
   int anywhere = 0;
 };
 
-struct placed_group {
-  int round;
-  pass shared;
-  group members;
-};
-
 bool is_aligned(const graph::node& reader, std::size_t input) {
   const graph::view& edge = reader.inputs[input];
-  return is_streamed(reader, input) && edge.lengths() == edge.source->lengths && edge.is_identity();
+  return reader.streams(input) && edge.lengths() == edge.source->lengths() && edge.is_identity();
 }
 
 rounds rounds_of_inputs(const entry& reader, const std::vector<rounds>& earliest) {
@@ -33,42 +28,72 @@ rounds rounds_of_inputs(const entry& reader, const std::vector<rounds>& earliest
   for (std::size_t input = 0; input < reader.inputs.size(); ++input) {
     const rounds& part = earliest[reader.inputs[input]];
     if (part.anywhere == 0) continue;
-    const bool aligned = is_aligned(reader.node(), input);
+    const bool aligned = is_aligned(*reader.node, input);
     needed.aligned = std::max(needed.aligned, aligned ? part.aligned : part.anywhere);
     needed.anywhere = std::max(needed.anywhere, part.anywhere);
   }
   return needed;
 }
 
-}  // namespace
-
-std::vector<group> group_by_pass(const survey& nodes) {
-  std::vector<rounds> earliest(nodes.size());
-  std::vector<placed_group> placed;
-  for (std::size_t number = 0; number < nodes.size(); ++number) {
-    earliest[number] = rounds_of_inputs(nodes[number], earliest);
-    if (!nodes[number].will_store) continue;
-
-    const pass own = pass::storing(nodes[number].node());
-    const bool is_map = own.does == pass::kind::map;
-    const int round = is_map ? earliest[number].aligned : earliest[number].anywhere;
-    earliest[number] = {is_map ? round : round + 1, round + 1};
-
-    const auto open = std::ranges::find_if(placed, [&](const placed_group& other) {
-      return other.round == round && other.members.size() < max_group_size && other.shared == own;
-    });
-    if (open == placed.end() || own.does == pass::kind::alone) {
-      placed.push_back({round, own, {number}});
-    } else {
-      open->members.push_back(number);
+/// The groups of each round.
+class group_table {
+ public:
+  void add(std::size_t member, const iteration_space& space, int round) {
+    const bool may_share = space.does == kind::map || space.does == kind::reduce;
+    if (!may_share || !join(rounds_[round], member, space)) {
+      rounds_[round].push_back({space, {member}});
     }
   }
 
-  std::ranges::stable_sort(placed, {}, &placed_group::round);
-  std::vector<group> groups;
-  groups.reserve(placed.size());
-  for (placed_group& next : placed) groups.push_back(std::move(next.members));
-  return groups;
+  /// Nothing waits for a status word, so it may join a group of any later round.
+  void add_status(std::size_t member, const iteration_space& space, int round) {
+    for (auto later = rounds_.lower_bound(round); later != rounds_.end(); ++later) {
+      if (join(later->second, member, space)) return;
+    }
+    add(member, {kind::map, space.lengths}, round);
+  }
+
+  std::vector<group> in_order() {
+    std::vector<group> all;
+    for (auto& [round, groups] : rounds_) std::ranges::move(groups, std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  static bool join(std::vector<group>& groups, std::size_t member, const iteration_space& space) {
+    const auto open = std::ranges::find_if(groups, [&](const group& other) {
+      return other.members.size() < max_group_size && other.space == space;
+    });
+    if (open != groups.end()) open->members.push_back(member);
+    return open != groups.end();
+  }
+
+  std::map<int, std::vector<group>> rounds_;
+};
+
+}  // namespace
+
+std::vector<group> make_groups(const topological_order& order) {
+  std::vector<rounds> earliest(order.size());
+  group_table groups;
+  std::vector<std::size_t> status_words;
+  for (std::size_t number = 0; number < order.size(); ++number) {
+    earliest[number] = rounds_of_inputs(order[number], earliest);
+    if (!order[number].will_store) continue;
+    if (order[number].node->get<graph::status>() != nullptr) {
+      status_words.push_back(number);
+      continue;
+    }
+    const iteration_space space = space_of(order, number);
+    const bool is_map = space.does == kind::map;
+    const int round = is_map ? earliest[number].aligned : earliest[number].anywhere;
+    earliest[number] = {is_map ? round : round + 1, round + 1};
+    groups.add(number, space, round);
+  }
+  for (const std::size_t number : status_words) {
+    groups.add_status(number, space_of(order, number), earliest[number].anywhere);
+  }
+  return groups.in_order();
 }
 
 }  // namespace fusile::plan

@@ -12,151 +12,166 @@ using graph::value;
 using graph::values;
 
 /// A constant is one parameter however it is reached.
-constexpr std::size_t any_path = -1;
+constexpr std::size_t any_map = -1;
 
-value read(graph::builder& code, const slot& table, value index, step& planned) {
-  if (table.elements() == 0) return code.literal({table.type(), 0});
-  const std::size_t number = std::ranges::find(planned.tables, table) - planned.tables.begin();
-  if (number == planned.tables.size()) planned.tables.push_back(table);
-  return code.read(table.type(), number, index);
+value read(graph::builder& code, const buffer_ref& table, value index, step_builder& step) {
+  if (table.elements() == 0) return code.literal({table.type, 0});
+  return code.read(table.type, step.table_number(table), index);
 }
 
 }  // namespace
 
-values inline_call(graph::builder& code, const graph::call& traced, const values& arguments,
-                   std::span<const graph::view> tables, step& planned,
-                   const table_inliner& unstored) {
-  const std::size_t first_scalar = planned.add_scalars(traced.parameters);
-  const auto relink = [&](const graph::instruction& line, std::span<const value> operands) {
-    if (line.code == op::parameter) return code.parameter(line.type, first_scalar + line.immediate);
-    if (line.code != op::read) return code.repeat(line, operands);
-    if (const auto element = unstored ? unstored(line.immediate, operands[0]) : std::nullopt) {
-      return *element;
-    }
-    const graph::view& table = tables[line.immediate];
-    return read(code, {table.source, table.output}, operands[0], planned);
+std::size_t step_builder::add_scalars(std::span<const scalar> held, value_ref first) {
+  for (std::size_t i = 0; i < held.size(); ++i) made.scalars.push_back({held[i].type(), first + i});
+  return made.scalars.size() - held.size();
+}
+
+std::size_t step_builder::table_number(const buffer_ref& table) {
+  const std::size_t number = std::ranges::find(made.tables, table) - made.tables.begin();
+  if (number == made.tables.size()) made.tables.push_back(table);
+  return number;
+}
+
+values step_builder::inline_closure(graph::builder& code, const graph::closure& traced,
+                                    const graph::values& arguments, const entry& holder,
+                                    value_ref first_value, std::size_t first_table,
+                                    const table_inliner& unstored) {
+  const auto read_table = [&](dtype /*type*/, std::size_t table, value index) {
+    const std::size_t input = first_table + table;
+    if (const auto element = unstored ? unstored(input, index) : std::nullopt) return *element;
+    return read(code, order[holder.inputs[input]].buffer(holder.node->inputs[input].output), index,
+                *this);
   };
-  return code.call(traced.body, arguments, relink);
+  const std::size_t first_scalar = add_scalars(traced.parameters, first_value);
+  return code.inline_function(traced.body, arguments,
+                              {code.parameters_from(first_scalar), std::cref(read_table)});
 }
 
-values inliner::outputs_of(std::size_t number, std::size_t path) {
-  for (const auto& [known_path, outputs] : known_[number]) {
-    if (known_path == path) return outputs;
-  }
-  return known_[number].emplace_back(path, compute(nodes_[number], path)).second;
+inliner::inliner(step_builder& step, std::span<const std::size_t> members)
+    : step_(step), order_(step.order), maps_(step.values.maps()), members_(members) {
+  for (const source& earlier : step.made.sources)
+    arguments_.push_back(code_.argument(earlier.type));
 }
 
-values inliner::streamed_inputs(const entry& reader, std::size_t path) {
+values inliner::outputs_of(std::size_t number, std::size_t map) {
+  const std::pair key(number, map);
+  if (const auto known = computed_.find(key); known != computed_.end()) return known->second;
+  return computed_.emplace(key, compute(number, map)).first->second;
+}
+
+values inliner::streamed_inputs(std::size_t reader, std::size_t map) {
   values operands;
-  operands.reserve(reader.inputs.size());
-  for (std::size_t input = 0; input < reader.inputs.size(); ++input) {
-    if (is_streamed(reader.node(), input)) operands.push_back(input_of(reader, input, path));
+  for (std::size_t input = 0; input < order_[reader].inputs.size(); ++input) {
+    if (order_[reader].node->streams(input)) operands.push_back(input_of(reader, input, map));
   }
   return operands;
 }
 
-value inliner::input_of(const entry& reader, std::size_t input, std::size_t path) {
-  const graph::view& edge = reader.node().inputs[input];
-  const std::size_t number = reader.inputs[input];
-  if (nodes_[number].has_buffer() && std::ranges::count(members_, number) == 0) {
-    return load({edge.source, edge.output}, routes_.follow(path, edge));
+value inliner::input_of(std::size_t reader, std::size_t input, std::size_t map) {
+  const std::size_t output = order_[reader].node->inputs[input].output;
+  const std::size_t number = order_[reader].inputs[input];
+  const entry& wanted = order_[number];
+  if (wanted.has_buffer() && std::ranges::count(members_, number) == 0) {
+    return load(wanted.buffer(output), maps_.follow(map, order_, reader, input));
   }
-  // A read may lie in a loop, and what is made there cannot be shared with what follows.
-  const bool is_constant = edge.source->get<graph::constant>() != nullptr &&
-                           !nodes_[number].will_store && !routes_[path].read;
-  return outputs_of(number, is_constant ? any_path : routes_.follow(path, edge))[edge.output];
+  // A read may lie in a loop or a branch, and what is made there cannot be shared with what
+  // follows.
+  const bool is_constant =
+      wanted.node->get<graph::constant>() != nullptr && !wanted.will_store && !maps_[map].read;
+  return outputs_of(number,
+                    is_constant ? any_map : maps_.follow(map, order_, reader, input))[output];
 }
 
-values inliner::compute(const entry& wanted, std::size_t path) {
-  const graph::node& made = wanted.node();
-  const dtype type = made.types.front();
+values inliner::compute(std::size_t number, std::size_t map) {
+  const entry& wanted = order_[number];
+  const graph::node& made = *wanted.node;
   if (const auto* operation = made.get<graph::elementwise>()) {
-    return {code_.apply(operation->code, type, streamed_inputs(wanted, path))};
+    return {code_.apply(operation->code, made.outputs.front().type, streamed_inputs(number, map))};
   }
-  if (const auto* traced = made.get<graph::call>()) {
-    const values arguments = streamed_inputs(wanted, path);
-    const auto unstored = [&](std::size_t table, value index) -> std::optional<value> {
-      const std::size_t input = arguments.size() + table;
-      const entry& read = nodes_[wanted.inputs[input]];
-      if (read.has_buffer() || read.node().lengths.elements() == 0) return {};
-      const std::size_t start = routes_.start_read(read.node());
-      positions_.emplace_back(start, index);
-      return outputs_of(wanted.inputs[input], start)[made.inputs[input].output];
-    };
-    return inline_call(code_, *traced, arguments, std::span(made.inputs).subspan(arguments.size()),
-                       step_, std::cref(unstored));
-  }
-  if (const auto* fixed = made.get<graph::constant>()) {
-    return {code_.parameter(fixed->value.type(), step_.add_scalars({&fixed->value, 1}))};
-  }
-  if (const auto* words = made.get<graph::philox_words>()) return {draw(*words, type, path)};
-  return {position(path)};
+  if (made.get<graph::closure>() != nullptr) return apply_closure(number, map);
+  if (const auto* fixed = made.get<graph::constant>())
+    return {parameter(fixed->value.type(), wanted.first_value)};
+  return {made.get<graph::philox_words>() != nullptr ? draw(wanted, map) : position(map)};
 }
 
-value inliner::parameter(scalar number) {
-  step_.scalars.push_back(number);
-  step_.scalar_origins.push_back(nullptr);
-  return code_.parameter(number.type(), step_.scalars.size() - 1);
+values inliner::apply_closure(std::size_t number, std::size_t map) {
+  const entry& holder = order_[number];
+  const auto unstored = [&](std::size_t input, value index) -> std::optional<value> {
+    const entry& table = order_[holder.inputs[input]];
+    if (table.has_buffer() || table.node->lengths().elements() == 0) return {};
+    const std::size_t start = maps_.start_read(*table.node);
+    positions_.emplace(start, index);
+    return outputs_of(holder.inputs[input], start)[holder.node->inputs[input].output];
+  };
+  const values arguments = streamed_inputs(number, map);
+  return step_.inline_closure(code_, *holder.node->get<graph::closure>(), arguments, holder,
+                              holder.first_value, arguments.size(), std::cref(unstored));
 }
 
+value inliner::parameter(dtype type, value_ref bits) {
+  step_.made.scalars.push_back({type, bits});
+  return code_.parameter(type, step_.made.scalars.size() - 1);
+}
+
+/// The argument for a source, which is added if it is new.
 value inliner::argument(const source& input) {
-  step_.sources.push_back(input);
+  std::vector<source>& sources = step_.made.sources;
+  const auto found = std::ranges::find_if(sources, [&](const source& other) {
+    return other.from == input.from && other.buffer == input.buffer && other.seed == input.seed &&
+           other.at == input.at;
+  });
+  if (found != sources.end()) return arguments_[found - sources.begin()];
+  sources.push_back(input);
   return arguments_.emplace_back(code_.argument(input.type));
 }
 
-/// The argument for a memory or counter source, which is added if it is new.
-value inliner::shared_argument(const source& input) {
-  const auto found = std::ranges::find_if(step_.sources, [&](const source& other) {
-    return other.from == input.from && other.buffer == input.buffer && other.at == input.at;
-  });
-  return found == step_.sources.end() ? argument(input) : arguments_[found - step_.sources.begin()];
+value inliner::load(const buffer_ref& buffer, std::size_t map) {
+  if (!maps_[map].divided.empty()) return read(code_, buffer, position(map), step_);
+  return argument({source::kind::memory, buffer.type, step_.values.affine_part(map), buffer});
 }
 
-value inliner::load(const slot& buffer, std::size_t path) {
-  if (!routes_[path].detours.empty()) return read(code_, buffer, position(path), step_);
-  return shared_argument(
-      {source::kind::memory, buffer.type(), access::of(routes_[path].direct), buffer});
-}
-
-value inliner::draw(const graph::philox_words& words, dtype type, std::size_t path) {
-  if (routes_[path].detours.empty()) {
-    return argument({source::kind::philox, type, access::of(routes_[path].direct), {}, words});
+value inliner::draw(const entry& words, std::size_t map) {
+  source drawn{.from = source::kind::philox,
+               .type = words.node->outputs.front().type,
+               .seed = words.first_value};
+  if (maps_[map].divided.empty()) {
+    drawn.at = step_.values.affine_part(map);
+    return argument(drawn);
   }
-  const value seed = parameter(words.seed);
-  const value stream = parameter(words.stream);
-  const value start = parameter(words.position);
-  const value first = start + cast(u64, position(path)) * (size_of(type) / 4);
+  const value seed = parameter(u64, drawn.seed);
+  const value stream = parameter(u64, drawn.stream());
+  const value start = parameter(u64, drawn.first_word());
+  const value first = start + cast(u64, position(map)) * (size_of(drawn.type) / 4);
   const auto word = [&](value at) {
-    return cast(type, code_.apply(op::philox, u32, {seed, stream, at}));
+    return cast(drawn.type, code_.apply(op::philox, u32, {seed, stream, at}));
   };
   const value low = word(first);
-  return type == u32 ? low : low | word(first + 1) << 32;
+  return drawn.type == u32 ? low : low | word(first + 1) << 32;
 }
 
-/// Where a route ends, as i64.
-value inliner::position(std::size_t path) {
-  const auto known = std::ranges::find(positions_, path, &std::pair<std::size_t, value>::first);
-  if (known != positions_.end()) return known->second;
-
-  const std::optional<std::size_t> read = routes_[path].read;
+/// Where a map ends, as i64.
+value inliner::position(std::size_t map) {
+  if (const auto known = positions_.find(map); known != positions_.end()) return known->second;
+  const std::optional<std::size_t> read = maps_[map].read;
   value at = read ? position(*read)
-                  : shared_argument({source::kind::counter, i64, access::of(routes_[path].direct)});
-  for (const graph::layout& detour : routes_[path].detours) at = through(detour, at);
-  return positions_.emplace_back(path, at).second;
+                  : argument({source::kind::counter, i64, step_.values.affine_part(map)});
+  for (std::size_t level = 0; level < maps_[map].divided.size(); ++level)
+    at = divide_through(map, level, at);
+  return positions_[map] = at;
 }
 
-value inliner::through(const graph::layout& map, value row_major) {
-  const auto word = [&](std::int64_t number) { return parameter(scalar(number).astype(u64)); };
+value inliner::divide_through(std::size_t map, std::size_t level, value row_major) {
+  const graph::layout& next = maps_[map].divided[level];
   value rest = cast(u64, row_major);
-  value total = word(map.offset);
-  for (std::size_t axis = map.rank(); axis-- > 0;) {
+  value total = parameter(u64, step_.values.divided_offset(map, level));
+  for (std::size_t axis = next.rank(); axis-- > 0;) {
     value coordinate = rest;
     if (axis > 0) {
-      const value length = word(map.lengths[axis]);
+      const value length = parameter(next.lengths[axis]);
       rest = coordinate / length;
       coordinate = coordinate - rest * length;
     }
-    total = total + coordinate * word(map.strides[axis]);
+    total = total + coordinate * parameter(next.strides[axis]);
   }
   return cast(i64, total);
 }

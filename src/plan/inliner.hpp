@@ -1,61 +1,71 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <span>
+#include <map>
 
 #include "graph/builder.hpp"
-#include "plan/routes.hpp"
-#include "plan/survey.hpp"
+#include "plan/launch_values.hpp"
 
 namespace fusile::plan {
 
-/// Gives the element at an index of the table with this number, if the table is not in memory.
-using table_inliner = std::function<std::optional<graph::value>(std::size_t, graph::value)>;
+/// A step under construction, and the graph that it is made from.
+struct step_builder {
+  /// Passes a node's scalars, whose values start at `first`. Returns the number of the first.
+  std::size_t add_scalars(std::span<const scalar> held, value_ref first);
 
-/// Writes `traced` into `code`, and adds its scalars and the `tables` it reads to `planned`.
-graph::values inline_call(graph::builder& code, const graph::call& traced,
-                          const graph::values& arguments, std::span<const graph::view> tables,
-                          step& planned, const table_inliner& unstored = {});
+  /// The number of a table, which is added if it is new.
+  std::size_t table_number(const buffer_ref& table);
 
-/// Writes the element function of a step, and adds the sources, tables and scalars that it uses.
-/// A `path` is the number of the route that leads to a node.
+  /// Gives the element at an index of the table with this number, if the table is not in memory.
+  using table_inliner = std::function<std::optional<graph::value>(std::size_t, graph::value)>;
+
+  /// Writes a closure of `holder` into `code`. Its scalars' values start at `first_value`, and its
+  /// tables are the inputs of `holder` from `first_table` on.
+  graph::values inline_closure(graph::builder& code, const graph::closure& traced,
+                               const graph::values& arguments, const entry& holder,
+                               value_ref first_value, std::size_t first_table,
+                               const table_inliner& unstored = {});
+
+  const topological_order& order;
+  launch_values& values;
+  step made;
+};
+
+/// Writes the element function of a step, or of one of its stages, and adds the sources, tables and
+/// scalars that it uses. A `map` is the number of the index map that leads to a node.
 class inliner {
  public:
-  /// `members` are the entries that the step stores, and so must compute.
-  inliner(const survey& nodes, std::span<const std::size_t> members, route_table& routes,
-          step& planned)
-      : nodes_(nodes), members_(members), routes_(routes), step_(planned), known_(nodes.size()) {}
+  /// `members` are the entries that the function computes although they are stored.
+  inliner(step_builder& step, std::span<const std::size_t> members);
 
   graph::builder& code() { return code_; }
 
-  /// Computes entry `number`, unless that has been done along the same path.
-  graph::values outputs_of(std::size_t number, std::size_t path);
+  /// Computes an entry, unless that has been done through the same map.
+  graph::values outputs_of(std::size_t number, std::size_t map);
+  graph::values streamed_inputs(std::size_t reader, std::size_t map);
 
-  graph::values streamed_inputs(const entry& reader, std::size_t path);
+  /// A number that is passed at launch, though it is the same at each.
+  graph::value parameter(std::uint64_t bits) { return parameter(u64, step_.values.constant(bits)); }
 
  private:
-  graph::value input_of(const entry& reader, std::size_t input, std::size_t path);
-  graph::values compute(const entry& wanted, std::size_t path);
-
-  graph::value parameter(scalar number);
+  graph::value input_of(std::size_t reader, std::size_t input, std::size_t map);
+  graph::values compute(std::size_t number, std::size_t map);
+  graph::values apply_closure(std::size_t number, std::size_t map);
+  graph::value parameter(dtype type, value_ref bits);
   graph::value argument(const source& input);
-  graph::value shared_argument(const source& input);
+  graph::value load(const buffer_ref& buffer, std::size_t map);
+  graph::value draw(const entry& words, std::size_t map);
+  graph::value position(std::size_t map);
+  graph::value divide_through(std::size_t map, std::size_t level, graph::value row_major);
 
-  graph::value load(const slot& buffer, std::size_t path);
-  graph::value draw(const graph::philox_words& words, dtype type, std::size_t path);
-  graph::value position(std::size_t path);
-  graph::value through(const graph::layout& map, graph::value row_major);
-
-  const survey& nodes_;
+  step_builder& step_;
+  const topological_order& order_;
+  index_map_table& maps_;
   std::span<const std::size_t> members_;
-  route_table& routes_;
-  step& step_;
-
   graph::builder code_;
   graph::values arguments_;
-  std::vector<std::vector<std::pair<std::size_t, graph::values>>> known_;
-  std::vector<std::pair<std::size_t, graph::value>> positions_;
+  /// By entry and map.
+  std::map<std::pair<std::size_t, std::size_t>, graph::values> computed_;
+  std::map<std::size_t, graph::value> positions_;
 };
 
 }  // namespace fusile::plan

@@ -1,62 +1,136 @@
 #include "plan/reuse.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "plan/fuse.hpp"
 
 namespace fusile::plan {
 namespace {
 
-bool may_overwrite(const step& work, const target& output, const slot& old) {
+/// Whether the step writes this target at the coordinates of the element that it is made of.
+bool keeps_places(const step& work, std::size_t target_number) {
+  if (const auto* staged = work.get<row_stages>()) return target_number >= staged->row_results();
+  const auto* scanning = work.get<scan>();
+  return work.get<map>() != nullptr ||
+         (scanning != nullptr && scanning->stores == graph::scan_output::every);
+}
+
+}  // namespace
+
+buffer_reuser::buffer_reuser(const topological_order& order, launch_values& values)
+    : order_(order), values_(values), buffer_count_(order.buffer_count) {
+  holders_.reserve(order.size());
+  for (const entry& current : order.entries) holders_.push_back(current.holders);
+}
+
+void buffer_reuser::append(step work, std::span<const std::size_t> members,
+                           std::vector<step>& steps) {
+  std::vector<buffer_ref> freed = freed_by_storing(members);
+  if (const entry& first = order_[members.front()]; first.node->writes_over_input()) {
+    const buffer_ref base = order_[first.inputs.front()].buffer(first.node->inputs.front().output);
+    append_update(std::move(work), first, std::ranges::count(freed, base) > 0, steps);
+    return;
+  }
+  for (output& result : work.outputs) {
+    if (result.is_status) continue;
+    const auto old = std::ranges::find_if(freed, [&](const buffer_ref& buffer) {
+      return may_overwrite(work, result.buffer, buffer);
+    });
+    if (old == freed.end()) continue;
+    result.reuses = *old;
+    freed.erase(old);
+  }
+  steps.push_back(std::move(work));
+}
+
+/// The buffers that nothing holds once the next step has stored `members`.
+std::vector<buffer_ref> buffer_reuser::freed_by_storing(std::span<const std::size_t> members) {
+  std::vector<buffer_ref> freed;
+  for (const std::size_t member : members) release_inputs(member, members, freed);
+  return freed;
+}
+
+void buffer_reuser::release_inputs(std::size_t number, std::span<const std::size_t> members,
+                                   std::vector<buffer_ref>& freed) {
+  for (const std::size_t input : order_[number].inputs) {
+    // A member that only other members read has no memory yet.
+    if (--holders_[input] > 0 || std::ranges::count(members, input) > 0) continue;
+    const entry& released = order_[input];
+    if (!released.has_buffer()) {
+      release_inputs(input, members, freed);
+      continue;
+    }
+    for (std::size_t output = 0; output < released.node->outputs.size(); ++output) {
+      const auto& memory = released.node->outputs[output].memory;
+      if (!memory || !memory->is_foreign) freed.push_back(released.buffer(output));
+    }
+  }
+}
+
+bool buffer_reuser::may_overwrite(const step& work, const buffer_ref& result,
+                                  const buffer_ref& old) {
   // A back end may report a fault in a traced loop after the writes, when the inputs must be whole.
   if (has_traced_loop(work)) return false;
-  if (work.ends_in<sort>()) {
-    if (std::cmp_less_equal(old.elements(), max_small_sort)) return false;
-    const source& own = work.sources[output.buffer.output];
-    return own.buffer == old && std::ranges::count(work.sources, old, &source::buffer) == 1 &&
-           std::ranges::count(work.tables, old) == 0;
+  if (size_of(old.type) != size_of(result.type) || old.elements() != result.elements() ||
+      std::ranges::count(work.tables, old) > 0) {
+    return false;
   }
-  const auto* scanning = work.ends_in<scan>();
-  const bool scatters = work.ends_in<scatter>() != nullptr;
-  const bool keeps_places =
-      work.ends_in<stores>() || (scanning && scanning->stores == graph::scan_output::every);
-  if (!keeps_places && !scatters) return false;
 
-  const auto reads_elsewhere = [&](const source& input) {
-    return input.buffer == old && (scatters || input.at != output.at);
-  };
-  return size_of(old.type()) == size_of(output.buffer.type()) &&
-         old.elements() == output.buffer.elements() && std::ranges::count(work.tables, old) == 0 &&
-         std::ranges::none_of(work.sources, reads_elsewhere);
+  const std::size_t number =
+      std::ranges::find(work.targets, result, &target::buffer) - work.targets.begin();
+  const auto reads =
+      std::ranges::count_if(work.sources, [&](const source& input) { return input.reads(old); });
+  if (work.get<sort>() != nullptr) {
+    return std::cmp_greater(old.elements(), max_small_sort) && work.sources[number].reads(old) &&
+           reads == 1;
+  }
+  const bool scatters = work.get<scatter>() != nullptr || number == work.targets.size();
+  if (scatters) return reads == 0;
+
+  const access& written = work.targets[number].at;
+  return keeps_places(work, number) && std::ranges::all_of(work.sources, [&](const source& input) {
+           return !input.reads(old) || (input.at.strides == written.strides &&
+                                        values_.assume_equal(input.at.offset, written.offset));
+         });
 }
 
-slot temporary(const shape& lengths, dtype type) {
-  return {std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type})};
-}
-
-/// Sends the results of `work` to a temporary, and returns the step that copies them to `region`.
-step detour_through_temporary(step& work, const graph::layout& region) {
-  const slot result = work.targets.front().buffer;
-  const slot between = temporary(region.lengths, result.type());
-  // Arranging kept the order of the region's axes, so row-major means the same for both steps.
-  work.targets.front() = {between, access::of(graph::layout::row_major(work.lengths))};
-  return copy_step(between, graph::layout::row_major(region.lengths), result, region);
+void buffer_reuser::append_update(step work, const entry& member, bool is_base_freed,
+                                  std::vector<step>& steps) {
+  const buffer_ref result = member.buffer(0);
+  buffer_ref base = order_[member.inputs.front()].buffer(member.node->inputs.front().output);
+  if (!is_base_freed || !may_overwrite(work, result, base)) {
+    if (const std::vector<graph::layout> margins = margins_of(member); !margins.empty()) {
+      base = copy_parts(base, margins, steps);
+    } else if (!is_base_freed || member.node->get<graph::scatter>() != nullptr) {
+      base = copy_parts(base, {graph::layout::row_major(result.lengths)}, steps);
+    } else {
+      // The step reads what it would overwrite, so its results go through a temporary.
+      const buffer_ref between = temporary(result.type, work.lengths);
+      const access packed = values_.fixed(graph::layout::row_major(work.lengths));
+      step copy = copy_step(work.lengths, between, packed, result, work.targets.front().at);
+      work.targets.front() = {between, packed};
+      work.outputs.front() = {between};
+      steps.push_back(std::exchange(work, std::move(copy)));
+    }
+  }
+  work.outputs.front().reuses = base;
+  steps.push_back(std::move(work));
 }
 
 /// The parts of an array that lie outside an update's region, if that is a block which covers most
 /// of a large array, as a stencil's does. Then a launch for each part is worth the copying saved.
-std::vector<graph::layout> margins_of(const graph::node& result) {
+std::vector<graph::layout> buffer_reuser::margins_of(const entry& member) {
   constexpr std::int64_t least_elements = 1 << 21;
-  const auto* writing = result.get<graph::update>();
-  if (writing == nullptr || result.lengths.elements() < least_elements) return {};
+  const auto* writing = member.node->get<graph::update>();
+  const shape& lengths = member.node->lengths();
+  if (writing == nullptr || lengths.elements() < least_elements) return {};
   const graph::layout& region = writing->region;
-  graph::layout rest = graph::layout::row_major(result.lengths);
-  if (region.rank() != rest.rank() || region.strides != rest.strides ||
-      region.lengths.elements() < result.lengths.elements() / 2) {
+  graph::layout rest = graph::layout::row_major(lengths);
+  if (region.strides != rest.strides || region.lengths.elements() < lengths.elements() / 2)
     return {};
-  }
 
+  // The margins' sizes follow from the region's offset.
+  values_.assume_equal(member.first_value, values_.constant(region.offset));
   std::vector<graph::layout> margins;
   for (std::size_t axis = 0; axis < rest.rank(); ++axis) {
     if (region.lengths[axis] == rest.lengths[axis]) continue;
@@ -75,83 +149,18 @@ std::vector<graph::layout> margins_of(const graph::node& result) {
   return margins;
 }
 
-/// Appends the steps that copy these parts of `base` to a new buffer, and returns that.
-slot copy_parts(const slot& base, const shape& lengths, const std::vector<graph::layout>& parts,
-                std::vector<step>& steps) {
-  std::optional<slot> twin;
+/// Appends the steps that copy these parts of `base` to a temporary, and returns that.
+buffer_ref buffer_reuser::copy_parts(const buffer_ref& base,
+                                     const std::vector<graph::layout>& parts,
+                                     std::vector<step>& steps) {
+  std::optional<buffer_ref> twin;
   for (const graph::layout& part : parts) {
-    steps.push_back(copy_step(base, part, temporary(lengths, base.type()), part));
-    target& written = steps.back().targets.front();
+    const access at = values_.fixed(part);
+    steps.push_back(copy_step(part.lengths, base, at, temporary(base.type, base.lengths), at));
+    output& written = steps.back().outputs.front();
     written.reuses = std::exchange(twin, written.buffer);
   }
   return *twin;
-}
-
-void append_update(step work, const std::vector<slot>& freed, std::vector<step>& steps) {
-  const graph::node& result = *work.targets.front().buffer.node;
-  slot base{result.inputs.front().source, result.inputs.front().output};
-
-  const bool is_freed = std::ranges::count(freed, base) > 0;
-  if (!is_freed || !may_overwrite(work, work.targets.front(), base)) {
-    if (const std::vector<graph::layout> margins = margins_of(result); !margins.empty()) {
-      base = copy_parts(base, result.lengths, margins, steps);
-    } else if (!is_freed || work.ends_in<scatter>()) {
-      base = copy_parts(base, result.lengths, {graph::layout::row_major(result.lengths)}, steps);
-    } else {
-      step copy = detour_through_temporary(work, result.get<graph::update>()->region);
-      steps.push_back(std::exchange(work, std::move(copy)));
-    }
-  }
-  work.targets.front().reuses = base;
-  steps.push_back(std::move(work));
-}
-
-}  // namespace
-
-lifetimes::lifetimes(const survey& nodes) : nodes_(nodes) {
-  holders_.reserve(nodes.size());
-  for (const entry& current : nodes) holders_.push_back(current.holders);
-}
-
-std::vector<slot> lifetimes::freed_by_storing(std::span<const std::size_t> members) {
-  std::vector<slot> freed;
-  for (const std::size_t member : members) release_inputs(member, freed);
-  // A member that only other members read has no buffer yet.
-  std::erase_if(freed, [&](const slot& buffer) {
-    return std::ranges::any_of(
-        members, [&](std::size_t member) { return *nodes_[member].owner == buffer.node; });
-  });
-  return freed;
-}
-
-void lifetimes::release_inputs(std::size_t number, std::vector<slot>& freed) {
-  for (const std::size_t input : nodes_[number].inputs) {
-    if (--holders_[input] > 0) continue;
-    const entry& released = nodes_[input];
-    if (!released.has_buffer()) {
-      release_inputs(input, freed);
-      continue;
-    }
-    if (released.node().is_foreign) continue;
-    for (std::size_t output = 0; output < released.node().types.size(); ++output) {
-      freed.push_back({*released.owner, output});
-    }
-  }
-}
-
-void append_reusing(step work, std::vector<slot> freed, std::vector<step>& steps) {
-  if (writes_over_input(*work.targets.front().buffer.node)) {
-    append_update(std::move(work), freed, steps);
-    return;
-  }
-  for (target& output : work.targets) {
-    const auto old = std::ranges::find_if(
-        freed, [&](const slot& buffer) { return may_overwrite(work, output, buffer); });
-    if (old == freed.end()) continue;
-    output.reuses = *old;
-    freed.erase(old);
-  }
-  steps.push_back(std::move(work));
 }
 
 }  // namespace fusile::plan

@@ -1,66 +1,70 @@
 #include "plan/schedule.hpp"
 
-#include <algorithm>
-
 #include "plan/fuse.hpp"
-#include "plan/grouping.hpp"
 #include "plan/reuse.hpp"
+#include "plan/row_stages.hpp"
 #include "plan/storing.hpp"
 
 namespace fusile::plan {
 namespace {
 
-struct fused_group {
-  group members;
-  step work;
-};
-
-/// Appends one step for `members`, or several if one is too large. If a single node is too large,
-/// marks a part of it to be stored and returns false: the groups are then out of date.
-bool fuse_within_limits(survey& nodes, std::span<const std::size_t> members, route_table& routes,
-                        std::vector<fused_group>& done) {
-  if (step whole = fuse(nodes, members, routes); fits_one_kernel(whole)) {
-    done.push_back({group(members.begin(), members.end()), std::move(whole)});
+/// Appends one step for a group, or several if one is too large. If a single node is too large, has
+/// a part of it stored and returns false: the groups are then out of date.
+bool fuse_within_limits(topological_order& order, launch_values& values, const group& whole,
+                        std::vector<fused_step>& done) {
+  if (step work = fuse(order, values, {&whole, 1}); fits_one_kernel(work)) {
+    done.push_back({whole.members, std::move(work)});
     return true;
   }
-  if (members.size() == 1) {
-    store_half_of(nodes, members.front());
+  if (whole.members.size() == 1) {
+    store_half_of(order, whole.members.front());
     return false;
   }
-  const std::size_t half = members.size() / 2;
-  return fuse_within_limits(nodes, members.first(half), routes, done) &&
-         fuse_within_limits(nodes, members.subspan(half), routes, done);
+  const auto middle = whole.members.begin() + whole.members.size() / 2;
+  return fuse_within_limits(order, values, {whole.space, {whole.members.begin(), middle}}, done) &&
+         fuse_within_limits(order, values, {whole.space, {middle, whole.members.end()}}, done);
 }
 
-std::vector<fused_group> fuse_all(survey& nodes) {
-  route_table routes;
-  while (true) {
-    choose_stored(nodes, routes);
-    std::vector<fused_group> done;
-    const auto fits = [&](const group& members) {
-      return fuse_within_limits(nodes, members, routes, done);
-    };
-    if (std::ranges::all_of(group_by_pass(nodes), fits)) return done;
+/// Nothing if more has to be stored first.
+std::optional<std::vector<fused_step>> try_to_fuse(topological_order& order,
+                                                   launch_values& values) {
+  std::vector<group> groups = make_groups(order);
+  std::vector<bool> is_stored(order.size());
+  std::vector<fused_step> done;
+  for (std::size_t number = 0; number < groups.size(); ++number) {
+    if (groups[number].members.empty()) continue;
+    const std::size_t first_new = done.size();
+    if (auto staged = fuse_row_stages(order, values, groups, number, is_stored)) {
+      done.push_back(std::move(*staged));
+    } else if (!fuse_within_limits(order, values, groups[number], done)) {
+      return {};
+    }
+    for (const fused_step& added : std::span(done).subspan(first_new)) {
+      for (const std::size_t member : added.members) is_stored[member] = true;
+    }
   }
+  return done;
 }
 
 }  // namespace
 
-schedule make_schedule(std::span<const graph::node_ptr> roots) {
-  survey nodes = survey_graph(roots);
-  return make_schedule(nodes);
-}
-
-schedule make_schedule(survey& nodes) {
-  std::vector<fused_group> groups = fuse_all(nodes);
-
-  schedule planned;
-  lifetimes buffers(nodes);
-  for (fused_group& next : groups) {
-    append_reusing(std::move(next.work), buffers.freed_by_storing(next.members), planned.steps);
+schedule make_schedule(topological_order& order) {
+  schedule planned{.values = launch_values(order)};
+  std::optional<std::vector<fused_step>> fused;
+  while (!fused) {
+    choose_stored(order);
+    planned.values = launch_values(order);
+    fused = try_to_fuse(order, planned.values);
   }
-  for (const entry& current : nodes) {
-    if (!current.has_buffer()) planned.fused.push_back(&current.node());
+
+  buffer_reuser buffers(order, planned.values);
+  for (auto& [members, work] : *fused) buffers.append(std::move(work), members, planned.steps);
+  planned.buffer_count = buffers.buffer_count();
+  for (std::uint32_t number = 0; number < order.size(); ++number) {
+    for (std::uint32_t output = 0; output < order[number].node->outputs.size(); ++output) {
+      planned.owners.push_back({number, output});
+    }
+    if (!order[number].has_buffer()) planned.fused.push_back(number);
   }
   return planned;
 }

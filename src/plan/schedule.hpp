@@ -1,26 +1,30 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "plan/step.hpp"
-#include "plan/survey.hpp"
+#include "plan/launch_values.hpp"
 
 namespace fusile::plan {
 
+/// The steps that store a graph's roots. It holds no node, so it serves every graph with the same
+/// signature.
 struct schedule {
-  /// In order. A step's targets list each node's outputs together, and complete that node.
-  std::vector<step> steps;
+  /// An output of an entry.
+  struct owner {
+    std::uint32_t entry;
+    std::uint32_t output;
+  };
 
-  /// The nodes that are computed but not stored. Running the steps may destroy them.
-  std::vector<graph::node*> fused;
+  /// In order. A step's outputs list those of each node together, and complete that node.
+  std::vector<step> steps;
+  launch_values values;
+  /// For each buffer that is a node's output. The buffers after those are temporary, and the next
+  /// step that reads or reuses one is the last to do so.
+  std::vector<owner> owners;
+  std::uint32_t buffer_count = 0;
+  /// The entries that are computed but not stored.
+  std::vector<std::uint32_t> fused;
 };
 
-/// The steps that store `roots`. The caller holds the device's lock from here until they have run,
-/// and lets go of each step once it has.
-schedule make_schedule(std::span<const graph::node_ptr> roots);
-
-/// The same from a survey, in which it marks more nodes to be stored.
-schedule make_schedule(survey& nodes);
+/// Runs the planner's passes, and sets `will_store` for more of the entries.
+schedule make_schedule(topological_order& order);
 
 }  // namespace fusile::plan

@@ -1,87 +1,96 @@
 #include "plan/signature.hpp"
 
-#include <algorithm>
+#include <unordered_map>
 
 namespace fusile::plan {
 namespace {
 
-/// Each recipe is taken apart by a structured binding, so that a new member cannot be overlooked.
-class signer {
+/// Each kind of node is taken apart by a structured binding, so that a new member cannot be
+/// overlooked.
+class signature_writer {
  public:
-  explicit signer(signature& made) : made_(made) {}
+  explicit signature_writer(std::vector<std::uint64_t>& words) : words_(words) {}
 
-  bool add_entry(const entry& current) {
-    const graph::node& own = current.node();
-    add(own.work.index(), current.holders, current.will_store, own.was_fused, own.is_foreign,
-        own.side_length, own.types.size(), own.inputs.size(), own.lengths);
-    for (const dtype type : own.types) add(type);
-    for (std::size_t i = 0; i < own.inputs.size(); ++i) {
-      add(current.inputs[i], own.inputs[i].output, own.inputs[i].map);
+  void add_entry(const entry& current) {
+    const graph::node& own = *current.node;
+    add(own.kind.index() << 2U | word(current.will_store) << 1U | word(own.was_fused),
+        current.holders, own.outputs.size() << 32U | own.inputs.size());
+    for (const auto& [lengths, type, memory] : own.outputs) {
+      add(word(type) << 1U | word(memory && memory->is_foreign), lengths);
     }
-    std::visit([this](const auto& recipe) { add_recipe(recipe); }, own.work);
-    return own.get<graph::philox_words>() == nullptr && own.get<graph::mtgp32_draw>() == nullptr;
+    for (std::size_t i = 0; i < own.inputs.size(); ++i) add_edge(current.inputs[i], own.inputs[i]);
+    own.visit([this](const auto& kind) { add_kind(kind); });
   }
 
  private:
-  template <class Recipe>
-    requires std::is_empty_v<Recipe>
-  void add_recipe(const Recipe& /*recipe*/) {}
-  void add_recipe(const graph::philox_words& /*words*/) {}
-  void add_recipe(const graph::mtgp32_draw& /*draw*/) {}
-
-  void add_recipe(const graph::constant& fixed) {
-    const auto& [value] = fixed;
-    add_passed({&value, 1});
+  template <class Number>
+  static std::uint64_t word(Number number) {
+    return static_cast<std::uint64_t>(number);
   }
 
-  void add_recipe(const graph::elementwise& operation) {
+  void add_edge(std::uint64_t number, const graph::view& edge) {
+    const auto& [source, output, map, slice_id] = edge;
+    add(number << 32U | output << 1U | word(slice_id != 0), map);
+    // Plans depend on which slices are one and the same, and not on where they lie.
+    add(slice_id == 0 ? word(map.offset)
+                      : slices_.try_emplace(slice_id, slices_.size()).first->second);
+  }
+
+  template <class Kind>
+    requires std::is_empty_v<Kind>
+  void add_kind(const Kind& /*kind*/) {}
+
+  void add_kind(const graph::philox_words& /*all_values*/) {}
+
+  void add_kind(const graph::constant& fixed) {
+    const auto& [value] = fixed;
+    add(value.type());
+  }
+
+  void add_kind(const graph::elementwise& operation) {
     const auto& [code] = operation;
     add(code);
   }
 
-  void add_recipe(const graph::call& traced) {
+  void add_kind(const graph::closure& traced) {
     const auto& [body, parameters] = traced;
-    add(body);
-    add_passed(parameters);
+    add(body, parameters);
   }
 
-  void add_recipe(const graph::reduction& reducing) {
+  void add_kind(const graph::reduction& reducing) {
     const auto& [fold, axes] = reducing;
     const auto& [lift, combine, identity, finish, parameters] = fold;
-    add(axes.to_ulong(), lift, combine, finish);
+    add(axes.to_ulong(), lift, combine, finish, parameters);
     for (const scalar start : identity) add(start.bits());
-    add_passed(parameters);
   }
 
-  void add_recipe(const graph::update& writing) {
+  void add_kind(const graph::update& writing) {
     const auto& [region] = writing;
     add(region);
   }
 
-  void add_recipe(const graph::scan& scanning) {
+  void add_kind(const graph::scan& scanning) {
     const auto& [stores, combine, combine_tables, finish] = scanning;
     add(stores, combine_tables);
-    add_recipe(combine);
-    add_recipe(finish);
+    add_kind(combine);
+    add_kind(finish);
   }
 
-  void add_recipe(const graph::scatter& scattering) {
+  void add_kind(const graph::scatter& scattering) {
     const auto& [mode] = scattering;
     add(mode);
   }
 
-  void add_recipe(const graph::sort& sorting) {
+  void add_kind(const graph::sort& sorting) {
     const auto& [keys, less, descending] = sorting;
     add(keys, less.has_value(), descending);
-    if (less) add_recipe(*less);
+    if (less) add_kind(*less);
   }
 
-  void add_passed(std::span<const scalar> passed) {
-    add(passed.size());
-    for (const scalar& number : passed) {
-      add(number.type());
-      made_.scalars.push_back(&number);
-    }
+  void add_kind(const graph::library_call& called) {
+    const auto& [name, arguments, epilogue] = called;
+    add(name, arguments);
+    add_kind(epilogue);
   }
 
   template <class... Parts>
@@ -92,7 +101,7 @@ class signer {
   template <class Number>
     requires std::is_scalar_v<Number>
   void add_part(Number number) {
-    made_.words.push_back(static_cast<std::uint64_t>(number));
+    words_.push_back(word(number));
   }
 
   void add_part(const shape& lengths) {
@@ -100,23 +109,30 @@ class signer {
     for (const std::int64_t length : lengths) add(length);
   }
 
+  /// All but its offset.
   void add_part(const graph::layout& map) {
-    add(map.offset, map.lengths);
-    for (std::size_t axis = 0; axis < map.rank(); ++axis) add(map.strides[axis]);
+    add(map.lengths);
+    for (const std::int64_t stride : map.strides) add(stride);
   }
 
-  void add_part(const graph::function& code) { append_structure(code, made_.words); }
+  /// Only their types.
+  void add_part(const scalars& passed) {
+    add(passed.size());
+    for (const scalar& number : passed) add(number.type());
+  }
 
-  signature& made_;
+  void add_part(const graph::function& code) { append_structure(code, words_); }
+
+  std::vector<std::uint64_t>& words_;
+  std::unordered_map<std::uint64_t, std::uint64_t> slices_;
 };
 
 }  // namespace
 
-bool signature::read(const survey& nodes) {
-  words.clear();
-  scalars.clear();
-  signer writer(*this);
-  return std::ranges::all_of(nodes, [&](const entry& next) { return writer.add_entry(next); });
+void write_signature(const topological_order& order, std::vector<std::uint64_t>& words) {
+  words.assign(1, order.first_check_entry);
+  signature_writer writer(words);
+  for (const entry& next : order.entries) writer.add_entry(next);
 }
 
 }  // namespace fusile::plan

@@ -1,21 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "plan/survey.hpp"
+#include "plan/topological_order.hpp"
 
 namespace fusile::plan {
 
-/// A surveyed graph, parted into what decides its schedule and what only passes through it.
-struct signature {
-  /// False if the graph draws random numbers: its place in their stream never comes again.
-  bool read(const survey& nodes);
-
-  std::vector<std::uint64_t> words;
-
-  /// They point into the graph's nodes.
-  std::vector<const scalar*> scalars;
-};
+/// Replaces `words` with all that the planner reads of a graph. That leaves out its data, its
+/// `node_values` and the offsets of its slices.
+void write_signature(const topological_order& order, std::vector<std::uint64_t>& words);
 
 }  // namespace fusile::plan

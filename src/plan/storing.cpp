@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "plan/index_map.hpp"
 
 namespace fusile::plan {
 namespace {
@@ -22,120 +23,121 @@ constexpr int operations_worth_keeping = 8;
 constexpr std::size_t max_copies = 4;
 
 /// The work that a reader takes on by fusing a node. Shared nodes count once for each path.
-struct burden {
-  int cost = 0;
+struct recompute_cost {
+  int instructions = 0;
   int operations = 0;
 
   /// The elements of the largest buffer that it reads.
   std::int64_t largest_input = 0;
 };
 
-std::vector<burden> weigh(const survey& nodes) {
+std::vector<recompute_cost> recompute_costs(const topological_order& order) {
   constexpr int ceiling = 1 << 20;
-  std::vector<burden> burdens(nodes.size());
-  for (std::size_t number = 0; number < nodes.size(); ++number) {
-    const graph::node& weighed = nodes[number].node();
-    burden& total = burdens[number];
+  std::vector<recompute_cost> costs(order.size());
+  for (std::size_t number = 0; number < order.size(); ++number) {
+    const graph::node& weighed = *order[number].node;
+    recompute_cost& total = costs[number];
     total = {weighed.own_cost(), weighed.inputs.empty() ? 0 : 1};
-    for (const std::size_t input : nodes[number].inputs) {
-      const burden part = nodes[input].has_buffer()
-                              ? burden{.largest_input = nodes[input].node().lengths.elements()}
-                              : burdens[input];
-      total.cost = std::min(total.cost + part.cost, ceiling);
+    for (const std::size_t input : order[number].inputs) {
+      const recompute_cost part =
+          order[input].has_buffer()
+              ? recompute_cost{.largest_input = order[input].node->lengths().elements()}
+              : costs[input];
+      total.instructions = std::min(total.instructions + part.instructions, ceiling);
       total.operations = std::min(total.operations + part.operations, ceiling);
       total.largest_input = std::max(total.largest_input, part.largest_input);
     }
   }
-  return burdens;
+  return costs;
 }
 
 /// How the steps reach one node.
 struct readers {
-  std::vector<std::size_t> routes;
+  std::vector<std::size_t> maps;
 
   /// Whether one of them is work that no kernel has done before.
   bool include_new_work = false;
 };
 
-bool is_worth_storing(const graph::node& candidate, const burden& work, const readers& users,
-                      const route_table& routes) {
+bool is_worth_storing(const graph::node& candidate, const recompute_cost& work,
+                      const readers& users, const index_map_table& maps) {
   std::size_t copies = 0;
   bool repeats = false;
-  for (const std::size_t number : users.routes) {
-    const auto shares_pass = [&](std::size_t other) {
-      return routes[other].from == routes[number].from;
+  for (const std::size_t number : users.maps) {
+    const auto shares_step = [&](std::size_t other) {
+      return maps[other].from == maps[number].from;
     };
-    copies = std::max<std::size_t>(copies, std::ranges::count_if(users.routes, shares_pass));
-    repeats = repeats || routes[number].repeats();
+    copies = std::max<std::size_t>(copies, std::ranges::count_if(users.maps, shares_step));
+    repeats = repeats || maps[number].repeats();
   }
   if (copies > max_copies) return true;
 
-  const std::int64_t elements = candidate.lengths.elements();
+  const std::int64_t elements = candidate.lengths().elements();
   const bool outgrows_inputs = elements / 4 > work.largest_input;
   if (outgrows_inputs && elements > (1 << 16)) return false;
-  if (repeats && work.cost >= cost_worth_hoisting) return true;
+  if (repeats && work.instructions >= cost_worth_hoisting) return true;
   if (copies > 1) return !outgrows_inputs;
-  if (users.routes.size() > 1 && work.cost >= cost_of_storing) return true;
+  if (users.maps.size() > 1 && work.instructions >= cost_of_storing) return true;
 
   const bool is_wanted_again = candidate.was_fused && users.include_new_work;
   return is_wanted_again &&
-         (work.cost >= cost_of_storing || work.operations >= operations_worth_keeping);
+         (work.instructions >= cost_of_storing || work.operations >= operations_worth_keeping);
 }
 
 }  // namespace
 
-void choose_stored(survey& nodes, route_table& routes) {
-  const std::vector<burden> burdens = weigh(nodes);
-  std::vector<readers> readers_of(nodes.size());
+void choose_stored(topological_order& order) {
+  index_map_table maps;
+  const std::vector<recompute_cost> costs = recompute_costs(order);
+  std::vector<readers> readers_of(order.size());
 
-  for (std::size_t number = nodes.size(); number-- > 0;) {
-    entry& current = nodes[number];
-    const graph::node& reader = current.node();
+  for (std::size_t number = order.size(); number-- > 0;) {
+    entry& current = order[number];
+    const graph::node& reader = *current.node;
     if (reader.inputs.empty()) continue;
 
     readers& users = readers_of[number];
-    current.will_store =
-        current.will_store || is_worth_storing(reader, burdens[number], users, routes);
-    if (current.will_store) users.routes = {routes.start(pass::storing(reader))};
+    current.will_store = current.will_store || is_worth_storing(reader, costs[number], users, maps);
+    if (current.will_store) users.maps = {maps.start(space_of(order, number))};
 
     for (std::size_t input = 0; input < reader.inputs.size(); ++input) {
-      const entry& read = nodes[current.inputs[input]];
-      if (read.has_buffer() || is_generator(read.node())) continue;
+      const entry& read = order[current.inputs[input]];
+      if (read.has_buffer() || read.node->is_generator()) continue;
       readers& onward = readers_of[current.inputs[input]];
       onward.include_new_work = onward.include_new_work || !reader.was_fused;
-      for (const std::size_t from : users.routes) {
-        const std::size_t to = is_streamed(reader, input)
-                                   ? routes.follow(from, reader.inputs[input])
-                                   : routes.start(pass::storing(read.node()));
-        if (std::ranges::count(onward.routes, to) == 0) onward.routes.push_back(to);
+      for (const std::size_t from : users.maps) {
+        const std::size_t to = reader.streams(input)
+                                   ? maps.follow(from, order, number, input)
+                                   : maps.start(space_of(order, current.inputs[input]));
+        if (std::ranges::count(onward.maps, to) == 0) onward.maps.push_back(to);
       }
     }
   }
 }
 
-void store_half_of(survey& nodes, std::size_t top) {
+void store_half_of(topological_order& order, std::size_t top) {
   std::vector<bool> is_reached(top + 1);
   std::vector<std::size_t> fused;
   is_reached[top] = true;
   for (std::size_t number = top + 1; number-- > 0;) {
-    const entry& current = nodes[number];
+    const entry& current = order[number];
     if (!is_reached[number]) continue;
     if (number != top) {
-      if (current.has_buffer() || is_generator(current.node())) continue;
+      if (current.has_buffer() || current.node->is_generator()) continue;
       fused.push_back(number);
     }
     for (const std::size_t input : current.inputs) is_reached[input] = true;
   }
   if (fused.empty()) {
     fail("one function with {} arrays needs more than a kernel's {} bytes of parameters; split it",
-         nodes[top].inputs.size(), 8 * max_parameter_words);
+         order[top].inputs.size(), 8 * max_parameter_words);
   }
 
-  const std::vector<burden> burdens = weigh(nodes);
+  const std::vector<recompute_cost> costs = recompute_costs(order);
   const auto distance_from_half = [&](std::size_t number) {
-    return std::abs(2 * burdens[number].operations - burdens[top].operations);
+    return std::abs(2 * costs[number].operations - costs[top].operations);
   };
-  nodes[std::ranges::min(fused, {}, distance_from_half)].will_store = true;
+  order[std::ranges::min(fused, {}, distance_from_half)].will_store = true;
 }
 
 }  // namespace fusile::plan

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "math/float_format.hpp"
 #include "ops/composer.hpp"
 #include "ops/nodes.hpp"
@@ -39,7 +39,7 @@ class float_writer {
   ops::composer& function() { return writer_; }
   value bits() const { return bits_; }
   value parameter(double number) { return writer_.parameter(scalar(number).astype(type_)); }
-  conversion finish(value drawn) { return {call_, writer_.finish({drawn}).recipe}; }
+  conversion finish(value drawn) { return {call_, writer_.finish({drawn}).closure}; }
 
   void check_normal(double mean, double deviation) const {
     if (!(deviation >= 0)) fail("{}: the deviation must be 0 or more, not {}", call_, deviation);
@@ -185,7 +185,7 @@ conversion integers_of(scalar low, scalar high, dtype type) {
     chosen = select(count == 0, top, high_product(top, count) + carry);  // 2^64 wraps to 0
   }
   const value drawn = convert(type, chosen + writer.parameter(low.astype(u64)));
-  return {"integers", writer.finish({drawn}).recipe};
+  return {"integers", writer.finish({drawn}).closure};
 }
 
 conversion bernoulli_of(double probability, dtype type) {
@@ -195,34 +195,34 @@ conversion bernoulli_of(double probability, dtype type) {
   ops::composer writer;
   const value word = convert(u64, writer.code().argument(u32));
   const auto threshold = static_cast<std::uint64_t>(std::round(std::ldexp(probability, 32)));
-  return {"bernoulli", writer.finish({cast(type, word < writer.parameter(threshold))}).recipe};
+  return {"bernoulli", writer.finish({cast(type, word < writer.parameter(threshold))}).closure};
 }
 
 }  // namespace
 
 std::int64_t conversion::words() const {
-  const dtypes& pieces = recipe.body.arguments;
+  const dtypes& pieces = closure.body.arguments;
   return std::ssize(pieces) * (pieces.front() == u32 ? 1 : 2);
 }
 
 conversion conversion::on_single_words() const {
   if (words() == 1) return *this;
   graph::builder code;
-  graph::values pieces(recipe.body.arguments.size());
+  graph::values pieces(closure.body.arguments.size());
   for (value& piece : pieces) {
     const value low = convert(u64, code.argument(u32));
     piece = low | convert(u64, code.argument(u32)) << 32;
   }
-  return {call, {code.finish(code.call(recipe.body, pieces)), recipe.parameters}};
+  return {call, {code.finish(code.inline_function(closure.body, pieces)), closure.parameters}};
 }
 
 array conversion::apply(const array& pieces, const shape& lengths) const {
   graph::view piece{pieces.state().values.source, 0, graph::layout::row_major(lengths)};
-  const std::int64_t count = std::ssize(recipe.body.arguments);
+  const std::int64_t count = std::ssize(closure.body.arguments);
   for (std::int64_t& stride : piece.map.strides) stride *= count;
   std::vector<graph::view> inputs;
   for (; piece.map.offset < count; ++piece.map.offset) inputs.push_back(piece);
-  return ops::add_array(call, pieces.device(), recipe, lengths, type(), std::move(inputs));
+  return ops::add_array(call, pieces.device(), closure, lengths, type(), std::move(inputs));
 }
 
 conversion conversion_for(const detail::distribution& wanted, std::optional<dtype> type) {

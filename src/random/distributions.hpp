@@ -2,7 +2,7 @@
 
 #include <fusile/random.hpp>
 
-#include "graph/recipes.hpp"
+#include "graph/node_kinds.hpp"
 
 namespace fusile::random {
 
@@ -12,16 +12,16 @@ struct conversion {
   const char* call;
 
   /// Takes one u32, or one or two u64, each of two words with the low one first.
-  graph::call recipe;
+  graph::closure closure;
 
-  dtype type() const { return recipe.body.result_types().front(); }
+  dtype type() const { return closure.body.result_types().front(); }
   std::int64_t words() const;
 
   /// The same, taking each word as a u32 of its own.
   conversion on_single_words() const;
 
-  /// Lazy elements, each made of as many consecutive `pieces` as the recipe has arguments. `pieces`
-  /// is all of a node.
+  /// Lazy elements, each made of as many consecutive `pieces` as the closure has arguments.
+  /// `pieces` is all of a node.
   array apply(const array& pieces, const shape& lengths) const;
 };
 

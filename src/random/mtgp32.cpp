@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
+#include "math/mtgp32.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "random/distributions.hpp"
@@ -17,14 +18,13 @@ constexpr std::uint64_t max_discarded_words = std::uint64_t{1} << 36U;
 constexpr std::uint64_t discarded_at_once = std::uint64_t{1} << 22U;
 
 conversion plain_words(const char* call) {
-  return {call, conversion_for({detail::distribution::kind::bits, {}}, u32).recipe};
+  return {call, conversion_for({detail::distribution::kind::bits, {}}, u32).closure};
 }
 
-/// Moves an output of a stored node, which nothing else holds, to a node of its own.
-array detach(graph::node& holder, std::size_t output, const device& where) {
-  auto alone = std::make_shared<graph::node>(graph::stored{}, holder.lengths_of(output),
-                                             dtypes{holder.types[output]});
-  alone->store({std::move(holder.results[output])});
+/// An output of a stored node, which nothing else holds, as a node of its own.
+array detach(const graph::node& holder, std::size_t output, const device& where) {
+  auto alone =
+      std::make_shared<graph::node>(graph::stored{}, graph::output_list{holder.outputs[output]});
   return ops::to_array(graph::view::whole(std::move(alone)), where);
 }
 
@@ -35,9 +35,13 @@ array generate(mtgp32& source, const conversion& how, const shape& lengths, cons
     return ops::add_array(how.call, where, graph::constant{false}, lengths, how.type());
   }
   const array rows = mtgp32_internals::rows(source, where);
+  const std::uint64_t first_stream =
+      source.position() / math::mtgp32::chunk_words % source.streams();
+  const std::uint64_t skipped = source.position() % math::mtgp32::chunk_words;
   const graph::node_ptr made = ops::add_node(
-      how.call, where, graph::mtgp32_draw{source.streams(), source.position(), how.recipe}, lengths,
-      {how.type(), u32}, {rows.state().values}, rows.size());
+      how.call, where,
+      graph::library_call{graph::routine::mtgp32, {first_stream, skipped}, how.closure},
+      {{lengths, how.type()}, {rows.size(), u32}}, {rows.state().values});
   where.state().evaluate(how.call, {&made, 1});
   mtgp32_internals::advance(source, detach(*made, 1, where), lengths.elements());
   return detach(*made, 0, where);

@@ -1,6 +1,6 @@
 #include <fusile/random.hpp>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/primitives.hpp"
 

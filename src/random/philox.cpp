@@ -1,7 +1,7 @@
 #include <fusile/random.hpp>
 
+#include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
-#include "graph/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/tracing.hpp"
@@ -20,7 +20,7 @@ array detail::draw(random::philox& source, const distribution& wanted, const sha
                    const placement& options) {
   const random::conversion how = random::conversion_for(wanted, options.type);
   ops::check_shape(how.call, lengths);
-  const dtypes& pieces = how.recipe.body.arguments;
+  const dtypes& pieces = how.closure.body.arguments;
   const shape all_pieces = pieces.size() == 1 ? lengths : lengths.elements() * pieces.size();
   array drawn =
       ops::add_array(how.call, options.chosen_device(),
@@ -51,11 +51,11 @@ detail::symbol detail::trace_draw(const random::philox& start, std::int64_t size
         trace.code().apply(op::philox, u32, {seed, stream ^ below_top << 62U, position}));
   }
 
-  const auto relink = [&](const graph::instruction& line, std::span<const graph::value> operands) {
-    return line.code == op::parameter ? parameter(how.recipe.parameters[line.immediate])
-                                      : trace.code().repeat(line, operands);
+  const auto captured = [&](dtype /*type*/, std::size_t number) {
+    return parameter(how.closure.parameters[number]);
   };
-  const graph::value drawn = trace.code().call(how.recipe.body, words, relink).front();
+  const graph::value drawn =
+      trace.code().inline_function(how.closure.body, words, {.parameter = captured}).front();
   trace.note_draw({start.seed(), start.stream(), start.position(), size}, drawn,
                   trace.value_of(index));
   return trace.symbol_for(drawn);

@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "math/mtgp32.hpp"
 #include "random/mtgp32_state.hpp"
 

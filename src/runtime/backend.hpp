@@ -11,11 +11,11 @@
 #include <fusile/device.hpp>
 
 #include "plan/step.hpp"
+#include "runtime/kernel_cache.hpp"
 
 // What the runtime asks of a back end.
 namespace fusile::runtime {
 
-class kernel_cache;
 class memory_pool;
 
 /// Device memory, freed on destruction. The runtime waits for the device before it destroys one.
@@ -56,6 +56,9 @@ class queue {
   /// Waits until `bytes` is filled.
   virtual void download(location source, std::span<std::byte> bytes) = 0;
 
+  /// Queues the zeroing of `bytes`, a multiple of 4, from a place that is one too.
+  virtual void clear(location start, std::uint64_t bytes) = 0;
+
   /// Starts any work that was held back to be sent in a batch.
   virtual void flush() = 0;
 
@@ -63,15 +66,50 @@ class queue {
   virtual void wait() = 0;
 };
 
-/// The address of element 0 of each buffer of a step, in the step's order. A source that is not in
-/// memory has 0. Each is a multiple of 64.
-struct bindings {
-  using addresses = small_vector<std::uint64_t, 4>;
+/// All that changes from one launch of a step to the next.
+struct launch_arguments {
+  std::uint64_t value(plan::value_ref wanted) const { return values[wanted.number]; }
 
-  addresses sources;
-  addresses tables;
-  addresses targets;
+  /// That of the buffer's first element, which is a multiple of 64.
+  std::uint64_t address(const plan::buffer_ref& buffer) const { return addresses[buffer.number]; }
+
+  std::span<const std::uint64_t> values;
+  std::span<const std::uint64_t> addresses;
+  /// One place for each of `prepared_step::scratch_bytes`.
+  std::span<const location> scratch;
+  /// For giving up its reserve, if the driver runs out of memory.
+  memory_pool& pool;
 };
+
+/// A step with all its choices made and its kernels asked for. It can be launched many times.
+class prepared_step {
+ public:
+  prepared_step() = default;
+  prepared_step(const prepared_step&) = delete;
+  prepared_step& operator=(const prepared_step&) = delete;
+  virtual ~prepared_step() = default;
+
+  /// Starts the work and counts its launches, under the device's lock and once the kernels are
+  /// ready. An output may share its memory with a source, so any other error than `device_lost`
+  /// must come before the first write.
+  virtual void launch(const launch_arguments& arguments) = 0;
+
+  /// Asks for scratch memory at each launch, and returns its number.
+  std::size_t add_scratch(std::uint64_t bytes) {
+    scratch_bytes.push_back(bytes);
+    return scratch_bytes.size() - 1;
+  }
+
+  std::vector<kernel_future> kernels;
+  std::vector<std::uint64_t> scratch_bytes;
+  /// The outputs that are single numbers and that a launch sends to the host mailbox too, which
+  /// spares a transfer.
+  std::vector<plan::buffer_ref> mailed;
+};
+
+/// What a launch throws, before it writes anything, if the device turns out not to be as it was
+/// thought to be. The step must be prepared again.
+struct outdated_preparation : std::exception {};
 
 /// An open device.
 class engine {
@@ -83,17 +121,13 @@ class engine {
 
   virtual runtime::queue& queue() = 0;
 
-  /// Starts a step, and counts its launches. A target may share its buffer with a source, so all
-  /// that can fail, such as compiling and taking scratch, must come before the first write.
-  virtual void run(const plan::step& planned, const bindings& buffers, kernel_cache& kernels,
-                   memory_pool& scratch) = 0;
+  /// Any thread may call this at any time, without the device's lock.
+  virtual std::unique_ptr<prepared_step> prepare(const plan::step& planned, plan::alignment aligned,
+                                                 kernel_cache& kernels) = 0;
 
-  /// How many of the last step's targets, up to its last, are single numbers that it sends to the
-  /// host too. That spares a transfer.
-  virtual std::size_t echo_count() const { return 0; }
-
-  /// Waits for the bits of one of those. The step may still be running afterwards.
-  virtual std::uint64_t await_echo(std::size_t /*number*/) { return 0; }
+  /// Waits for the bits of one of the outputs that the last launch mailed. The step may still be
+  /// running afterwards.
+  virtual std::uint64_t await_mail(std::size_t /*number*/) { return 0; }
 };
 
 /// A device that a back end found. Finding is cheap; `open` is called on first use.
@@ -102,6 +136,9 @@ struct found_device {
   std::string name;
   std::string api;
   std::uint64_t memory = 0;
+  /// How many parts of the device work side by side. Work is cut to suit it, so it decides the last
+  /// bits of float sums, and must be the same in every process.
+  int multiprocessors = 1;
   bool has_f64 = true;
   bool flushes_subnormals = false;
   std::function<std::unique_ptr<engine>()> open;

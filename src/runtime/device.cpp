@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/descriptor.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "plan/schedule.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/exit.hpp"
@@ -15,13 +15,17 @@
 namespace fusile::runtime {
 namespace {
 
-const buffer& buffer_of(const graph::node& holder, std::size_t output) {
-  if (holder.is_lent) fail("an array that this reads is lent out; end the loan first");
-  return *static_cast<const buffer*>(holder.results[output].get());
+/// A loaded kernel takes from 85 KB on the CPU to 1 MB on lavapipe.
+constexpr std::size_t max_kernels = 384;
+constexpr std::size_t kernels_after_eviction = 256;
+
+graph::node_ptr stored_node(const shape& lengths, dtype type, std::shared_ptr<buffer> memory) {
+  return std::make_shared<graph::node>(graph::stored{},
+                                       graph::output_list{{lengths, type, std::move(memory)}});
 }
 
-std::uint64_t address_of(const plan::slot& stored) {
-  return stored.node ? buffer_of(*stored.node, stored.output).at().address() : 0;
+const graph::output& output_of(const graph::view& part) {
+  return part.source->outputs[part.output];
 }
 
 bool is_pool_on() {
@@ -36,7 +40,9 @@ bool is_pool_on() {
 }  // namespace
 
 device::opened::opened(std::unique_ptr<runtime::engine> running, const found_device& facts)
-    : engine(std::move(running)), memory(engine->queue(), facts.id, facts.memory, is_pool_on()) {}
+    : engine(std::move(running)),
+      memory(engine->queue(), facts.id, facts.memory, is_pool_on()),
+      launcher(*engine, memory, facts.id) {}
 
 template <class Work>
 auto device::on_behalf_of(const char* call, const Work& work) {
@@ -60,12 +66,10 @@ graph::node_ptr device::upload(const char* call, std::span<const std::byte> byte
   const std::scoped_lock lock(mutex_);
   return on_behalf_of(call, [&] {
     const std::shared_ptr<buffer> memory = open().memory.take(bytes.size());
-    open().echoed.clear();
+    open().launcher.forget_mail();
     open().is_idle = false;
     open().engine->queue().upload(memory->at(), bytes);
-    auto made = std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type});
-    made->store({memory});
-    return made;
+    return stored_node(lengths, type, memory);
   });
 }
 
@@ -73,13 +77,11 @@ void device::download(const char* call, const graph::view& part, std::span<std::
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
     run_all({&part.source, 1});
-    const std::uint64_t skipped = part.map.offset * size_of(part.type());
-    const location source = buffer_of(*part.source, part.output).at(skipped);
+    location source = readable_location(output_of(part));
+    source.offset += part.map.offset * size_of(part.type());
     opened& state = open();
-    if (const auto echo = std::ranges::find(state.echoed, source.address());
-        echo != state.echoed.end()) {
-      const std::uint64_t bits = state.engine->await_echo(echo - state.echoed.begin());
-      std::memcpy(bytes.data(), &bits, bytes.size());
+    if (const std::optional<std::uint64_t> bits = state.launcher.await_mail(source.address())) {
+      std::memcpy(bytes.data(), &*bits, bytes.size());
     } else {
       state.engine->queue().download(source, bytes);
       state.is_idle = true;
@@ -117,26 +119,23 @@ graph::node_ptr device::adopt(const char* call, std::shared_ptr<allocation> memo
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
     // The address may have been the pool's, before a trim.
-    open().echoed.clear();
+    open().launcher.forget_mail();
     open().is_idle = false;
   });
-  auto made = std::make_shared<graph::node>(graph::stored{}, lengths, dtypes{type});
-  made->store({std::make_shared<buffer>(std::move(memory))});
-  made->is_foreign = true;
-  return made;
+  return stored_node(lengths, type, std::make_shared<buffer>(std::move(memory)));
 }
 
 std::uint64_t device::lend(const graph::view& part) {
   const std::scoped_lock lock(mutex_);
-  const location start = buffer_of(*part.source, part.output).at();
-  part.source->is_lent = true;
-  opened_->echoed.clear();
+  const location start = readable_location(output_of(part));
+  buffer_of(output_of(part)).is_lent = true;
+  opened_->launcher.forget_mail();
   return start.address() + part.map.offset * size_of(part.type());
 }
 
-void device::take_back(graph::node& lent) {
+void device::take_back(const graph::view& lent) {
   const std::scoped_lock lock(mutex_);
-  lent.is_lent = false;
+  buffer_of(output_of(lent)).is_lent = false;
   opened_->is_idle = false;
 }
 
@@ -150,10 +149,19 @@ bool device::is_stored(const graph::node& asked) {
   return asked.is_stored();
 }
 
+bool device::is_foreign(const graph::view& part) {
+  const std::scoped_lock lock(mutex_);
+  return output_of(part).memory && output_of(part).memory->is_foreign;
+}
+
 std::vector<std::string> device::explain(std::span<const graph::node_ptr> roots) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> steps;
-  for (const plan::step& next : plan::make_schedule(roots).steps) steps.push_back(to_string(next));
+  plan::topological_order order;
+  order.list(roots);
+  const plan::schedule planned = plan::make_schedule(order);
+  for (const plan::step& next : planned.steps)
+    steps.push_back(to_string(next, planned.values.all()));
   return steps;
 }
 
@@ -174,11 +182,13 @@ void device::set_memory_limit(std::uint64_t bytes) {
 
 void device::wait_at_exit() {
   const std::scoped_lock lock(mutex_);
+  mutex_.wait_for_released_scopes();
   wait_unless_reset();
 }
 
 void device::close() {
   mutex_.lock();
+  mutex_.wait_for_released_scopes();
   wait_unless_reset();
 }
 
@@ -209,53 +219,76 @@ void device::wait_if_busy() {
 }
 
 void device::run_all(std::span<const graph::node_ptr> roots) {
-  if (std::ranges::all_of(roots, &graph::node::is_stored)) return;
+  const auto is_done = [](const graph::node_ptr& root) {
+    return root->is_stored() || root->lengths().elements() == 0;
+  };
+  while (!std::ranges::all_of(roots, is_done)) {
+    opened& state = open();
+    order_.list(roots);
+    const std::uint64_t listing = ++graphs_listed_;
+    const std::shared_ptr<cached_schedule> steps = state.schedules.schedule_for(order_);
+    prepare(*steps);
+    if (loss_) throw device_lost(*loss_);
+    // Another thread has had the lock meanwhile, and may have computed some of this graph.
+    if (graphs_listed_ != listing) continue;
 
-  plan::schedule planned = schedules_.schedule_for(roots);
-  for (graph::node* recomputable : planned.fused) recomputable->was_fused = true;
-  // Moved out, so that each step lets go of its inputs before the next takes memory.
-  for (plan::step& next : planned.steps) run(plan::step(std::move(next)));
+    state.is_idle = false;
+    try {
+      state.launcher.run(order_, *steps);
+      return;
+    } catch (const outdated_preparation&) {
+      continue;
+    }
+  }
 }
 
-void device::run(const plan::step& planned) {
-  if (is_logging(log_level::steps)) log(fmt::format("{}: {}", facts_.id, summary(planned)));
-  opened& state = open();
-
-  bindings addresses;
-  addresses.sources.reserve(planned.sources.size());
-  for (const plan::source& input : planned.sources) {
-    addresses.sources.push_back(address_of(input.buffer));
+/// Prepares the steps that are not yet, and waits for their kernels, without the lock.
+void device::prepare(cached_schedule& steps) {
+  struct request {
+    std::size_t number;
+    plan::alignment aligned;
+    std::unique_ptr<prepared_step> made;
+  };
+  const plan::schedule& planned = steps.planned;
+  std::vector<request> missing;
+  for (std::size_t number = 0; number < planned.steps.size(); ++number) {
+    if (steps.find_prepared(number) != nullptr) continue;
+    missing.push_back({number, plan::alignment::of(planned.steps[number], planned.values.all())});
   }
-  for (const plan::slot& table : planned.tables) addresses.tables.push_back(address_of(table));
+  if (missing.empty()) return;
 
-  std::vector<std::shared_ptr<void>> results;
-  for (const auto& [result, at, reuses] : planned.targets) {
-    results.push_back(reuses ? reuses->node->results[reuses->output]
-                             : state.memory.take(result.elements() * size_of(result.type())));
-    addresses.targets.push_back(static_cast<buffer*>(results.back().get())->at().address());
-  }
-
-  // A step may overwrite its inputs, so once it has run, recording that must not fail.
-  small_vector<std::pair<graph::node*, std::vector<std::shared_ptr<void>>>, 4> finished;
-  for (auto first = results.begin(); first != results.end();) {
-    graph::node& made = *planned.targets[first - results.begin()].buffer.node;
-    finished.emplace_back(&made, std::vector(first, first + std::ssize(made.types)));
-    first += std::ssize(made.types);
-  }
-  state.echoed.clear();
-  state.echoed.reserve(addresses.targets.size());
-
-  state.is_idle = false;
+  bound_kernels();
+  opened& state = *opened_;
+  const auto prepare_all = [&] {
+    const base::checked_mutex::released_scope unlocked(mutex_);
+    std::vector<kernel_future> kernels;
+    for (auto& [number, aligned, made] : missing) {
+      made = state.engine->prepare(planned.steps[number], aligned, state.kernels);
+      kernels.insert(kernels.end(), made->kernels.begin(), made->kernels.end());
+    }
+    state.kernels.build(kernels);
+  };
   try {
-    state.engine->run(planned, addresses, state.kernels, state.memory);
+    prepare_all();
   } catch (const out_of_memory&) {
-    // Kernels and vendors' libraries take device memory too, which the pool's reserve may hold.
+    // Kernels take device memory too, which the pool's reserve may hold.
     state.memory.trim();
-    state.engine->run(planned, addresses, state.kernels, state.memory);
+    prepare_all();
   }
-  state.echoed.assign(addresses.targets.end() - state.engine->echo_count(),
-                      addresses.targets.end());
-  for (auto& [made, buffers] : finished) made->store(std::move(buffers));
+  for (auto& [number, aligned, made] : missing)
+    steps.prepared[number].emplace_back(aligned, std::move(made));
+}
+
+void device::bound_kernels() {
+  opened& state = *opened_;
+  if (state.kernels.size() < max_kernels) return;
+  wait_if_busy();
+  state.kernels.shrink_to(kernels_after_eviction);
+  // The kernels that are left are held by schedules.
+  while (state.kernels.size() > kernels_after_eviction && state.schedules.size() > 0) {
+    state.schedules.drop_older_half();
+    state.kernels.shrink_to(kernels_after_eviction);
+  }
 }
 
 }  // namespace fusile::runtime

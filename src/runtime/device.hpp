@@ -3,17 +3,15 @@
 #include <optional>
 #include <span>
 
-#include "plan/cache.hpp"
+#include "base/forks.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/forks.hpp"
-#include "runtime/kernel_cache.hpp"
-#include "runtime/memory_pool.hpp"
+#include "runtime/launcher.hpp"
 
 namespace fusile::runtime {
 
 /// One device with its memory and kernels, opened on first use. Its lock guards the graph of every
-/// array on it, so all methods may be called from any thread. `call` names the public function in
-/// errors.
+/// array on it, so all methods may be called from any thread. Kernels are compiled without it.
+/// `call` names the public function in errors.
 class device {
  public:
   explicit device(found_device found) : facts_(std::move(found)) {}
@@ -40,12 +38,14 @@ class device {
   /// The address of a stored view, for the user to write to. Whatever reads its node throws, until
   /// `take_back`.
   std::uint64_t lend(const graph::view& part);
-  void take_back(graph::node& lent);
+  void take_back(const graph::view& lent);
 
   /// For a back end to order the user's work with its own. The lock does not guard it.
   runtime::queue& queue(const char* call);
 
   bool is_stored(const graph::node& asked);
+  /// Whether a view is of memory that the user owns.
+  bool is_foreign(const graph::view& part);
   std::vector<std::string> explain(std::span<const graph::node_ptr> roots);
 
   /// Passes over a device whose loss has been thrown already, so that the others can be waited for.
@@ -68,8 +68,8 @@ class device {
     memory_pool memory;
     kernel_cache kernels;
 
-    /// The addresses of the numbers in `engine->echoes()`.
-    std::vector<std::uint64_t> echoed;
+    schedule_cache schedules;
+    runtime::launcher launcher;
     bool is_idle = true;
   };
 
@@ -81,11 +81,14 @@ class device {
   void wait_if_busy();
   void wait_unless_reset();
   void run_all(std::span<const graph::node_ptr> roots);
-  void run(const plan::step& planned);
+  void prepare(cached_schedule& steps);
+  void bound_kernels();
 
   const found_device facts_;
-  checked_mutex mutex_;
-  plan::schedule_cache schedules_;
+  base::checked_mutex mutex_;
+  /// Of the latest graph. A member, so that its memory is used again.
+  plan::topological_order order_;
+  std::uint64_t graphs_listed_ = 0;
   std::optional<opened> opened_;
 
   /// Why the device is of no more use, once it is.

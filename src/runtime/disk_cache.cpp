@@ -13,7 +13,7 @@
 #include <fusile/cache.hpp>
 
 #include "base/draft.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/log.hpp"
 
 // An entry is named by the hash of its key, and holds a checksum of the key and the binary, then

@@ -13,7 +13,7 @@
 #include <span>
 #include <utility>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name for this library's handle.
 extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;

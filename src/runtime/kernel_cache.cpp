@@ -2,17 +2,19 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
 
 #include "base/descriptor.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
+#include "runtime/threads.hpp"
 
 namespace fusile::runtime {
 namespace {
@@ -32,7 +34,7 @@ std::unique_ptr<kernel> load_cached(compiler& tool, std::string_view key) {
   }
 }
 
-std::unique_ptr<kernel> build(compiler& tool, const std::string& source) {
+std::unique_ptr<kernel> load_or_compile(compiler& tool, const std::string& source) {
   const loading_scope loading;
   if (is_logging(log_level::source)) log("source of the next kernel:\n" + source);
   // Drivers write caches of their own.
@@ -53,26 +55,94 @@ std::unique_ptr<kernel> build(compiler& tool, const std::string& source) {
   return loaded;
 }
 
-}  // namespace
-
-kernel& kernel_cache::get(std::span<const std::uint64_t> structure, compiler& tool,
-                          const std::function<std::string()>& write_source) {
-  const XXH128_hash_t hash = XXH3_128bits(structure.data(), structure.size_bytes());
-  std::unique_ptr<kernel>& cached = kernels_[{hash.high64, hash.low64}];
-  if (cached) return *cached;
-
+std::unique_ptr<kernel> build_kernel(compiler& tool, const std::string& source) {
   const bool ends_early = !tool.outlives_statics();
   if (ends_early && is_exiting) {
     fail("the program is exiting, so no new kernel can be made; do this work before main returns");
   }
-  cached = build(tool, write_source());
+  std::unique_ptr<kernel> built = load_or_compile(tool, source);
   // Each time, since exit works backwards and any build may have made new static objects. With
   // `atexit`, this handler would be postponed.
   if (ends_early &&
       on_exit([](int /*status*/, void* /*unused*/) { is_exiting = true; }, nullptr) != 0) {
     fail("on_exit has no room");
   }
-  return *cached;
+  return built;
+}
+
+bool has_failed(const kernel_future& asked) {
+  if (!is_finished(asked)) return false;
+  try {
+    asked->get();
+    return false;
+  } catch (...) {
+    return true;
+  }
+}
+
+}  // namespace
+
+bool is_finished(const kernel_future& asked) {
+  return asked->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+structure_key key_of(std::span<const std::uint64_t> words) {
+  const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size_bytes());
+  return {hash.high64, hash.low64};
+}
+
+kernel_future kernel_cache::request(std::span<const std::uint64_t> structure, compiler& tool,
+                                    const std::function<std::string()>& write_source) {
+  const structure_key key = key_of(structure);
+  std::unique_lock lock(mutex_);
+  auto known = kernels_.find(key);
+  if (known == kernels_.end()) {
+    lock.unlock();
+    auto work = [&tool, source = write_source()]() mutable {
+      return build_kernel(tool, std::exchange(source, {}));
+    };
+    kernel_future fresh = std::make_shared<kernel_future::element_type>(
+        std::async(std::launch::deferred, std::move(work)));
+    lock.lock();
+    known = kernels_.try_emplace(key, entry{std::move(fresh)}).first;
+  }
+  known->second.last_request = ++requests_;
+  return known->second.built;
+}
+
+void kernel_cache::build(std::span<const kernel_future> wanted) {
+  std::vector<kernel_future> unfinished;
+  for (const kernel_future& next : wanted) {
+    if (!is_finished(next) && std::ranges::count(unfinished, next) == 0) unfinished.push_back(next);
+  }
+  for_each_long_job(unfinished.size(), [&](std::size_t number) { unfinished[number]->wait(); });
+  try {
+    for (const kernel_future& next : wanted) next->get();
+  } catch (...) {
+    forget_failures();
+    throw;
+  }
+}
+
+std::size_t kernel_cache::size() {
+  const std::scoped_lock lock(mutex_);
+  return kernels_.size();
+}
+
+void kernel_cache::shrink_to(std::size_t count) {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::uint64_t, structure_key> unused;
+  for (const auto& [key, kept] : kernels_) {
+    if (kept.built.use_count() == 1) unused.emplace(kept.last_request, key);
+  }
+  for (auto oldest = unused.begin(); oldest != unused.end() && kernels_.size() > count; ++oldest) {
+    kernels_.erase(oldest->second);
+  }
+}
+
+void kernel_cache::forget_failures() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(kernels_, [](const auto& kept) { return has_failed(kept.second.built); });
 }
 
 }  // namespace fusile::runtime

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::runtime {
 namespace {

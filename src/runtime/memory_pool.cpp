@@ -6,7 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/counters.hpp"
 
 namespace fusile::runtime {

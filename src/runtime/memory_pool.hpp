@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/forks.hpp"
+#include "graph/node.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/forks.hpp"
 
 namespace fusile::runtime {
 
@@ -19,12 +20,13 @@ struct block {
 
 /// Memory for one array or for scratch, which goes back to its pool on destruction. A device has
 /// one ordered queue, so that may happen while kernels that use it are still to run.
-class buffer {
+class buffer : public graph::storage {
  public:
   buffer(memory_pool& pool, block held, std::uint64_t bytes);
 
   /// Memory that belongs to no pool, and is not counted.
-  explicit buffer(std::shared_ptr<allocation> foreign) : held_{std::move(foreign)} {}
+  explicit buffer(std::shared_ptr<allocation> foreign)
+      : storage{.is_foreign = true}, held_{std::move(foreign)} {}
 
   buffer(const buffer&) = delete;
   buffer& operator=(const buffer&) = delete;
@@ -34,11 +36,19 @@ class buffer {
     return {held_.memory.get(), held_.offset + offset};
   }
 
+  /// Whether the user's own code is writing it, so that nothing may read it yet.
+  bool is_lent = false;
+
  private:
   memory_pool* pool_ = nullptr;
   block held_;
   std::uint64_t bytes_ = 0;
 };
+
+/// The memory of an output of a stored node.
+inline buffer& buffer_of(const graph::output& stored) {
+  return static_cast<buffer&>(*stored.memory);
+}
 
 /// Keeps freed memory for reuse, since a driver takes milliseconds to allocate. `take` and `trim`
 /// need the device's lock; a buffer may be destroyed on any thread.
@@ -70,7 +80,7 @@ class memory_pool {
   const std::uint64_t capacity_;
   const bool recycles_;
 
-  checked_mutex mutex_;
+  base::checked_mutex mutex_;
   std::uint64_t limit_;
   std::uint64_t in_use_ = 0;
   std::map<std::uint64_t, std::vector<block>> idle_by_size_;

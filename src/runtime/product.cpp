@@ -19,25 +19,22 @@ std::optional<blas_factor> as_blas(const factor& side, std::int64_t inner_length
 
 }  // namespace
 
-void for_each_batch(const plan::step& planned, const bindings& buffers,
-                    const std::function<void(const product_batch&)>& run) {
+std::vector<product_batch> batches_of(const plan::step& planned) {
+  // The results' axes are (batch..., m, n).
   const shape& lengths = planned.lengths;
-  const std::size_t m = lengths.size() - 3;
+  const std::size_t m = lengths.size() - 2;
   const std::size_t longest =
       std::max_element(lengths.begin(), lengths.begin() + m) - lengths.begin();
-  const plan::access& left = planned.sources[0].at;
-  const plan::access& right = planned.sources[1].at;
-  const plan::access& result = planned.targets[0].at;
-  const auto side = [&](const plan::access& at, std::size_t outer) {
-    return factor{0, lengths[outer], at.strides[outer], at.strides[m + 2], at.strides[longest]};
-  };
+  const graph::per_axis& left = planned.sources[0].at.strides;
+  const graph::per_axis& right = planned.sources[1].at.strides;
+  const graph::per_axis& result = planned.targets[0].at.strides;
   product_batch batch{.type = planned.sources[0].type,
-                      .result_type = planned.targets[0].buffer.type(),
+                      .result_type = planned.targets[0].buffer.type,
                       .count = lengths[longest],
-                      .inner_length = lengths[m + 2],
-                      .left = side(left, m),
-                      .right = side(right, m + 1),
-                      .result_stride = result.strides[longest]};
+                      .inner_length = planned.get<plan::library_call>()->source_lengths[0][m + 1],
+                      .left = {0, lengths[m], left[m], left[m + 1], left[longest]},
+                      .right = {0, lengths[m + 1], right[m + 1], right[m], right[longest]},
+                      .result_stride = result[longest]};
 
   // Matrices that lie one below the other and share their right factor are one tall matrix.
   if (batch.right.batch_stride == 0 &&
@@ -46,24 +43,37 @@ void for_each_batch(const plan::step& planned, const bindings& buffers,
     batch.left.outer_length *= std::exchange(batch.count, 1);
   }
 
-  std::int64_t batches = 1;
-  for (std::size_t axis = 0; axis < m; ++axis) batches *= axis == longest ? 1 : lengths[axis];
-  for (std::int64_t number = 0; number < batches; ++number) {
-    const auto bytes_into = [&](const plan::access& at, dtype type) {
-      std::int64_t position = at.offset;
+  std::int64_t count = 1;
+  for (std::size_t axis = 0; axis < m; ++axis) count *= axis == longest ? 1 : lengths[axis];
+  std::vector<product_batch> batches;
+  for (std::int64_t number = 0; number < count; ++number) {
+    const auto bytes_into = [&](const graph::per_axis& strides, dtype type) {
+      std::int64_t position = 0;
       std::int64_t rest = number;
       for (std::size_t axis = m; axis-- > 0;) {
         if (axis == longest) continue;
-        position += rest % lengths[axis] * at.strides[axis];
+        position += rest % lengths[axis] * strides[axis];
         rest /= lengths[axis];
       }
       return position * size_of(type);
     };
-    batch.left.address = buffers.sources[0] + bytes_into(left, batch.type);
-    batch.right.address = buffers.sources[1] + bytes_into(right, batch.type);
-    batch.result = buffers.targets[0] + bytes_into(result, batch.result_type);
-    run(batch);
+    batch.left.address = bytes_into(left, batch.type);
+    batch.right.address = bytes_into(right, batch.type);
+    batch.result = bytes_into(result, batch.result_type);
+    batches.push_back(batch);
   }
+  return batches;
+}
+
+product_batch located(product_batch batch, const plan::step& planned,
+                      const launch_arguments& arguments) {
+  const auto start_of = [&](const plan::source& input) {
+    return arguments.address(input.buffer) + arguments.value(input.at.offset) * size_of(input.type);
+  };
+  batch.left.address += start_of(planned.sources[0]);
+  batch.right.address += start_of(planned.sources[1]);
+  batch.result += arguments.address(planned.targets[0].buffer);
+  return batch;
 }
 
 std::optional<blas_factors> as_blas(const product_batch& batch) {

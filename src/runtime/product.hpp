@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 #include "runtime/backend.hpp"
 
-// A `plan::product` in the terms that matrix libraries and kernels share. Strides count elements.
+// A `graph::routine::matrix_product` in the terms that matrix libraries and kernels share. Strides
+// count elements.
 namespace fusile::runtime {
 
 /// No product step has a longer inner axis, as `matmul` splits one that is. A float total of this
@@ -36,9 +36,13 @@ struct product_batch {
   std::int64_t result_stride = 0;
 };
 
-/// Calls `run` for each batch of a step. They differ only in their addresses.
-void for_each_batch(const plan::step& planned, const bindings& buffers,
-                    const std::function<void(const product_batch&)>& run);
+/// The batches of a step, which differ only in their addresses. Those count from the start of each
+/// source's access, and of the target.
+std::vector<product_batch> batches_of(const plan::step& planned);
+
+/// One of those batches with the addresses of a launch.
+product_batch located(product_batch batch, const plan::step& planned,
+                      const launch_arguments& arguments);
 
 /// A factor as BLAS takes it.
 struct blas_factor {

@@ -8,7 +8,7 @@
 #include <list>
 
 #include "base/descriptor.hpp"
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/device.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
@@ -75,7 +75,8 @@ class registry {
       const base::file_size_signal_guard guard;  // Drivers write caches of their own.
       found = backends_[number].discover();
     } catch (const out_of_memory&) {
-      throw;  // A later call may have the room, so this is not remembered as the back end's absence.
+      throw;  // A later call may have the room, so this is not remembered as the back end's
+              // absence.
     } catch (const error& problem) {
       found.problems = {problem.what()};
     }
@@ -88,7 +89,7 @@ class registry {
 
   const std::vector<backend> backends_ = all_backends();
   const pid_t owner_ = getpid();
-  checked_mutex mutex_;
+  base::checked_mutex mutex_;
   std::vector<std::optional<findings>> findings_{backends_.size()};
   std::list<device> devices_;
 };

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "runtime/exit.hpp"
 
 namespace fusile::runtime {

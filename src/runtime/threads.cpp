@@ -12,8 +12,8 @@
 #include <cstring>
 #include <thread>
 
+#include "base/forks.hpp"
 #include "base/host_memory.hpp"
-#include "runtime/forks.hpp"
 
 namespace fusile::runtime {
 namespace {
@@ -35,7 +35,7 @@ class default_float_environment {
 };
 
 /// Taken when the library loads, as the user's own code may start oneTBB before a fork.
-const unsigned first_depth = fork_depth();
+const unsigned first_depth = base::fork_depth();
 
 /// The address space that a worker takes: its stack, and a heap of glibc's.
 constexpr std::uint64_t worker_bytes = 72 << 20;
@@ -75,7 +75,7 @@ tbb::task_arena* make_arena() {
 ///
 /// Null if there are no workers. They do not survive a fork, and one of them may have held a lock.
 tbb::task_arena* arena() {
-  if (fork_depth() != first_depth) return nullptr;
+  if (base::fork_depth() != first_depth) return nullptr;
   static tbb::task_arena* const ours = make_arena();
   return ours;
 }
@@ -109,6 +109,26 @@ void copy_on_threads(std::byte* to, std::span<const std::byte> from) {
     const std::size_t done = block * block_bytes;
     std::memcpy(to + done, from.data() + done, std::min(block_bytes, from.size() - done));
   });
+}
+
+void for_each_long_job(std::size_t count, const std::function<void(std::size_t)>& run_job) {
+  std::atomic<std::size_t> next = 0;
+  const auto take_jobs = [&] {
+    for (std::size_t number = next++; number < count; number = next++) run_job(number);
+  };
+  // Under `ulimit -v`, the arena's workers have taken all the room that threads may have.
+  const bool may_start_threads =
+      count > 1 && base::fork_depth() == first_depth && !base::address_space_left();
+  std::vector<std::jthread> helpers;
+  try {
+    while (may_start_threads &&
+           helpers.size() + 1 < std::min<std::size_t>(count, std::thread::hardware_concurrency())) {
+      helpers.emplace_back(take_jobs);
+    }
+  } catch (
+      const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread does their jobs.
+  }
+  take_jobs();
 }
 
 void run_here(const std::function<void()>& work) {

@@ -21,6 +21,10 @@ void for_each_block(std::int64_t count, std::int64_t grain,
 /// One core copies memory more slowly than PCIe does, so a large copy is shared out.
 void copy_on_threads(std::byte* to, std::span<const std::byte> from);
 
+/// Calls `run_job`, which must not throw, for each number below `count`, on threads that last only
+/// as long. A job may take seconds, so it must not occupy the threads that kernels run on.
+void for_each_long_job(std::size_t count, const std::function<void(std::size_t)>& run_job);
+
 /// Runs `work` on the calling thread.
 void run_here(const std::function<void()>& work);
 

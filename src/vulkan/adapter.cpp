@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -117,6 +117,18 @@ std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   return properties_of<vk::PhysicalDeviceMaintenance4Properties>(device).maxBufferSize;
 }
 
+/// Only vendors' extensions tell.
+int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
+  std::uint32_t count = 0;
+  if (has_extension(device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+    count = properties_of<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(device).shaderSMCount;
+  } else if (has_extension(device, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) {
+    count =
+        properties_of<vk::PhysicalDeviceShaderCoreProperties2AMD>(device).activeComputeUnitCount;
+  }
+  return count > 0 ? static_cast<int>(count) : gpu::device_traits().multiprocessors;
+}
+
 /// The narrowest subgroups that the driver says that a kernel may get, up to 32 lanes.
 int warp_size_of(const vk::raii::PhysicalDevice& device,
                  const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
@@ -175,6 +187,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .uuid = of_1_1.deviceUUID,
       .queue_family = compute_family(device),
       .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),
+      .multiprocessors = multiprocessors_of(device),
       .warp_size = warp_size_of(device, of_1_1),
       .subgroup_size = of_1_1.subgroupSize,
       .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,

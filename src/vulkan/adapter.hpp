@@ -32,6 +32,7 @@ struct adapter {
   std::uint32_t queue_family = 0;
   std::uint64_t max_allocation_bytes = 0;
 
+  int multiprocessors = 1;
   /// These two are as the driver reports. Each kernel is then tried, as vulkan/trial.hpp describes.
   int warp_size = 1;
   std::uint32_t subgroup_size = 1;

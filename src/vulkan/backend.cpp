@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.hpp"
 #include "gpu/fork_guard.hpp"
-#include "graph/fail.hpp"
 #include "runtime/shared_library.hpp"
 #include "vulkan/adapter.hpp"
 #include "vulkan/driver.hpp"
@@ -95,6 +95,7 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
           .api = fmt::format("Vulkan {}.{}, {}", VK_API_VERSION_MAJOR(version),
                              VK_API_VERSION_MINOR(version), device.driver),
           .memory = device.device_bytes(),
+          .multiprocessors = device.multiprocessors,
           .has_f64 = device.has_f64,
           .flushes_subnormals = device.flushes_subnormals(),
           .open = [id] { return gpu::make_engine(open_driver(id)); }};

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -68,11 +68,12 @@ command_ring::command_ring(shared_device device)
   auto sets = handle.allocateDescriptorSets(
       {.descriptorPool = *descriptor_pool_, .descriptorSetCount = 1, .pSetLayouts = &*set_layout_});
   parameter_set_ = std::move(sets.front());
-  const vk::DescriptorBufferInfo window{.buffer = parameters_.handle(), .range = parameter_bytes};
+  const vk::DescriptorBufferInfo parameters{.buffer = parameters_.handle(),
+                                            .range = parameter_bytes};
   const vk::WriteDescriptorSet write{.dstSet = *parameter_set_,
                                      .descriptorCount = 1,
                                      .descriptorType = parameter_kind,
-                                     .pBufferInfo = &window};
+                                     .pBufferInfo = &parameters};
   handle.updateDescriptorSets(write, {});
 
   command_pool_ =

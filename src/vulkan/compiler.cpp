@@ -6,7 +6,7 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::vulkan {
 namespace {

@@ -6,13 +6,13 @@
 namespace fusile::vulkan {
 namespace {
 
-struct placement {
+struct memory_choice {
   vk::BufferUsageFlags usage;
   vk::MemoryPropertyFlags required;
   vk::MemoryPropertyFlags preferred;
 };
 
-placement placement_for(buffer_role role) {
+memory_choice memory_for(buffer_role role) {
   using enum vk::BufferUsageFlagBits;
   using enum vk::MemoryPropertyFlagBits;
   if (role == buffer_role::array) {
@@ -21,7 +21,7 @@ placement placement_for(buffer_role role) {
   if (role == buffer_role::staging) {
     return {eTransferSrc | eTransferDst, eHostVisible | eHostCoherent, eHostCached};
   }
-  if (role == buffer_role::window) {
+  if (role == buffer_role::pinned) {
     return {eStorageBuffer | eShaderDeviceAddress, eHostVisible | eHostCoherent, eHostCached};
   }
   return {eUniformBuffer, eHostVisible | eHostCoherent, eDeviceLocal};
@@ -30,7 +30,7 @@ placement placement_for(buffer_role role) {
 /// The memory types that could hold a buffer, best first.
 std::vector<std::uint32_t> suitable_types(const vk::PhysicalDeviceMemoryProperties& memory,
                                           const vk::MemoryRequirements& needs,
-                                          const placement& wanted) {
+                                          const memory_choice& wanted) {
   const auto has = [&](std::uint32_t type, vk::MemoryPropertyFlags flags) {
     return (memory.memoryTypes[type].propertyFlags & flags) == flags;
   };
@@ -46,7 +46,7 @@ std::vector<std::uint32_t> suitable_types(const vk::PhysicalDeviceMemoryProperti
 }
 
 vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRequirements& needs,
-                                const placement& wanted) {
+                                const memory_choice& wanted) {
   const vk::MemoryAllocateFlagsInfo with_address{.flags =
                                                      vk::MemoryAllocateFlagBits::eDeviceAddress};
   const bool has_address{wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress};
@@ -66,7 +66,7 @@ vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRe
 
 buffer::buffer(shared_device device, buffer_role role, std::uint64_t bytes)
     : device_(std::move(device)) {
-  const placement wanted = placement_for(role);
+  const memory_choice wanted = memory_for(role);
   handle_ = device_->handle.createBuffer({.size = bytes, .usage = wanted.usage});
   memory_ = allocate(*device_, handle_.getMemoryRequirements(), wanted);
   handle_.bindMemory(*memory_, 0);

@@ -29,7 +29,7 @@ enum class buffer_role {
   /// Mapped, on the device if possible, as every workgroup reads it.
   parameters,
   /// Like staging, with an address, for kernels to write to.
-  window,
+  pinned,
 };
 
 /// A buffer with memory of its own.

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "gpu/staging.hpp"
-#include "graph/fail.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
@@ -77,16 +77,17 @@ class pipeline final : public runtime::kernel {
         .stage = {.stage = vk::ShaderStageFlagBits::eCompute, .module = *module, .pName = "main"},
         .layout = layout};
     handle_ = device_->handle.createComputePipeline(nullptr, request);
-    uses_warps_ = uses_subgroups(words);
+    needs_trial = uses_subgroups(words);
   }
 
   vk::Pipeline handle() const { return *handle_; }
-  bool uses_warps() const { return uses_warps_; }
+
+  /// Whether it uses warps, and has not passed its trial yet.
+  bool needs_trial = false;
 
  private:
   shared_device device_;
   vk::raii::Pipeline handle_ = nullptr;
-  bool uses_warps_ = false;
 };
 
 /// Staging's copies, as commands.
@@ -122,21 +123,28 @@ class queue_driver final : public gpu::driver {
       : physical_(physical),
         process_(process),
         traits_{
+            .multiprocessors = physical.multiprocessors,
             .shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
             .warp_size = physical.warp_size,
+            .splits_subgroups = std::cmp_greater(physical.subgroup_size, physical.warp_size),
             // Only kernels that use warps get the trial that confirms this.
             .has_forward_progress = physical.quirks.has_forward_progress && physical.warp_size > 1,
             .cuts_loops_short = physical.quirks.cuts_loops_short} {}
 
-  const gpu::device_traits& traits() const override { return traits_; }
-  std::string prelude(bool uses_f64) const override {
-    return vulkan::prelude(uses_f64, traits_.warp_size, trials_.splits_subgroups());
+  gpu::device_traits traits() const override {
+    const std::scoped_lock lock(traits_mutex_);
+    return traits_;
   }
+
+  std::string prelude(const gpu::device_traits& assumed, bool uses_f64) const override {
+    return vulkan::prelude(uses_f64, assumed.warp_size, assumed.splits_subgroups);
+  }
+
   std::string identity() const override { return compiler_identity(physical_.float_modes); }
   bool outlives_statics() const override { return process_.outlives_statics(); }
 
-  gpu::host_window window() const override {
-    return {reinterpret_cast<std::uint64_t*>(window_.mapped()), window_.address()};
+  gpu::host_mailbox mailbox() const override {
+    return {reinterpret_cast<std::uint64_t*>(mailbox_.mapped()), mailbox_.address()};
   }
 
   std::vector<std::byte> compile(const std::string& source) override {
@@ -145,19 +153,21 @@ class queue_driver final : public gpu::driver {
   }
 
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override {
-    std::unique_ptr<pipeline> loaded = attempt(process_, "load a kernel", [&] {
+    return attempt(process_, "load a kernel", [&] {
       return std::make_unique<pipeline>(device_, commands_.pipeline_layout(), binary);
     });
-    has_new_kernel_ = true;
-    if (!loaded->uses_warps()) return loaded;
+  }
 
-    // A trial that runs out of memory stays queued, so its pipeline is kept until the queue is
-    // idle.
-    if (on_trial_) wait();
-    on_trial_ = std::move(loaded);
+  void try_out(runtime::kernel& code) override {
+    has_new_kernel_ = true;
+    auto& tried = static_cast<pipeline&>(code);
+    if (!tried.needs_trial) return;
+    gpu::device_traits found = traits();
     attempt_queued(process_, "try a kernel",
-                   [&] { trials_.check(on_trial_->handle(), commands_, traits_); });
-    return std::move(on_trial_);
+                   [&] { trials_.check(tried.handle(), commands_, found); });
+    const std::scoped_lock lock(traits_mutex_);
+    tried.needs_trial = std::exchange(traits_, found) != found;
+    if (tried.needs_trial) throw runtime::outdated_preparation();
   }
 
   std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override {
@@ -222,15 +232,15 @@ class queue_driver final : public gpu::driver {
  private:
   const adapter& physical_;
   const gpu::fork_guard& process_;
+  mutable std::mutex traits_mutex_;
   gpu::device_traits traits_;
   bool has_new_kernel_ = false;
   shared_device device_ = std::make_shared<logical_device>(physical_);
 
   // Before the ring, which waits for the commands that use them when it is destroyed.
   buffer pinned_{device_, buffer_role::staging, gpu::staging_bytes};
-  buffer window_{device_, buffer_role::window, 8 * gpu::max_launch_words};
+  buffer mailbox_{device_, buffer_role::pinned, 8 * gpu::max_launch_words};
   kernel_trials trials_{device_};
-  std::unique_ptr<pipeline> on_trial_;
   command_ring commands_{device_};
   ring_copies copies_{commands_, pinned_};
   gpu::staging staging_{copies_};

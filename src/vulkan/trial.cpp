@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -30,9 +30,7 @@ constexpr std::uint32_t loop_result(std::uint32_t turns) {
 }  // namespace
 
 kernel_trials::kernel_trials(const shared_device& device)
-    : report_(device, buffer_role::window, sizeof(report)),
-      splits_subgroups_(
-          std::cmp_greater(device->physical.subgroup_size, device->physical.warp_size)) {}
+    : report_(device, buffer_role::pinned, sizeof(report)) {}
 
 void kernel_trials::check(vk::Pipeline pipeline, command_ring& commands,
                           gpu::device_traits& traits) {
@@ -54,14 +52,10 @@ void kernel_trials::check(vk::Pipeline pipeline, command_ring& commands,
   const auto levels = std::ranges::find(seen.lacks_partner, 1U) - seen.lacks_partner.begin();
   const int width = 1 << levels;
   const bool is_cut_short = seen.loop_result != loop_result(turns);
-  const bool must_split = seen.has_lanes_past_warp != 0 && !splits_subgroups_;
-  if (width >= traits.warp_size && !must_split && !is_cut_short) return;
-
-  if (must_split) splits_subgroups_ = true;
+  if (seen.has_lanes_past_warp != 0) traits.splits_subgroups = true;
   traits.warp_size = std::min(traits.warp_size, width);
   if (is_cut_short) traits.cuts_loops_short = true;
   if (is_cut_short || width == 1) traits.has_forward_progress = false;
-  throw gpu::traits_corrected();
 }
 
 }  // namespace fusile::vulkan

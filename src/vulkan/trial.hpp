@@ -14,16 +14,12 @@ class kernel_trials {
  public:
   explicit kernel_trials(const shared_device& device);
 
-  /// Waits for a trial of `pipeline`, which was compiled for `traits` and `splits_subgroups`. If it
-  /// shows that those are wrong, this corrects them and throws `gpu::traits_corrected`.
+  /// Waits for a trial of `pipeline`, which was compiled for `traits`, and corrects those if it
+  /// shows them wrong.
   void check(vk::Pipeline pipeline, command_ring& commands, gpu::device_traits& traits);
-
-  /// Whether kernels must allow for subgroups that hold several warps.
-  bool splits_subgroups() const { return splits_subgroups_; }
 
  private:
   buffer report_;
-  bool splits_subgroups_;
   bool has_tried_long_loop_ = false;
 };
 

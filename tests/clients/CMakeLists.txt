@@ -26,7 +26,8 @@ add_cases(clients cases.sh
 # The benchmark's figures rest on its check, which must be able to fail.
 add_executable(fusile-measure-tests measure_test.cpp ${PROJECT_SOURCE_DIR}/bench/measure.cpp)
 target_include_directories(fusile-measure-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-target_link_libraries(fusile-measure-tests PRIVATE fmt::fmt Threads::Threads GTest::gmock_main)
+find_package(TBB REQUIRED)
+target_link_libraries(fusile-measure-tests PRIVATE fmt::fmt TBB::tbb Threads::Threads GTest::gmock_main)
 add_test(NAME clients.bench_check COMMAND fusile-measure-tests)
 
 # So must the comparisons of `fusile check`.

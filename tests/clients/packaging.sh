@@ -36,7 +36,7 @@ exports() {
     <<<"$names" || true)
   lines 0 .
   output=$(comm -23 <(grep ^fusile <<<"$names" | grep -oE '\w+' | sort -u) \
-    <(find "$root/include" -name '*.hpp' -exec sed 's|//.*||' {} + | grep -oE '\w+' | sort -u))
+    <(find "$root/include" -type f -exec sed 's|//.*||' {} + | grep -oE '\w+' | sort -u))
   [[ -z $output ]] || fail 'These names are exported, but are in no public header.'
 }
 

@@ -59,6 +59,8 @@ CUresult cuDeviceGet(CUdevice* device, int) { return give(device, 0); }
 CUresult cuDeviceGetName(char* name, int, CUdevice) { return give(name, 'F'); }
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return give(bytes, 1ULL << 34); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
+  if (which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return give(value, 20);
+  if (which == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) return give(value, 1536);
   return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
 }
 

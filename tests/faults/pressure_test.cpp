@@ -146,6 +146,36 @@ TEST(SixteenThreads, ShareAnIndexCheckAndAVector) {
   });
 }
 
+TEST(SixteenThreads, CompileSideBySideAndBesideWarmCalls) {
+  if (child_role().empty()) {
+    const scratch_folder cache;
+    EXPECT_EQ(run_child("compiler", {{"FUSILE_CACHE_DIR", cache.path()}, {"FUSILE_LOG", ""}}), "");
+    return;
+  }
+  const fu::array x = stored(fu::arange(100));
+  const auto warm_call = [&](int added) {
+    EXPECT_EQ(sum(x + added).item<int>(), 4950 + 100 * added);
+  };
+  warm_call(0);
+  const fu::array shared = cumulative_sum(x) - max(x);
+  std::atomic<int> compiling = 8;
+  on_sixteen_threads([&](int thread) {
+    if (thread >= 8) {
+      while (compiling > 0) {
+        warm_call(thread);
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      }
+      return;
+    }
+    // Two threads want each kernel, and all want one result whose kernels are independent.
+    fu::array own = shared;
+    for (int turn = 0; turn < thread / 2; ++turn) own = own + x;
+    const int top = max(own).item<int>();
+    --compiling;
+    EXPECT_EQ(top, 4950 - 99 + thread / 2 * 99);
+  });
+}
+
 TEST(SixteenThreads, MayBeTheFirstToUseTheLibrary) {
   if (child_role().empty()) {
     const scratch_folder cache;

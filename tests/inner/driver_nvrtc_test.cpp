@@ -31,8 +31,8 @@ TEST(Nvrtc, CompilesThePreludesAssemblyForOldAndNewGpus) {
   constexpr std::string_view kernel = R"(
 struct Params { u64 data; };
 KERNEL {
-  f32 x = own_half_to_float(load_u16(params.data));
-  store_u16(params.data, own_float_to_half(own_maximum(own_minimum(x, 1.0f), own_exp(x))));
+  f32 x = half_to_float(load_u16(params.data));
+  store_u16(params.data, float_to_half(maximum(minimum(x, 1.0f), exp(x))));
 })";
   EXPECT_NE(cubin_of(kernel, 75), cubin_of(kernel, 90));
 }

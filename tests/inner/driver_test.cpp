@@ -69,7 +69,7 @@ class Driver : public testing::TestWithParam<candidate> {
   }
 
   const runtime::kernel& build(std::string_view source, bool uses_f64 = false) {
-    const auto binary = driver->compile(driver->prelude(uses_f64).append(source));
+    const auto binary = driver->compile(driver->prelude(driver->traits(), uses_f64).append(source));
     return *kernels_.emplace_back(driver->load(binary));
   }
 

@@ -27,15 +27,18 @@ class dry_driver : public fusile::gpu::driver {
   std::vector<std::byte> compile(const std::string& /*source*/) override { return {}; }
   std::unique_ptr<fusile::runtime::kernel> load(std::span<const std::byte> binary) override;
 
-  const fusile::gpu::device_traits& traits() const override { return traits_; }
-  fusile::gpu::host_window window() const override { return {window_.data(), 0}; }
-  std::string prelude(bool /*uses_f64*/) const override { return ""; }
+  fusile::gpu::device_traits traits() const override { return traits_; }
+  fusile::gpu::host_mailbox mailbox() const override { return {mailbox_.data(), 0}; }
+  std::string prelude(const fusile::gpu::device_traits& /*assumed*/,
+                      bool /*uses_f64*/) const override {
+    return "";
+  }
   void launch(const fusile::runtime::kernel& code, std::uint64_t groups,
               std::span<const std::uint64_t> parameters) override;
 
  private:
   fusile::gpu::device_traits traits_;
-  mutable std::array<std::uint64_t, fusile::gpu::max_launch_words> window_{};
+  mutable std::array<std::uint64_t, fusile::gpu::max_launch_words> mailbox_{};
   std::uint64_t room_;
   std::uint64_t allocated_ = 0;
   std::uint64_t next_address_ = 256;

@@ -166,7 +166,8 @@ class CacheFaults : public Faults {
   /// Gets a kernel as a new process would.
   bool has_to_compile(const std::string& source = "kernel") {
     driver.calls.clear();
-    runtime::kernel_cache().get({}, driver, [&] { return source; });
+    runtime::kernel_cache kernels;
+    kernels.build(std::array{kernels.request({}, driver, [&] { return source; })});
     return driver.calls.contains("compile");
   }
 

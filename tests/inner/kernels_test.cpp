@@ -27,8 +27,11 @@ constexpr std::array all_types{fu::boolean, fu::i8,  fu::i16, fu::i32, fu::i64, 
 #ifdef FUSILE_WITH_CUDA
 class cuda_driver final : public dry_driver {
  public:
-  const fu::gpu::device_traits& traits() const override { return fu::cuda::traits(); }
-  std::string prelude(bool /*uses_f64*/) const override { return fu::cuda::prelude(); }
+  fu::gpu::device_traits traits() const override { return fu::cuda::traits(); }
+  std::string prelude(const fusile::gpu::device_traits& /*assumed*/,
+                      bool /*uses_f64*/) const override {
+    return fu::cuda::prelude();
+  }
 
   std::vector<std::byte> compile(const std::string& source) override {
     EXPECT_FALSE(nvrtc_.compile(source).empty());
@@ -44,8 +47,8 @@ class cuda_driver final : public dry_driver {
 /// has f64, translate to Metal.
 class portable_driver final : public dry_driver {
  public:
-  std::string prelude(bool uses_f64) const override {
-    return fu::vulkan::prelude(uses_f64, traits().warp_size);
+  std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
+    return fu::vulkan::prelude(uses_f64, assumed.warp_size);
   }
 
   std::vector<std::byte> compile(const std::string& source) override {
@@ -58,7 +61,7 @@ class portable_driver final : public dry_driver {
     std::ofstream(file, std::ios::binary)
         .write(reinterpret_cast<const char*>(spirv.data()), std::ssize(spirv));
     EXPECT_EQ(std::system(fmt::format("spirv-val --target-env vulkan1.2 '{}'", file).c_str()), 0);
-    if (source.starts_with(prelude(/*uses_f64=*/true))) return {};
+    if (source.starts_with(prelude(traits(), /*uses_f64=*/true))) return {};
 
     const std::string translate =
         fmt::format("spirv-cross --msl --msl-version 30000 --output '{0}.metal' '{0}'", file);
@@ -177,6 +180,24 @@ TEST_P(Kernels, TracedLoopsAndTables) {
   fu::eval(fu::map<float>(weigh, data({64})));
 }
 
+TEST_P(Kernels, BranchesAndChecks) {
+  const auto table = data({16}).view<float>();
+  const auto look_up = [&](auto x) {
+    return fu::if_else(
+        x > 0.F, [&] { return table[fu::cast<int>(x)]; }, [&] { return fu::exp(x); });
+  };
+  fu::eval(sum(fu::map<float>(look_up, take(data({64}), data({100}, fu::i64)))));
+}
+
+TEST_P(Kernels, RowStages) {
+  for (const fu::dtype type : {fu::f16, fu::f32}) {
+    const fu::array x = data({100, 64}, type);
+    const fu::array powers = exp(x - max(x, {1}, fu::keepdims));
+    fu::eval(powers / sum(powers, {1}, fu::keepdims));
+    fu::eval(sum(powers, {1}));
+  }
+}
+
 TEST_P(Kernels, Products) {
   for (const fu::dtype type : {fu::i8, fu::u16, fu::i64, fu::f16, fu::f32}) {
     const fu::array odd = data({33, 35}, type);
@@ -202,7 +223,7 @@ TEST_P(Kernels, ScansAndScatters) {
   fu::detail::evaluate(ops::scan("scan", steps));
   fu::detail::evaluate(ops::scan_total("scan", steps));
   ops::partition("scan", steps, x > 7);
-  ops::compact("scan", {.riders = {x.astype(fu::f64)}}, x > 7);
+  ops::compact("scan", {.payload = {x.astype(fu::f64)}}, x > 7);
 
   using enum fu::graph::scatter_mode;
   fu::eval(ops::scatter("scatter", data({100}, fu::u32), x.astype(fu::i64), x, add),

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 
 namespace fusile::math::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "graph/fail.hpp"
+#include "base/fail.hpp"
 #include "math/float_format.hpp"
 #include "math_accuracy.hpp"
 

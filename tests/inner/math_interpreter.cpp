@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fail.hpp"
 #include "graph/builder.hpp"
-#include "graph/fail.hpp"
 #include "math/lower.hpp"
 
 namespace fusile::math::testing {
@@ -35,7 +35,8 @@ word compute_float(op code, dtype result, const word* in, float_mode mode) {
   const auto flush = [&](T x) {
     return mode.flushes && x > -smallest && x < smallest ? std::copysign(T{0}, x) : x;
   };
-  if (mode.is_sloppy && code >= op::floor && code <= op::round_even) refuse(code, "is not trusted");
+  if (mode.is_sloppy && graph::has_flag(code, graph::op_flags::needs_ieee))
+    refuse(code, "is not trusted");
   const auto out = [&](T x) -> word { return std::bit_cast<Bits>(flush(x)); };
   const T a = flush(std::bit_cast<T>(static_cast<Bits>(in[0])));
   const T b = flush(std::bit_cast<T>(static_cast<Bits>(in[1])));

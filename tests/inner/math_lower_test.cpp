@@ -15,14 +15,18 @@ using graph::op;
 using graph::value;
 
 TEST(MathLower, LeavesOnlyPrimitivesOfEveryOperationAndType) {
-  for (const graph::op_traits& row : graph::op_table) {
-    if (row.code <= op::copy || row.gives == graph::typing::given || row.code == op::select)
-      continue;
+  namespace flags = graph::op_flags;
+  for (std::size_t number = 0; number < graph::op_table.size(); ++number) {
+    const auto code = static_cast<op>(number);
+    const graph::op_traits& row = graph::traits(code);
+    if ((row.flags & (flags::control_flow | flags::uses_table)) != 0) continue;
+    if (row.gives == graph::typing::given || code == op::copy || code == op::select) continue;
     for (const dtype type : {boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64}) {
       if (!admits(row.takes, type)) continue;
-      const graph::function lowered = lower(single_operation(row.code, type), {});
+      const graph::function lowered = lower(single_operation(code, type), {});
       for (const graph::instruction& line : lowered.body) {
-        ASSERT_TRUE(graph::is_primitive(line.code) && line.type != f16) << row.name << ' ' << type;
+        ASSERT_TRUE(graph::has_flag(line.code, flags::primitive) && line.type != f16)
+            << row.name << ' ' << type;
       }
     }
   }

@@ -24,7 +24,9 @@ class Plan : public testing::Test {
   template <class... Arrays>
   static std::vector<fu::plan::step> steps(const Arrays&... arrays) {
     const std::vector roots{arrays.state().values.source...};
-    return fu::plan::make_schedule(roots).steps;
+    fu::plan::topological_order order;
+    order.list(roots);
+    return fu::plan::make_schedule(order).steps;
   }
 
   template <class... Arrays>
@@ -47,11 +49,31 @@ TEST_F(Plan, MergesAxesThatAllAccessesWalkAsOne) {
   EXPECT_THAT(summaries(data({2, 3, 4}) + data({4})), ElementsAre("map (6, 4): 2 reads, 1 write"));
 }
 
-TEST_F(Plan, FoldsFollowTheOrderInMemory) {
+TEST_F(Plan, ExactFoldsFollowTheOrderInMemory) {
   const fu::array x = data({10, 20});
-  EXPECT_THAT(summaries(sum(transpose(x))), ElementsAre("reduce (1, 200) to (1): 1 read, 1 write"));
-  EXPECT_TRUE(steps(sum(x, {0})).at(0).folded()->runs_along_kept);
-  EXPECT_FALSE(steps(sum(transpose(x), {0})).at(0).folded()->runs_along_kept);
+  EXPECT_THAT(summaries(max(transpose(x))), ElementsAre("reduce (1, 200) to (1): 1 read, 1 write"));
+  EXPECT_TRUE(steps(max(x, {0})).at(0).first_fold()->runs_along_kept);
+  EXPECT_FALSE(steps(max(transpose(x), {0})).at(0).first_fold()->runs_along_kept);
+}
+
+TEST_F(Plan, FoldsThatRoundKeepTheirAxes) {
+  const fu::array x = data({10, 20});
+  EXPECT_THAT(summaries(sum(transpose(x))),
+              ElementsAre("reduce (1, 20, 10) to (1): 1 read, 1 write"));
+}
+
+TEST_F(Plan, RowsThatFitACacheGoThroughAllTheirStagesInOneStep) {
+  const auto softmax = [](const fu::array& x, int axis) {
+    const fu::array powers = exp(x - max(x, {axis}, fu::keepdims));
+    return powers / sum(powers, {axis}, fu::keepdims);
+  };
+  EXPECT_THAT(summaries(softmax(data({100, 50}), 1)),
+              ElementsAre("rows (100, 50) in 3 stages: 1 read, 3 writes"));
+  EXPECT_THAT(summaries(softmax(data({100, 50}), 0)), SizeIs(3));
+  EXPECT_THAT(summaries(softmax(data({2, 100'000}), 1)), SizeIs(3));
+
+  const fu::array square = data({50, 50});
+  EXPECT_THAT(summaries(square - sum(square, {1})), SizeIs(2));
 }
 
 TEST_F(Plan, ResultsThatBuildOnEachOtherShareAStep) {
@@ -68,7 +90,7 @@ TEST_F(Plan, StandardisingTakesTwoPasses) {
 }
 
 TEST_F(Plan, RecomputesCheapValuesAndStoresCostlyOnes) {
-  const fu::array x = data({100});
+  const fu::array x = data({100'000});
   const fu::array cheap = x * 2;
   const fu::array dear = costly(x);
   EXPECT_THAT(summaries(cheap - mean(cheap)), SizeIs(2));
@@ -102,7 +124,7 @@ TEST_F(Plan, StoresCostlyWorkThatIsWantedAgain) {
 
 TEST_F(Plan, WritesInPlaceOnlyOverDeadElementsAtTheSameCoordinates) {
   const auto is_in_place = [](const fu::array& result) {
-    return steps(result).back().targets.at(0).reuses.has_value();
+    return steps(result).back().outputs.at(0).reuses.has_value();
   };
   const fu::array kept = data({100});
   const fu::array from_kept = kept * 2;

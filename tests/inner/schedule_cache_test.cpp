@@ -5,7 +5,7 @@
 #include "dry_device.hpp"
 #include "ops/nodes.hpp"
 #include "ops/primitives.hpp"
-#include "plan/cache.hpp"
+#include "runtime/schedule_cache.hpp"
 
 namespace fusile_test {
 namespace {
@@ -20,33 +20,34 @@ class ScheduleCache : public testing::Test {
     return values;
   }
 
-  /// All that a back end sees of a schedule, with nodes by their addresses.
+  /// All that a back end sees of a schedule.
   static std::string text_of(const fu::plan::schedule& planned) {
     std::string text = testing::PrintToString(planned.fused);
-    const auto add_slot = [&](const fu::plan::slot& held) {
-      text += testing::PrintToString(std::pair(held.node.get(), held.output));
-    };
     for (const fu::plan::step& next : planned.steps) {
-      text += to_string(next);
-      for (const fu::scalar passed : next.scalars) text += to_string(passed) + ' ';
-      for (const fu::plan::source& input : next.sources) add_slot(input.buffer);
-      for (const fu::plan::slot& table : next.tables) add_slot(table);
-      for (const fu::plan::target& output : next.targets) {
-        add_slot(output.buffer);
-        add_slot(output.reuses.value_or(fu::plan::slot{}));
+      text += to_string(next, planned.values.all());
+      for (const fu::plan::source& input : next.sources) {
+        const bool draws = input.from == fu::plan::source::kind::philox;
+        text += std::to_string(draws ? planned.values.all()[input.first_word().number]
+                                     : input.buffer.number);
       }
     }
     return text;
   }
 
-  void expect_as_planned(const fu::array& result) {
-    const std::vector roots{result.state().values.source};
-    const std::string fresh = text_of(fu::plan::make_schedule(roots));
-    EXPECT_EQ(text_of(cache.schedule_for(roots)), fresh);
+  const fu::plan::schedule& cached(const fu::array& result) {
+    order.list(std::vector{result.state().values.source});
+    return cache.schedule_for(order)->planned;
   }
 
+  void expect_as_planned(const fu::array& result) {
+    order.list(std::vector{result.state().values.source});
+    const std::string fresh = text_of(fu::plan::make_schedule(order));
+    EXPECT_EQ(text_of(cached(result)), fresh);
+  }
+
+  fu::plan::topological_order order;
   fu::device where = dry_device();
-  fu::plan::schedule_cache cache;
+  fu::runtime::schedule_cache cache;
 };
 
 TEST_F(ScheduleCache, ServesOtherDataAndScalars) {
@@ -74,7 +75,7 @@ TEST_F(ScheduleCache, TellsApartGraphsThatPlanDifferently) {
       [&] { return x * y - x; },
       [&] { return x * y - y; },
       [&] { return x.slice({0}) + 1; },
-      [&] { return x.slice({1}) + 1; },
+      [&] { return x.slice({fu::range(), 0}) + 1; },
       [&] { return data({8}) + 1; },
       [&] { return data({9}) + 1; },
       [&] { return data({9}, fu::i32) + 1; },
@@ -97,10 +98,9 @@ TEST_F(ScheduleCache, TellsApartGraphsThatPlanDifferently) {
 TEST_F(ScheduleCache, WritesOverNoMemoryOfTheUsers) {
   for (const bool is_foreign : {false, true}) {
     fu::array x = data({100});
-    x.state().values.source->is_foreign = is_foreign;
+    x.state().values.source->outputs[0].memory->is_foreign = is_foreign;
     x = x + 1;
-    const std::vector roots{x.state().values.source};
-    EXPECT_EQ(cache.schedule_for(roots).steps.at(0).targets.at(0).reuses.has_value(), !is_foreign);
+    EXPECT_EQ(cached(x).steps.at(0).outputs.at(0).reuses.has_value(), !is_foreign);
   }
 }
 
@@ -109,8 +109,7 @@ TEST_F(ScheduleCache, StoresWhatAnEarlierKernelComputedToo) {
   for (const bool was_fused : {false, true}) {
     const fu::array costly = sin(x) * cos(x);
     costly.state().values.source->was_fused = was_fused;
-    const std::vector roots{sum(costly).state().values.source};
-    EXPECT_EQ(cache.schedule_for(roots).steps.size(), was_fused ? 2U : 1U);
+    EXPECT_EQ(cached(sum(costly)).steps.size(), was_fused ? 2U : 1U);
   }
 }
 
@@ -121,17 +120,34 @@ TEST_F(ScheduleCache, HoldsNoArray) {
   EXPECT_EQ(fu::counters().bytes_in_use, before);
 }
 
-TEST_F(ScheduleCache, PassesOverRandomDrawsAndTemporaries) {
+TEST_F(ScheduleCache, ServesOtherDrawsSlicesAndRegions) {
   fu::random::philox generator(1);
-  const fu::array shared = data({10});
-  for (int turn = 0; turn < 2; ++turn) {
-    expect_as_planned(fu::random::bits(generator, {10}, where));
+  const fu::array shared = data({100});
+  for (int turn = 0; turn < 9; ++turn) {
+    const fu::range part(7 * turn, 7 * turn + 10);
     fu::array changed = shared;
-    changed.set({3}, 1);
-    const std::vector roots{changed.state().values.source};
-    EXPECT_EQ(cache.schedule_for(roots).steps.size(), 2U);
+    changed.set({part},
+                flip((shared * 2).slice({part})) + fu::random::uniform(generator, {10}, where));
+    expect_as_planned(changed);
   }
-  EXPECT_EQ(cache.size(), 0U);
+  EXPECT_EQ(cache.size(), 1U);
+}
+
+TEST_F(ScheduleCache, PlansAgainWhereAnOffsetChangesMoreThanAnAddress) {
+  const fu::array x = data({6, 8});
+  // Only a slice within one row of the transpose needs no division.
+  for (const int first : {0, 1, 4, 5, 6, 2, 4}) {
+    expect_as_planned(transpose(x).reshape({48}).slice({fu::range(first, first + 3)}) + 1);
+  }
+  EXPECT_EQ(cache.size(), 2U);
+
+  // Only an update of the row that it reads works in place.
+  for (const int read : {1, 2, 1, 3}) {
+    fu::array y = data({6, 8});
+    y.set({1}, y.slice({read}) + 1);
+    EXPECT_EQ(cached(y).steps.size(), read == 1 ? 1U : 2U);
+  }
+  EXPECT_EQ(cache.size(), 4U);
 }
 
 TEST_F(ScheduleCache, StaysBounded) {

@@ -41,9 +41,11 @@ class narrowing_driver final : public gpu::driver {
     return real_->compile(with_subgroups_of(lanes, source));
   }
 
-  const gpu::device_traits& traits() const override { return real_->traits(); }
-  gpu::host_window window() const override { return real_->window(); }
-  std::string prelude(bool uses_f64) const override { return real_->prelude(uses_f64); }
+  gpu::device_traits traits() const override { return real_->traits(); }
+  gpu::host_mailbox mailbox() const override { return real_->mailbox(); }
+  std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
+    return real_->prelude(assumed, uses_f64);
+  }
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override {
     return real_->load(binary);
   }
@@ -61,6 +63,7 @@ class narrowing_driver final : public gpu::driver {
               std::span<const std::uint64_t> parameters) override {
     real_->launch(code, groups, parameters);
   }
+  void try_out(runtime::kernel& code) override { real_->try_out(code); }
   void flush() override { real_->flush(); }
   void wait() override { real_->wait(); }
 

@@ -80,20 +80,11 @@ void expect_accurate(
   for (const expectation& result : results) print_worst(result, floors);
 }
 
-/// A function that only traced values have. They have no f16.
-fu::array traced(const auto& f, const fu::array& x) {
-  if (x.dtype() == fu::f64) return fu::map<double>(f, x);
-  return fu::map<float>(f, x.astype(fu::f32)).astype(x.dtype());
-}
-
 struct unary {
   const char* name;
   fu::array (*on_device)(const fu::array&);
   real (*on_host)(real);
 };
-
-#define TRACED(name) \
-  [](const fu::array& x) { return traced([](auto value) { return fu::name(value); }, x); }
 
 void expect_accurate(const std::vector<unary>& functions) {
   for (const fu::dtype type : float_types()) {
@@ -110,10 +101,10 @@ void expect_accurate(const std::vector<unary>& functions) {
 
 TEST(Accuracy, RootsExponentialsAndLogarithms) {
   expect_accurate({{"sqrt", fu::sqrt, sqrtl},
-                   {"cbrt", TRACED(cbrt), cbrtl},
+                   {"cbrt", fu::cbrt, cbrtl},
                    {"reciprocal", fu::reciprocal, [](real x) { return 1 / x; }},
                    {"exp", fu::exp, expl},
-                   {"exp2", TRACED(exp2), exp2l},
+                   {"exp2", fu::exp2, exp2l},
                    {"expm1", fu::expm1, expm1l},
                    {"log", fu::log, logl},
                    {"log1p", fu::log1p, log1pl},
@@ -138,7 +129,7 @@ TEST(Accuracy, HyperbolicsAndErf) {
                    {"acosh", fu::acosh, acoshl},
                    {"atanh", fu::atanh, atanhl},
                    {"erf", fu::erf, erfl},
-                   {"erfc", TRACED(erfc), erfcl}});
+                   {"erfc", fu::erfc, erfcl}});
 }
 
 TEST(Accuracy, RoundingToWholeNumbersIsExact) {

@@ -13,7 +13,8 @@ std::map<std::string, std::function<fu::array(const fu::array&)>> functions() {
   return {
       {"quantile", [](x a) { return quantile(a, 0.25, {-1}, fu::keepdims); }},
       {"quantiles", [](x a) { return quantile(a, {0.25, 1}, {-1}); }},
-      {"var", [](x a) { return var(a, fu::keepdims); }},
+      // The last bits of a float reduction may depend on the shape.
+      {"var", [](x a) { return round(var(a, fu::keepdims) * 10000); }},
       {"argmax", [](x a) { return argmax(a, {-2}, fu::keepdims); }},
       {"vector_norm", [](x a) { return vector_norm(a, {-1}, 3, fu::keepdims); }},
       {"cumulative_prod", [](x a) { return cumulative_prod(a, -2, {}, /*include_initial=*/true); }},

@@ -6,33 +6,34 @@
 
 namespace fusile::detail {
 
-/// The elements whose mark is `kept`, in order, for an output with this `room` and `capacity`.
-/// Waits.
-columns keep_marked(const char* call, const columns& table, const array& marks, std::int64_t room,
-                    std::int64_t capacity, bool kept = true);
+/// The elements whose flag is `kept`, in order, for an output with this `reusable_length` and
+/// `capacity`. Waits.
+columns keep_flagged(const char* call, const columns& table, const array& flags,
+                     std::int64_t reusable_length, std::int64_t capacity, bool kept = true);
 
 /// Whether each key is the first of its run.
 array first_of_runs(const char* call, const keyed_runs& runs);
 
-std::int64_t count_marks(const array& marks);
+std::int64_t count_flags(const array& flags);
 
 /// Copies the elements for which `pred` of the stencil's element is `kept`.
 template <class In, class Stencil, class Out, class Pred>
 Out copy_where(const char* call, const In& first, const In& last, const Stencil& stencil,
                const Out& out, const Pred& pred, bool kept) {
   const call_site at(call, first, stencil, out);
-  const array marks = at.test(stencil, last - first, pred);
-  return at.write<value_t<In>>(out, keep_marked(call, at.read(first, last), marks, out.room(),
-                                                detail::capacity_of(out), kept));
+  const array flags = at.test(stencil, last - first, pred);
+  return at.write<value_t<In>>(
+      out, keep_flagged(call, at.read(first, last), flags, out.reusable_length(),
+                        detail::capacity_of(out), kept));
 }
 
-/// The keys that start a run, then the `riders` beside them.
+/// The keys that start a run, then the `payload` beside them.
 template <class Keys, class Same>
 columns unique_rows(const call_site& at, const Keys& first, const Keys& last, const Same& same,
-                    std::int64_t capacity, const columns& riders = {}) {
+                    std::int64_t capacity, const columns& payload = {}) {
   const keyed_runs runs = runs_of(at, first, last, same);
-  return keep_marked(at.name, joined(runs.keys, riders), first_of_runs(at.name, runs), /*room=*/0,
-                     capacity);
+  return keep_flagged(at.name, joined(runs.keys, payload), first_of_runs(at.name, runs),
+                      /*reusable_length=*/0, capacity);
 }
 
 }  // namespace fusile::detail
@@ -130,7 +131,7 @@ std::pair<KeysOut, Out> unique_by_key_copy(Keys first, Keys last, In values, Key
 template <detail::device_iterator It, detail::device_function Same = std::equal_to<>>
 std::ptrdiff_t unique_count(It first, It last, const Same& same = {}) {
   const detail::call_site at("unique_count", first);
-  return detail::count_marks(
+  return detail::count_flags(
       detail::first_of_runs(at.name, detail::runs_of(at, first, last, same)));
 }
 

@@ -4,28 +4,28 @@
 
 namespace fusile::detail {
 
-/// Elements in two groups: the `marked` ones, then the others.
+/// Elements in two groups: the `flagged` ones, then the others.
 struct partitioned {
   columns all;
-  std::int64_t marked;
+  std::int64_t flagged;
 
   columns front() const;
   columns back() const;
 };
 
-/// Waits for the number of marks.
-partitioned marked_first(const char* call, const columns& table, const array& marks);
+/// Waits for the number of flags.
+partitioned flagged_first(const char* call, const columns& table, const array& flags);
 
-bool are_marks_first(const array& marks);
+bool are_flags_first(const array& flags);
 
 template <class It, class Stencil, class Pred>
 It partition_in_place(const char* call, const It& first, const It& last, const Stencil& stencil,
                       const Pred& pred) {
   const call_site at(call, first, stencil);
   const partitioned groups =
-      marked_first(call, at.read(first, last), at.test(stencil, last - first, pred));
+      flagged_first(call, at.read(first, last), at.test(stencil, last - first, pred));
   at.write<value_t<It>>(first, groups.all);
-  return first + groups.marked;
+  return first + groups.flagged;
 }
 
 template <class In, class Stencil, class Yes, class No, class Pred>
@@ -34,7 +34,7 @@ std::pair<Yes, No> partition_apart(const char* call, const In& first, const In& 
                                    const Pred& pred) {
   const call_site at(call, first, stencil, out_true, out_false);
   const partitioned groups =
-      marked_first(call, at.read(first, last), at.test(stencil, last - first, pred));
+      flagged_first(call, at.read(first, last), at.test(stencil, last - first, pred));
   return at.write_both<value_t<In>, value_t<In>>(out_true, groups.front(), out_false,
                                                  groups.back());
 }
@@ -84,14 +84,14 @@ FUSILE_PARTITION_COPY(stable_partition_copy)
 template <detail::device_iterator It, detail::device_function Pred>
 It partition_point(It first, It last, const Pred& pred) {
   const detail::call_site at("partition_point", first);
-  return first + detail::find_mark(at.name, at.test(first, last, pred), /*sought=*/false);
+  return first + detail::find_flag(at.name, at.test(first, last, pred), /*sought=*/false);
 }
 
 /// Whether all elements for which `pred` holds come before all others.
 template <detail::device_iterator It, detail::device_function Pred>
 bool is_partitioned(It first, It last, const Pred& pred) {
   const detail::call_site at("is_partitioned", first);
-  return detail::are_marks_first(at.test(first, last, pred));
+  return detail::are_flags_first(at.test(first, last, pred));
 }
 
 }  // namespace fusile

@@ -31,11 +31,11 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
                                         std::initializer_list<end_of_order> wanted);
 
 /// The first key and the combined values of each run of keys that are the `same`, for outputs with
-/// this `room` and `capacity`. Waits.
+/// this `reusable_length` and `capacity`. Waits.
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t room, std::int64_t capacity);
+                                      std::int64_t reusable_length, std::int64_t capacity);
 
 template <element Term, class T, class Operator>
 T fold_terms(const call_site& at, const columns& terms, const T& initial, const Operator& combine) {
@@ -112,22 +112,22 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
       detail::trace_as<bool, Key, Key>(at.name, same), detail::trace_as<T, T, T>(at.name, combine),
-      std::min(keys_out.room(), values_out.room()),
+      std::min(keys_out.reusable_length(), values_out.reusable_length()),
       std::min(detail::capacity_of(keys_out), detail::capacity_of(values_out)));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);
 }
 
 template <detail::device_iterator It, detail::device_function Predicate>
 std::ptrdiff_t count_if(It first, It last, const Predicate& holds) {
-  const array marks = detail::call_site("count_if", first).test(first, last, holds);
-  return count_nonzero(marks).item<std::ptrdiff_t>();
+  const array flags = detail::call_site("count_if", first).test(first, last, holds);
+  return count_nonzero(flags).item<std::ptrdiff_t>();
 }
 
 template <detail::device_iterator It, class T = detail::value_t<It>>
 std::ptrdiff_t count(It first, It last, const T& value) {
   const auto is_wanted = detail::equal_to_value<detail::value_t<It>>(value);
-  const array marks = detail::call_site("count", first).test(first, last, is_wanted);
-  return count_nonzero(marks).item<std::ptrdiff_t>();
+  const array flags = detail::call_site("count", first).test(first, last, is_wanted);
+  return count_nonzero(flags).item<std::ptrdiff_t>();
 }
 
 /// The first smallest element, or `last` if there is none. With `<` or `>` as the order, a NaN is
@@ -155,20 +155,20 @@ std::pair<It, It> minmax_element(It first, It last, const Less& less = {}) {
 
 template <detail::device_iterator It, detail::device_function Predicate>
 bool all_of(It first, It last, const Predicate& holds) {
-  const array marks = detail::call_site("all_of", first).test(first, last, holds);
-  return all(marks).item<bool>();
+  const array flags = detail::call_site("all_of", first).test(first, last, holds);
+  return all(flags).item<bool>();
 }
 
 template <detail::device_iterator It, detail::device_function Predicate>
 bool any_of(It first, It last, const Predicate& holds) {
-  const array marks = detail::call_site("any_of", first).test(first, last, holds);
-  return any(marks).item<bool>();
+  const array flags = detail::call_site("any_of", first).test(first, last, holds);
+  return any(flags).item<bool>();
 }
 
 template <detail::device_iterator It, detail::device_function Predicate>
 bool none_of(It first, It last, const Predicate& holds) {
-  const array marks = detail::call_site("none_of", first).test(first, last, holds);
-  return !any(marks).item<bool>();
+  const array flags = detail::call_site("none_of", first).test(first, last, holds);
+  return !any(flags).item<bool>();
 }
 
 using core::equal;
@@ -177,9 +177,9 @@ template <detail::device_iterator It, detail::device_iterator Other,
           detail::device_function Same = std::equal_to<>>
 bool equal(It first, It last, Other other, const Same& same = {}) {
   const detail::call_site at("equal", first, other);
-  const detail::columns marks = at.map<bool, detail::value_t<It>, detail::value_t<Other>>(
+  const detail::columns flags = at.map<bool, detail::value_t<It>, detail::value_t<Other>>(
       same, detail::joined(at.read(first, last), at.read(other, last - first)));
-  return all(marks.front()).item<bool>();
+  return all(flags.front()).item<bool>();
 }
 
 }  // namespace fusile

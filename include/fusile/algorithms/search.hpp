@@ -58,20 +58,20 @@ template <detail::device_iterator It, class T>
 It find(It first, It last, const T& value) {
   const detail::call_site at("find", first);
   return first +
-         detail::find_mark(
+         detail::find_flag(
              at.name, at.test(first, last, detail::equal_to_value<detail::value_t<It>>(value)));
 }
 
 template <detail::device_iterator It, detail::device_function Pred>
 It find_if(It first, It last, const Pred& pred) {
   const detail::call_site at("find_if", first);
-  return first + detail::find_mark(at.name, at.test(first, last, pred));
+  return first + detail::find_flag(at.name, at.test(first, last, pred));
 }
 
 template <detail::device_iterator It, detail::device_function Pred>
 It find_if_not(It first, It last, const Pred& pred) {
   const detail::call_site at("find_if_not", first);
-  return first + detail::find_mark(at.name, at.test(first, last, pred), /*sought=*/false);
+  return first + detail::find_flag(at.name, at.test(first, last, pred), /*sought=*/false);
 }
 
 /// The first pair of elements that are not the `same`.
@@ -81,7 +81,7 @@ std::pair<A, B> mismatch(A first, A last, B other, const Same& same = {}) {
   const detail::call_site at("mismatch", first, other);
   const detail::columns agree = at.map<bool, detail::value_t<A>, detail::value_t<B>>(
       same, detail::joined(at.read(first, last), at.read(other, last - first)));
-  const std::int64_t position = detail::find_mark(at.name, agree.front(), /*sought=*/false);
+  const std::int64_t position = detail::find_flag(at.name, agree.front(), /*sought=*/false);
   return {first + position, other + position};
 }
 

@@ -36,7 +36,7 @@ std::pair<KeyOut, ValueOut> write_keyed(const call_site& at, const KeyOut& keys_
                                    {border, table.end()});
 }
 
-/// The position of the first of the 1-d `marks` that is `sought`, or their number. Waits.
-std::int64_t find_mark(const char* call, const array& marks, bool sought = true);
+/// The position of the first of the 1-d `flags` that is `sought`, or their number. Waits.
+std::int64_t find_flag(const char* call, const array& flags, bool sought = true);
 
 }  // namespace fusile::detail

@@ -133,7 +133,7 @@ class iterator_base : public device_iterator_tag {
   std::optional<device> home() const { return {}; }
 
   /// The length of a buffer that it may hold on to, even if few of its elements are written.
-  std::int64_t room() const { return 0; }
+  std::int64_t reusable_length() const { return 0; }
 
   /// Orders iterators of different vectors, between which there is no distance.
   std::strong_ordering compare_vectors(const Derived& /*other*/) const {

@@ -19,7 +19,7 @@ namespace fusile::detail {
 
 /// A value in a trace.
 struct symbol {
-  /// The function or loop body that made it. No two in a process have the same number.
+  /// The function, loop body or branch that made it. No two in a process have the same number.
   std::uint64_t region = 0;
   std::uint32_t position = 0;
 };
@@ -53,6 +53,9 @@ symbol trace_operation(op code, std::initializer_list<symbol> operands);
 
 /// The state after `while (condition(state)) state = body(state)`.
 symbols trace_loop(const symbols& initial, symbol_function condition, symbol_function body);
+
+/// The results of `condition ? if_true() : if_false()`.
+symbols trace_branch(symbol condition, symbol_function if_true, symbol_function if_false);
 
 /// Runs `body` in a trace of its own. Errors name `call`.
 std::shared_ptr<const ops::traced_function> trace_function(const char* call,

@@ -24,7 +24,7 @@ class vector_storage {
   const dtypes& types() const;
 
   /// The size, or 0 if it is made of several buffers already; see `iterator_base::room`.
-  std::int64_t room() const;
+  std::int64_t reusable_length() const;
 
   /// Throws if there is no element at `position`, as `get` and `set` do.
   void check_position(std::int64_t position) const;

@@ -46,7 +46,7 @@ class vector_iterator
   }
 
   std::optional<device> home() const { return checked()->where(); }
-  std::int64_t room() const { return position_ == 0 ? checked()->room() : 0; }
+  std::int64_t reusable_length() const { return position_ == 0 ? checked()->reusable_length() : 0; }
   void advance(std::ptrdiff_t n) { position_ += n; }
 
   std::ptrdiff_t distance_from(const vector_iterator& origin) const {

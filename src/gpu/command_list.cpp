@@ -1,0 +1,98 @@
+#include "gpu/command_list.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/overloaded.hpp"
+#include "runtime/counters.hpp"
+#include "runtime/device_lost.hpp"
+#include "runtime/memory_pool.hpp"
+#include "runtime/status_word.hpp"
+
+namespace fusile::gpu {
+namespace {
+
+std::uint64_t number_for(const launch_word::term& wanted,
+                         const runtime::launch_arguments& arguments, std::uint64_t serial) {
+  switch (wanted.from) {
+    case launch_word::origin::value: return arguments.values[wanted.number];
+    case launch_word::origin::buffer: return arguments.addresses[wanted.number];
+    case launch_word::origin::scratch: return arguments.scratch[wanted.number].address();
+    case launch_word::origin::serial: break;
+  }
+  return serial;
+}
+
+}  // namespace
+
+launch_serials::launch_serials(driver& device)
+    : device_(device), tile_status_(device.allocate(tile_status_bytes)) {
+  if (!tile_status_) fail<out_of_memory>("out of memory: the device has no room to be opened");
+}
+
+std::uint32_t launch_serials::next() {
+  // Each round of numbers starts from blank memory, so nothing old passes for new.
+  if (serial_ == UINT32_MAX) {
+    device_.wait();
+    std::fill_n(device_.mailbox().words, max_launch_words, 0);
+    device_.clear({tile_status_.get()}, tile_status_bytes);
+    serial_ = 0;
+  }
+  return ++serial_;
+}
+
+void command_list::launch(const runtime::launch_arguments& arguments) {
+  if (!is_tried_) try_out_kernels();
+  const std::uint64_t serial = serials_.next();
+  for (std::size_t number = 0; number < commands_.size(); ++number) {
+    try {
+      queue(commands_[number], arguments, serial);
+    } catch (const out_of_memory&) {
+      // A launch may need memory for its threads' stacks, and a vendor's library for its workspace.
+      try {
+        arguments.pool.trim();
+        queue(commands_[number], arguments, serial);
+      } catch (const out_of_memory& problem) {
+        if (number >= first_unrepeatable_) throw runtime::device_lost(problem.what());
+        throw;
+      }
+    }
+  }
+}
+
+void command_list::try_out_kernels() {
+  if (device_.traits() != traits) throw runtime::outdated_preparation();
+  for (const runtime::kernel_future& code : kernels) device_.try_out(*code->get());
+  is_tried_ = true;
+}
+
+void command_list::queue(const command& next, const runtime::launch_arguments& arguments,
+                         std::uint64_t serial) {
+  const auto launch_kernel = [&](const kernel_launch& record) {
+    std::array<std::uint64_t, max_launch_words> words;
+    std::ranges::copy(record.parameters.constants, words.begin());
+    for (const auto& [place, term] : record.parameters.terms) {
+      words[place] += term.scale * number_for(term, arguments, serial);
+    }
+    device_.launch(*record.code->get(), record.groups,
+                   std::span(words).first(record.parameters.constants.size()));
+    runtime::count_launch();
+  };
+  const auto clear = [&](clear_scratch zeroed) {
+    device_.clear(arguments.scratch[zeroed.number], scratch_bytes[zeroed.number]);
+  };
+  const auto check = [&](check_loops checked) {
+    runtime::status_word status;
+    device_.download(arguments.scratch[checked.number],
+                     std::as_writable_bytes(std::span(&status, 1)));
+    if (status.fault() == 0) return;
+    fail(
+        "this version of lavapipe leaves a kernel's loops after about 65,535 turns, and a "
+        "traced loop needs more; use the cpu device, or a newer Mesa");
+  };
+  std::visit(
+      overloaded{launch_kernel, clear, check, [&](const vendor_launch& call) { call(arguments); }},
+      next);
+}
+
+}  // namespace fusile::gpu

@@ -1,0 +1,102 @@
+#include "plan/topological_order.hpp"
+
+#include <algorithm>
+
+namespace fusile::plan {
+namespace {
+
+/// Whether `reader` takes so few elements of a large pending table that it should compute just
+/// those.
+bool reads_sparsely(const graph::node& reader, std::size_t input) {
+  // Each read is another copy of the table's code. A loop is taken to be a bisection.
+  constexpr std::int64_t max_reads = 4;
+  constexpr std::int64_t turns_of_loop = 64;
+  constexpr std::int64_t least_elements = 1 << 16;
+  constexpr std::int64_t least_saving = 8;
+
+  const auto* traced = reader.get<graph::closure>();
+  const graph::node& table = *reader.inputs[input].source;
+  const std::int64_t elements = table.lengths().elements();
+  if (traced == nullptr || !table.can_fuse() || elements < least_elements) return false;
+  const std::size_t number = input - traced->body.arguments.size();
+  const std::int64_t reads = std::ranges::count_if(traced->body.body, [&](const auto& line) {
+    return line.code == graph::op::read && line.immediate == number;
+  });
+  const std::int64_t turns = traced->body.uses(graph::op::loop_begin) ? turns_of_loop : 1;
+  return reads <= max_reads &&
+         reader.lengths().elements() <= elements / (least_saving * turns * max_reads);
+}
+
+/// Steps find each of these by its place after the node's first.
+void append_values(const graph::node& holder, std::vector<std::uint64_t>& values) {
+  const auto append = [&](const scalars& numbers) {
+    for (const scalar& number : numbers) values.push_back(number.bits());
+  };
+  holder.visit([&](const graph::constant& fixed) { values.push_back(fixed.value.bits()); },
+               [&](const graph::philox_words& words) {
+                 values.insert(values.end(), {words.seed, words.stream, words.position});
+               },
+               [&](const graph::closure& traced) { append(traced.parameters); },
+               [&](const graph::reduction& reducing) { append(reducing.fold.parameters); },
+               [&](const graph::update& writing) { values.push_back(writing.region.offset); },
+               [&](const graph::scan& scanning) {
+                 append(scanning.combine.parameters);
+                 append(scanning.finish.parameters);
+               },
+               [&](const graph::sort& sorting) {
+                 if (sorting.less) append(sorting.less->parameters);
+               },
+               [&](const graph::library_call& called) {
+                 append(called.epilogue.parameters);
+                 append(called.arguments);
+               },
+               [](graph::stored) {}, [](graph::counter) {}, [](graph::elementwise) {},
+               [](graph::scatter) {}, [](graph::status) {});
+}
+
+void require_buffer(entry& needed) {
+  needed.will_store = !needed.node->is_stored() && needed.node->lengths().elements() > 0;
+}
+
+std::uint32_t visit(topological_order& order, const graph::node_ptr& owner) {
+  graph::node& met = *owner;
+  if (met.place_in_walk < order.size() && order[met.place_in_walk].node == &met)
+    return met.place_in_walk;
+
+  entry found{.node = &met, .holders = owner.use_count()};
+  for (std::size_t input = 0; input < met.inputs.size(); ++input) {
+    found.inputs.push_back(visit(order, met.inputs[input].source));
+    if (!met.streams(input) && !reads_sparsely(met, input))
+      require_buffer(order[found.inputs.back()]);
+  }
+  found.will_store = !met.can_fuse() && !met.is_stored();
+  found.first_buffer = order.buffer_count;
+  order.buffer_count += met.outputs.size();
+  found.first_value = value_ref{} + order.node_values.size();
+  append_values(met, order.node_values);
+  order.entries.push_back(std::move(found));
+  return met.place_in_walk = order.size() - 1;
+}
+
+}  // namespace
+
+buffer_ref entry::buffer(std::size_t output) const {
+  const graph::output& own = node->outputs[output];
+  return {static_cast<std::uint32_t>(first_buffer + output), own.type, own.lengths};
+}
+
+void topological_order::list(std::span<const graph::node_ptr> roots) {
+  entries.clear();
+  node_values.clear();
+  buffer_count = 0;
+  for (const bool lists_checks : {false, true}) {
+    if (lists_checks) first_check_entry = size();
+    for (const graph::node_ptr& root : roots) {
+      if ((root->get<graph::status>() != nullptr) != lists_checks) continue;
+      const std::uint32_t number = visit(*this, root);
+      require_buffer(entries[number]);
+    }
+  }
+}
+
+}  // namespace fusile::plan

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "graph/node.hpp"
+#include "plan/step.hpp"
+
+// The planner's first pass lists the nodes that the roots need, inputs before their readers, and
+// notes which of them must be stored whatever it costs. For `sum(a * x + y)`:
+//
+//     entry 0   constant a
+//     entry 1   stored x
+//     entry 2   multiply 0, 1
+//     entry 3   stored y
+//     entry 4   add 2, 3
+//     entry 5   reduction 4       will be stored
+//
+// The order depends on the graph's structure alone, so a program always gets the same kernels.
+namespace fusile::plan {
+
+/// What the planner knows of one node.
+struct entry {
+  /// Not an owner, which would disturb the count of its holders.
+  graph::node* node = nullptr;
+  /// The entry of each input.
+  small_vector<std::uint32_t, graph::max_operands> inputs;
+  /// How many handles and edges hold the node, those outside the list included.
+  long holders = 0;
+  /// The numbers of the buffer of its first output, and of the first launch value that it holds.
+  std::uint32_t first_buffer = 0;
+  value_ref first_value;
+  /// Whether the plan gives the node buffers of its own.
+  bool will_store = false;
+
+  /// Whether steps other than its own read it from memory.
+  bool has_buffer() const { return will_store || node->is_stored(); }
+  buffer_ref buffer(std::size_t output) const;
+};
+
+struct topological_order {
+  /// Lists a graph in place of the last one, whose memory it uses again.
+  ///
+  /// What must be stored are the roots that have elements, nodes that cannot fuse, and inputs that
+  /// are not streamed, but for large tables of which only a few elements are read.
+  void list(std::span<const graph::node_ptr> roots);
+
+  std::size_t size() const { return entries.size(); }
+  entry& operator[](std::size_t number) { return entries[number]; }
+  const entry& operator[](std::size_t number) const { return entries[number]; }
+
+  std::vector<entry> entries;
+  /// The entries from here on are needed only by status words.
+  std::size_t first_check_entry = 0;
+  /// The nodes' outputs, which are the first buffers of a schedule.
+  std::uint32_t buffer_count = 0;
+  /// The numbers in the nodes that a plan does not depend on, such as scalars and the positions of
+  /// random draws. They are the first launch values of a schedule.
+  std::vector<std::uint64_t> node_values;
+};
+
+}  // namespace fusile::plan

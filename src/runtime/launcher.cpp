@@ -1,0 +1,101 @@
+#include "runtime/launcher.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "runtime/log.hpp"
+#include "runtime/status_word.hpp"
+
+namespace fusile::runtime {
+namespace {
+
+location readable_location(const graph::storage& memory) {
+  const auto& held = static_cast<const buffer&>(memory);
+  if (held.is_lent) fail("an array that this reads is lent out; end the loan first");
+  return held.at();
+}
+
+}  // namespace
+
+location readable_location(const graph::output& stored) {
+  return readable_location(*stored.memory);
+}
+
+void launcher::run(const plan::topological_order& order, cached_schedule& steps) {
+  const plan::schedule& planned = steps.planned;
+  addresses_.resize(planned.buffer_count);
+  unowned_.resize(planned.buffer_count);
+  for (const std::uint32_t number : planned.fused) order[number].node->was_fused = true;
+  for (std::size_t number = 0; number < planned.steps.size(); ++number) {
+    try {
+      run_step(order, planned, planned.steps[number], *steps.find_prepared(number));
+    } catch (const outdated_preparation&) {
+      unowned_.clear();
+      steps.prepared[number].clear();
+      throw;
+    } catch (...) {
+      unowned_.clear();
+      throw;
+    }
+  }
+}
+
+void launcher::run_step(const plan::topological_order& order, const plan::schedule& planned,
+                        const plan::step& work, prepared_step& prepared) {
+  if (is_logging(log_level::steps)) log(fmt::format("{}: {}", device_id_, summary(work)));
+  const auto is_temporary = [&](const plan::buffer_ref& asked) {
+    return asked.number >= planned.owners.size();
+  };
+  const auto memory_of =
+      [&](const plan::buffer_ref& asked) -> const std::shared_ptr<graph::storage>& {
+    if (unowned_[asked.number]) return unowned_[asked.number];
+    const auto [entry, output] = planned.owners[asked.number];
+    return order[entry].node->outputs[output].memory;
+  };
+  const auto locate = [&](const plan::buffer_ref& asked) {
+    const location start = readable_location(*memory_of(asked));
+    addresses_[asked.number] = start.address();
+    return start;
+  };
+
+  for (const auto& [result, reuses, is_status] : work.outputs) {
+    unowned_[result.number] =
+        reuses ? memory_of(*reuses) : memory_.take(result.elements() * size_of(result.type));
+    const location start = locate(result);
+    if (is_status) device_.queue().clear(start, sizeof(status_word));
+  }
+  for (const plan::source& input : work.sources) {
+    if (input.from == plan::source::kind::memory) locate(input.buffer);
+  }
+  for (const plan::buffer_ref& table : work.tables) locate(table);
+  small_vector<std::shared_ptr<buffer>, 4> scratch;
+  small_vector<location, 4> scratch_places;
+  for (const std::uint64_t bytes : prepared.scratch_bytes) {
+    scratch_places.push_back(scratch.emplace_back(memory_.take(bytes))->at());
+  }
+
+  // A step may overwrite its inputs, so once it has been launched, recording that must not fail.
+  mailed_.clear();
+  mailed_.reserve(prepared.mailed.size());
+  prepared.launch({planned.values.all(), addresses_, scratch_places, memory_});
+  for (const plan::buffer_ref& sent : prepared.mailed) mailed_.push_back(addresses_[sent.number]);
+  for (const plan::source& input : work.sources) {
+    if (is_temporary(input.buffer)) unowned_[input.buffer.number] = nullptr;
+  }
+  for (const auto& [result, reuses, is_status] : work.outputs) {
+    if (reuses) unowned_[reuses->number] = nullptr;
+    if (is_temporary(result)) continue;
+    const auto [entry, output] = planned.owners[result.number];
+    graph::node& made = *order[entry].node;
+    made.outputs[output].memory = std::move(unowned_[result.number]);
+    if (output + 1 == made.outputs.size()) made.mark_stored();
+  }
+}
+
+std::optional<std::uint64_t> launcher::await_mail(std::uint64_t address) {
+  const auto found = std::ranges::find(mailed_, address);
+  if (found == mailed_.end()) return {};
+  return device_.await_mail(found - mailed_.begin());
+}
+
+}  // namespace fusile::runtime
