@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/host_memory.hpp"
+
 namespace fusile::algorithms {
 namespace {
 
@@ -29,7 +31,9 @@ std::pair<std::size_t, std::size_t> difference(const std::byte* a, const std::by
 }
 
 host_copy::memory uninitialized(std::size_t bytes) {
-  return host_copy::memory(new std::byte[bytes]);
+  host_copy::memory fresh(new std::byte[bytes]);
+  base::prefer_huge_pages({fresh.get(), bytes});
+  return fresh;
 }
 
 }  // namespace
@@ -66,13 +70,19 @@ void host_copy::set(std::int64_t position, const detail::scalars& value) noexcep
 
 void host_copy::extend(const char* call, element_cache& source, std::int64_t first,
                        std::int64_t end) {
+  // Nothing refers to what lies outside the span, so it is fetched in place.
+  const auto fill = [&](std::int64_t from, std::int64_t to) {
+    const std::span bytes(data() + offset_of(from), offset_of(to - from));
+    download(call, source.for_reading(), from, bytes);
+    std::ranges::copy(bytes, on_device_.get() + offset_of(from));
+  };
   if (begin_ == end_) begin_ = end_ = first;
   if (first < begin_) {
-    store(fetch(call, source.for_reading(), first, begin_), /*has_gaps=*/false);
+    fill(first, begin_);
     begin_ = first;
   }
   if (end > end_) {
-    store(fetch(call, source.for_reading(), end_, end), /*has_gaps=*/false);
+    fill(end_, end);
     end_ = end;
   }
 }
@@ -86,7 +96,9 @@ void host_copy::send(const char* call, element_cache& target, std::int64_t first
   const auto count = static_cast<std::int64_t>((high - 1) / layout_.size) + 1 - start;
 
   // Read once, since another thread may be writing elements in between.
-  const std::vector<std::byte> sent(data() + offset_of(start), data() + offset_of(start + count));
+  const memory snapshot = uninitialized(offset_of(count));
+  const std::span sent(snapshot.get(), offset_of(count));
+  std::memcpy(sent.data(), data() + offset_of(start), sent.size());
   ops::columns values;
   for (const dtype type : layout_.types) {
     const std::size_t size = size_of(type);
@@ -96,7 +108,7 @@ void host_copy::send(const char* call, element_cache& target, std::int64_t first
       copy_numbers(packed.data(), size, &sent[layout_.offsets[values.size()]], layout_.size, size,
                    count);
     }
-    values.push_back(detail::upload(call, packed.empty() ? sent : packed, count, type,
+    values.push_back(detail::upload(call, packed.empty() ? sent : std::span(packed), count, type,
                                     detail::placement(target.outline().where())));
   }
   target.for_writing().write(call, start, std::move(values));
@@ -106,17 +118,24 @@ void host_copy::send(const char* call, element_cache& target, std::int64_t first
 host_copy::block host_copy::fetch(const char* call, vector_buffer& source, std::int64_t first,
                                   std::int64_t end) const {
   if (first >= end) return {};
-  const ops::columns leaves = source.read(call, first, end - first);
   block fetched{first, std::vector<std::byte>(offset_of(end - first))};
+  download(call, source, first, fetched.bytes);
+  return fetched;
+}
+
+void host_copy::download(const char* call, vector_buffer& source, std::int64_t first,
+                         std::span<std::byte> elements) const {
+  const auto count = static_cast<std::int64_t>(elements.size() / layout_.size);
+  const ops::columns leaves = source.read(call, first, count);
+  // Padding is compared along with the numbers.
+  if (leaves.size() > 1) std::ranges::fill(elements, std::byte{});
   for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
     const std::size_t size = size_of(layout_.types[leaf]);
-    std::vector<std::byte> packed(size < layout_.size ? (end - first) * size : 0);
-    leaves[leaf].copy_to(packed.empty() ? fetched.bytes : packed, layout_.types[leaf]);
+    std::vector<std::byte> packed(size < layout_.size ? count * size : 0);
+    leaves[leaf].copy_to(packed.empty() ? elements : std::span(packed), layout_.types[leaf]);
     if (packed.empty()) continue;
-    copy_numbers(&fetched.bytes[layout_.offsets[leaf]], layout_.size, packed.data(), size, size,
-                 end - first);
+    copy_numbers(&elements[layout_.offsets[leaf]], layout_.size, packed.data(), size, size, count);
   }
-  return fetched;
 }
 
 void host_copy::store(const block& fetched, bool has_gaps) noexcept {

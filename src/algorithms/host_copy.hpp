@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <fusile/detail/host_mapping.hpp>
@@ -63,6 +64,8 @@ class host_copy {
 
  private:
   std::size_t offset_of(std::int64_t position) const { return position * layout_.size; }
+  void download(const char* call, vector_buffer& source, std::int64_t first,
+                std::span<std::byte> elements) const;
 
   detail::element_layout layout_;
   std::int64_t capacity_;

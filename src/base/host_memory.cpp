@@ -1,5 +1,6 @@
 #include "base/host_memory.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include <array>
 #include <fstream>
 #include <locale>
+#include <memory>
 #include <string>
 
 namespace fusile::base {
@@ -103,6 +105,15 @@ std::optional<std::uint64_t> address_space_left() {
 
 bool host_has_room(std::uint64_t bytes) {
   return bytes <= address_space_left().value_or(bytes) && own_cgroup_caps().have_room(bytes);
+}
+
+void prefer_huge_pages(std::span<std::byte> fresh) {
+  constexpr std::size_t huge_page = 2 << 20;
+  void* first = fresh.data();
+  std::size_t bytes = fresh.size();
+  if (std::align(huge_page, huge_page, first, bytes) == nullptr) return;
+  // Only a hint, so its failure is no error.
+  madvise(first, bytes, MADV_HUGEPAGE);
 }
 
 void commit_if_near_cap(std::span<std::byte> fresh) {

@@ -48,6 +48,9 @@ std::optional<std::uint64_t> address_space_left();
 /// Whether no limit stands in the way of mapping `bytes` more, and of writing to them.
 bool host_has_room(std::uint64_t bytes);
 
+/// Asks for huge pages, which spare most faults and TLB misses, if the memory could hold one.
+void prefer_huge_pages(std::span<std::byte> fresh);
+
 /// A cgroup counts pages only once they are written. If new memory is a notable part of what a cap
 /// leaves, this writes to each of its pages, so that the next `host_has_room` sees them.
 void commit_if_near_cap(std::span<std::byte> fresh);

@@ -29,11 +29,9 @@ std::unique_ptr<runtime::allocation> host_queue::allocate(std::uint64_t bytes) {
   if (!base::host_has_room(bytes + base::host_memory_reserve)) return nullptr;
   void* first = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (first == MAP_FAILED) return nullptr;
-#ifdef MADV_HUGEPAGE
-  // Only a hint, so its failure is no error. Large pages spare most faults and TLB misses.
-  madvise(first, bytes, MADV_HUGEPAGE);
-#endif
-  base::commit_if_near_cap({static_cast<std::byte*>(first), bytes});
+  const std::span fresh(static_cast<std::byte*>(first), bytes);
+  base::prefer_huge_pages(fresh);
+  base::commit_if_near_cap(fresh);
   return std::make_unique<mapping>(first, bytes);
 }
 

@@ -26,13 +26,13 @@ class mirror_set {
     for (host_mapping& known : mappings_) {
       if (known.source() == source) return known.at<T>(call_, position);
     }
-    return mappings_.emplace_back(source, layout_of<T>()).template at<T>(call_, position);
+    return add_mapping<T>(source).template at<T>(call_, position);
   }
 
   /// What a reference outside a vector refers to, where the function need not use it: NaN or 0.
   /// Whether it does read it cannot be seen, but `write_back` throws if it writes it.
   template <element T>
-  T& placeholder() {
+  [[gnu::noinline]] T& placeholder() {
     auto found = std::find_if(placeholders_.begin(), placeholders_.end(), [&](const auto& known) {
       return known.is_intact == &is_placeholder<T>;
     });
@@ -52,6 +52,12 @@ class mirror_set {
   }
 
  private:
+  /// Kept out of line, so that `at` is small enough to be inlined into a loop.
+  template <element T>
+  [[gnu::noinline]] host_mapping& add_mapping(const std::shared_ptr<vector_storage>& source) {
+    return mappings_.emplace_back(source, layout_of<T>());
+  }
+
   struct held_placeholder {
     std::shared_ptr<void> value;
     bool (*is_intact)(const void*);
