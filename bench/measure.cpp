@@ -16,11 +16,13 @@ namespace {
 double median_seconds(const contender& side, double duration, std::size_t least_runs) {
   using clock = std::chrono::steady_clock;
   std::vector<double> times;
-  for (double total = 0; total < duration || times.size() < least_runs; total += times.back()) {
+  double total = 0;
+  while (total < duration || times.size() < least_runs) {
     side.reset();
     const auto start = clock::now();
     side.run();
     times.push_back(std::chrono::duration<double>(clock::now() - start).count());
+    total += times.back();
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

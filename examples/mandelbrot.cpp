@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
 
   std::ofstream file(path, std::ios::binary);
   file << "P5\n" << width << ' ' << height << "\n255\n";
-  for (const std::uint8_t grey : image.to_vector()) file << grey;
+  for (const std::uint8_t grey : image.to_vector()) file.put(static_cast<char>(grey));
   if (!file.flush()) {
     std::cerr << "cannot write " << path << '\n';
     return 1;

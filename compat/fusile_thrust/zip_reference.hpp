@@ -25,6 +25,8 @@ struct zip_reference : References {
 }  // namespace fusile::compat
 
 // As for a `device_reference`, the general `std::swap` would lose an element.
+// NOLINTBEGIN(bugprone-std-namespace-modification): Thrust programs call it, and bind the parts of
+// a zip.
 namespace std {
 
 template <class References, class Value>
@@ -42,3 +44,4 @@ struct std::tuple_size<fusile::compat::zip_reference<References, Value>>
 template <std::size_t Index, class References, class Value>
 struct std::tuple_element<Index, fusile::compat::zip_reference<References, Value>>
     : std::tuple_element<Index, References> {};
+// NOLINTEND(bugprone-std-namespace-modification)

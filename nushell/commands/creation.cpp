@@ -85,7 +85,7 @@ outcome uniform(const call& made) {
   const dtype type = made.dtype(made.device());
   const double low = made.real_flag("low", 0, type);
   const double high = made.real_flag("high", 1, type);
-  return drawn(made, {"low", "high"}, [&](auto& source, auto lengths, auto... options) {
+  return drawn(made, {"low", "high"}, [&](auto& source, const auto& lengths, auto... options) {
     return low == 0 && high == 1 ? random::uniform(source, lengths, options...)
                                  : random::uniform(source, lengths, low, high, options...);
   });
@@ -95,7 +95,7 @@ outcome normal(const call& made) {
   const dtype type = made.dtype(made.device());
   const double mean = made.real_flag("mean", 0, type);
   const double deviation = made.real_flag("stddev", 1, type);
-  return drawn(made, {"mean", "stddev"}, [&](auto& source, auto lengths, auto... options) {
+  return drawn(made, {"mean", "stddev"}, [&](auto& source, const auto& lengths, auto... options) {
     return random::normal(source, lengths, mean, deviation, options...);
   });
 }
@@ -113,11 +113,12 @@ std::int64_t integer_bound(const call& made, const char* name, std::int64_t fall
 }
 
 outcome integers(const call& made) {
-  return drawn(made, {"low", "high"}, [&](auto& source, auto lengths, dtype type, device where) {
-    const std::int64_t low = integer_bound(made, "low", 0, type);
-    const std::int64_t high = integer_bound(made, "high", 2, type);
-    return random::integers(source, lengths, low, high, where).astype(type);
-  });
+  return drawn(made, {"low", "high"},
+               [&](auto& source, const auto& lengths, dtype type, device where) {
+                 const std::int64_t low = integer_bound(made, "low", 0, type);
+                 const std::int64_t high = integer_bound(made, "high", 2, type);
+                 return random::integers(source, lengths, low, high, where).astype(type);
+               });
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ host_copy::memory uninitialized(std::size_t bytes) {
 
 }  // namespace
 
-host_copy::host_copy(detail::element_layout layout, std::int64_t capacity, memory contents)
+host_copy::host_copy(detail::element_layout layout, std::int64_t capacity, const memory& contents)
     : layout_(std::move(layout)),
       capacity_(capacity),
       current_(contents ? contents : uninitialized(offset_of(capacity) + 1)),

@@ -19,7 +19,7 @@ class host_copy {
   using memory = std::shared_ptr<std::byte[]>;
 
   /// With `contents`, the span is all of those, and the device has zeros.
-  host_copy(detail::element_layout layout, std::int64_t capacity, memory contents = {});
+  host_copy(detail::element_layout layout, std::int64_t capacity, const memory& contents = {});
 
   std::byte* data() const { return current_.get(); }
   std::int64_t capacity() const { return capacity_; }

@@ -59,8 +59,7 @@ tile_runner::tile_runner(const plan::step& planned, const tiling& cut)
     patterns_[i].is_fixed = walks_[i].turn_stride == 0 && planned.lengths[turn_axis] > 1;
     if (!patterns_[i].in_memory) patterns_[i].lanes = spacing::strided;
   }
-  for (std::size_t i = 0; i < planned.targets.size(); ++i) {
-    const plan::target& to = planned.targets[i];
+  for (const plan::target& to : planned.targets) {
     const std::int64_t size = size_of(to.buffer.type);
     add_access({&to.at, size}, cut.kept_lanes());
   }

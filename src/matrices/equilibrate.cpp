@@ -17,7 +17,6 @@
 namespace fusile::matrices {
 namespace {
 
-using graph::op;
 using graph::value;
 
 /// A matrix stays as it is if the largest elements of its rows and columns are within this factor

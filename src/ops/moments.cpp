@@ -175,7 +175,7 @@ graph::reducer mean(dtype element, double count, dtype result) {
         const value fits = emit(op::isfinite, sum);
         const value chosen = average(select(fits, sum, in_units), fold.parameters);
         // Rounding may carry a mean of the largest numbers past them.
-        const double largest = scalar(real, math::format_of(real).infinity_bits() - 1).as<double>();
+        const auto largest = scalar(real, math::format_of(real).infinity_bits() - 1).as<double>();
         const value held = math::clamp_magnitude(chosen, largest / unit);
         return values{select(fits | !emit(op::isfinite, chosen), chosen, held * unit)};
       },

@@ -26,6 +26,7 @@ struct excerpt {
 /// give up all but their first and last, and then their last too.
 shape summary_lengths(shape lengths) {
   if (lengths.elements() <= max_shown_in_full) return lengths;
+  // NOLINTNEXTLINE(modernize-loop-convert): the iterators of a shape are read-only.
   for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
     lengths[axis] = std::min(lengths[axis], 2 * shown_at_each_end);
   }

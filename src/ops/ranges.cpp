@@ -17,7 +17,6 @@
 namespace fusile::detail {
 namespace {
 
-using graph::op;
 using graph::value;
 using ops::exact;
 using ops::exact_number;

@@ -160,6 +160,7 @@ std::vector<std::string> device::explain(std::span<const graph::node_ptr> roots)
   plan::topological_order order;
   order.list(roots);
   const plan::schedule planned = plan::make_schedule(order);
+  steps.reserve(planned.steps.size());
   for (const plan::step& next : planned.steps)
     steps.push_back(to_string(next, planned.values.all()));
   return steps;

@@ -125,8 +125,8 @@ void for_each_long_job(std::size_t count, const std::function<void(std::size_t)>
            helpers.size() + 1 < std::min<std::size_t>(count, std::thread::hardware_concurrency())) {
       helpers.emplace_back(take_jobs);
     }
-  } catch (
-      const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread does their jobs.
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // This thread does the jobs of those that did not start.
   }
   take_jobs();
 }

@@ -37,8 +37,9 @@ TEST(MixedTypes, AnIntegerTotalIsConvertedAtEachStep) {
   for (const float shift : {0.F, -7.5F}) {
     for (float& x : terms) x = x / 4 + shift;
     const floats v = terms;
-    EXPECT_EQ(fu::reduce(v.begin(), v.end(), 0, std::plus<>()),
-              std::accumulate(terms.begin(), terms.end(), 0));
+    // NOLINTNEXTLINE(bugprone-fold-init-type): the narrowing is what is tested.
+    const int expected = std::accumulate(terms.begin(), terms.end(), 0);
+    EXPECT_EQ(fu::reduce(v.begin(), v.end(), 0, std::plus<>()), expected);
   }
   const longs wide = {past_32_bits, 7};
   EXPECT_EQ(fu::reduce(wide.begin(), wide.end(), 0, fu::max_op<>()), 7);

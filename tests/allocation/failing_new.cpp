@@ -11,7 +11,9 @@ thread_local long successes_left = -1;
 }  // namespace
 
 void* operator new(std::size_t bytes) {
-  void* memory = successes_left >= 0 && successes_left-- == 0 ? nullptr : std::malloc(bytes + 1);
+  const bool fails = successes_left == 0;
+  if (successes_left >= 0) --successes_left;
+  void* memory = fails ? nullptr : std::malloc(bytes + 1);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }

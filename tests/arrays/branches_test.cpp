@@ -9,6 +9,7 @@ namespace {
 template <class T, class F>
 void expect_as_on_host(const F& f, const std::vector<T>& inputs) {
   std::vector<decltype(f(T{}))> expected;
+  expected.reserve(inputs.size());
   for (const T input : inputs) expected.push_back(f(input));
   EXPECT_EQ(fu::map<T>(f, fu::asarray(inputs)).template to_vector<decltype(f(T{}))>(), expected);
 }

@@ -224,7 +224,7 @@ TEST_F(Npy, RefusesDamagedHeaders) {
   expect_refused(npy("{'descr': '<f4', 'shape': ()}"), "no 'fortran_order'");
   expect_refused(npy("{'shape': (), 'shape': ()}"), "repeated key 'shape'");
   expect_refused(npy("{'fortran_order': 1}"), "True or False");
-  expect_refused(contents(samples / "f64_2x3.npy").replace(8, 1, "\x66"), "padding");
+  expect_refused(contents(samples / "f64_2x3.npy").replace(8, 1, 1, char{102}), "padding");
   expect_refused(npy("{'descr"), "a quoted string");
   expect_refused(npy(dictionary("<f4", "()") + "x"), "expected its end");
   expect_refused(npy(dictionary("<f4", "(-1,)")), "a length");

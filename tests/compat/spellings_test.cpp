@@ -32,7 +32,7 @@ using floats = thrust::device_vector<float>;
 TEST(Spellings, BareMathsFunctionsHaveEveryOverload) {
   EXPECT_EQ(abs(-0.5F), 0.5F);
   EXPECT_EQ(abs(-(1LL << 40)), 1LL << 40);
-  static_assert(std::same_as<decltype(sqrt(2.F) + pow(2.F, 3.F) + fabs(1.F) + floor(1.F)), float>);
+  static_assert(std::same_as<decltype(sqrt(9.F) + pow(2.F, 3.F) + fabs(1.F) + floor(1.F)), float>);
   EXPECT_TRUE(isnan(NAN) && !isinf(1.F) && isfinite(1.0) && signbit(-0.F));
   EXPECT_EQ(max(1, 2.5F) + min(NAN, 1.F) + rsqrtf(4) + lerp(0, 4, 0.25F), 5);
 }

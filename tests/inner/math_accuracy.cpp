@@ -18,7 +18,7 @@ real unary(real a, real /*b*/) {
 }
 
 real exact_logaddexp(real a, real b) {
-  return a == b ? a + logl(2) : std::max(a, b) + log1pl(expl(-fabsl(a - b)));
+  return a == b ? a + std::numbers::ln2_v<real> : std::max(a, b) + log1pl(expl(-fabsl(a - b)));
 }
 
 real exact_floor_mod(real a, real b) {

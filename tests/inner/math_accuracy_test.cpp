@@ -96,7 +96,7 @@ TEST_P(MathExactCases, FloorDivideFollowsPython) {
 
 TEST_P(MathExactCases, QuotientsAndConversionsSeeSubnormalArguments) {
   const auto [type, mode] = GetParam();
-  const double least = scalar(type, 1).as<double>();
+  const auto least = scalar(type, 1).as<double>();
   auto floor_divide = function(op::floor_divide);
   EXPECT_EQ(floor_divide(-least, 1), -1);
   EXPECT_EQ(floor_divide(-7 * least, 2 * least), -4);

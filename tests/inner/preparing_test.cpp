@@ -78,6 +78,7 @@ TEST_F(Compiling, TheKernelsOfOnePlanCompileSideBySide) {
   const std::future<void> both = eval_on_a_thread({cumulative_sum(x) * max(x)});
   EXPECT_GE(driver.wait_for_compiles(2), 2);
   driver.set_open(true);
+  both.wait();
 }
 
 TEST_F(Compiling, ThreadsThatWantOneResultCompileAndComputeItOnce) {

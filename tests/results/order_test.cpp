@@ -133,7 +133,7 @@ std::vector<real> counts_in(const host_array& x, const fu::histogram_result& fou
   EXPECT_TRUE(std::ranges::is_sorted(edges) && std::isfinite(edges.back() - edges.front()));
   std::vector<real> counts(edges.size() - 1);
   for (const real element : x.values) {
-    if (!(element >= edges.front() && element <= edges.back())) continue;
+    if (std::isnan(element) || element < edges.front() || element > edges.back()) continue;
     ++counts[std::upper_bound(edges.begin(), edges.end() - 1, element) - edges.begin() - 1];
   }
   EXPECT_TRUE(holds(found.counts, counts));

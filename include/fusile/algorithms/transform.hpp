@@ -27,6 +27,7 @@ Out transform_range(const call_site& at, std::int64_t count, const std::optional
 /// `whole` as an iterator with this reference type would give it: a zip as a tuple of references.
 template <class Reference, class T>
 decltype(auto) as_lvalues(T& whole) {
+  // NOLINTNEXTLINE(modernize-type-traits): `tuple_size_v` of another type is a hard error.
   if constexpr (requires { std::tuple_size<Reference>::value; }) {
     return [&]<std::size_t... Indices>(std::index_sequence<Indices...>) {
       return std::tuple<decltype(as_lvalues<std::tuple_element_t<Indices, Reference>>(

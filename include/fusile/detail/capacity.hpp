@@ -18,12 +18,10 @@ std::int64_t capacity_of(const Out& out) {
     return std::apply(
         [](const auto&... parts) { return std::min({detail::capacity_of(parts)...}); },
         out.get_iterator_tuple());
-  } else if constexpr (requires { out.functor(); }) {
-    return detail::capacity_of(out.base());
+  } else if constexpr (requires { out.functor(); } || requires { out.elements(); }) {
+    return detail::capacity_of(out.base());  // A permutation takes an index for each element.
   } else if constexpr (requires { out.stride(); }) {
     return out.stride() > 0 ? detail::capacity_of(out.base()) : INT64_MAX;
-  } else if constexpr (requires { out.elements(); }) {
-    return detail::capacity_of(out.base());  // It takes an index for each element.
   } else if constexpr (requires { out.base().position(); }) {
     return out.base().position();  // It runs backwards.
   } else {

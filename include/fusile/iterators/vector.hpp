@@ -176,6 +176,7 @@ class device_reference {
 namespace std {
 
 template <class T>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification)
 void swap(fusile::device_reference<T>& a, fusile::device_reference<T>& b) noexcept(false) {
   swap(std::as_const(a), std::as_const(b));
 }

@@ -54,6 +54,7 @@ void sequence(It first, It last, T start = T(0), Step step = Step(1)) {
 }
 
 template <class In, class Out, class F>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a function may change itself.
 Out transform(In first, In last, Out out, F f) {
   for (; first != last; ++first) {
     auto&& x = *first;
@@ -92,6 +93,7 @@ Out transform_if(In first, In last, Out out, F f, Predicate test) {
 }
 
 template <class It, class F>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a function may change itself.
 It for_each(It first, It last, F f) {
   for (; first != last; ++first) {
     auto&& x = *first;
