@@ -8,6 +8,8 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+#include "../support/vulkan_wrapper.hpp"
+
 // A libvulkan.so.1 that stands in front of the real loader and changes what the driver says of
 // itself. Kernels really run, in the driver's own subgroups. These variables are read at each call:
 //
@@ -50,19 +52,11 @@ void pose(VkExtensionProperties& extension) {
   }
 }
 
-/// A function that gives `Wrapper` the `real` one and its arguments. Each wrapper serves one name.
-template <class Wrapper, class Result, class... Arguments>
-PFN_vkVoidFunction wrapped(Result (*real)(Arguments...), Wrapper /*wrapper*/) {
-  static Result (*kept)(Arguments...);
-  kept = real;
-  return reinterpret_cast<PFN_vkVoidFunction>(
-      +[](Arguments... arguments) -> Result { return Wrapper()(kept, arguments...); });
-}
-
 PFN_vkVoidFunction posing(std::string_view name, PFN_vkVoidFunction found) {
   if (found == nullptr) return nullptr;
 #define WRAP(function, ...) \
-  if (name == #function) return wrapped(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
+  if (name == #function)    \
+  return fusile_test::wrapped(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
 
   WRAP(vkGetPhysicalDeviceProperties, [](auto real, auto device, auto properties) {
     real(device, properties);

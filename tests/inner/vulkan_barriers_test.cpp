@@ -9,6 +9,8 @@
 #include "runtime/shared_library.hpp"
 #include "vulkan/driver.hpp"
 
+#include "../support/vulkan_wrapper.hpp"
+
 // Kernels reach memory by address, so the validation layer cannot tell which commands depend on
 // each other, and lavapipe runs them in order whatever it is told. So these tests stand between
 // Fusile and the loader, note its calls, and demand that every command is ordered after all others.
@@ -45,18 +47,10 @@ void note_barrier(VkCommandBuffer /*commands*/, VkPipelineStageFlags before,
   }
 }
 
-/// A function that gives `Wrapper` the `real` one and its arguments. Each wrapper serves one name.
-template <class Wrapper, class Result, class... Arguments>
-PFN_vkVoidFunction wrapped(Result (*real)(Arguments...), Wrapper /*wrapper*/) {
-  static Result (*kept)(Arguments...);
-  kept = real;
-  return reinterpret_cast<PFN_vkVoidFunction>(
-      +[](Arguments... arguments) -> Result { return Wrapper()(kept, arguments...); });
-}
-
 PFN_vkVoidFunction spy_on(std::string_view name, PFN_vkVoidFunction found) {
 #define SPY_ON(function, ...) \
-  if (name == #function) return wrapped(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
+  if (name == #function)      \
+  return fusile_test::wrapped(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
 
   const auto command = [](auto real, auto... arguments) {
     events.push_back({call::command});
