@@ -101,9 +101,8 @@ array combine_rows(const char* call, const array& target, const array& rows, con
                    reduction how) {
   const dtype type = target.dtype();
   if (how == reduction::sum && (type == i32 || type == u32)) {
-    return ops::scatter(call, target.astype(u32), elements_of_rows(call, target, rows),
-                        items.astype(u32), graph::scatter_mode::add)
-        .astype(type);
+    return ops::scatter(call, target, elements_of_rows(call, target, rows), items.astype(u32),
+                        graph::scatter_mode::add);
   }
 
   // Sorting fixes the order in which a row's values meet, so that floats round alike on every run.

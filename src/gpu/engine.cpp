@@ -57,6 +57,8 @@ class engine final : public runtime::engine {
     return commands;
   }
 
+  bool may_fail_after_writing() const override { return device_->traits().cuts_loops_short; }
+
   std::uint64_t await_mail(std::size_t number) override {
     const volatile std::uint64_t* halves = device_->mailbox().words + 2 * number;
     if (!polls_until_arrived(halves)) device_->wait();

@@ -5,15 +5,20 @@
 namespace fusile::graph {
 namespace {
 
-constexpr int buffer_weight = 8;
-
 std::atomic<std::uint64_t> slices_made = 0;
 
-int own_weight(const node& weighed) {
-  if (!weighed.can_fuse()) return buffer_weight;
-  // Capped, so that one long traced function does not force its own result to be stored.
-  return std::min(1 + weighed.own_cost() / 16, max_pending_weight / 4);
-}
+/// One call adds at most this much to `node::growth`, so that an old input does not pass for a long
+/// chain.
+constexpr std::uint64_t max_growth_of_call = 32;
+
+/// Destructors nest this deep. Below that they leave their inputs to the outermost one.
+constexpr int max_nested_destructors = 128;
+
+struct destruction {
+  int depth = 0;
+  std::vector<std::vector<view>>* postponed = nullptr;
+};
+thread_local destruction under_way;
 
 }  // namespace
 
@@ -35,11 +40,39 @@ output_list outputs_like(const shape& lengths, std::span<const dtype> types) {
 }
 
 node::node(node_kind its_kind, output_list its_outputs, std::vector<view> its_inputs)
-    : kind(std::move(its_kind)), outputs(std::move(its_outputs)), inputs(std::move(its_inputs)) {
-  int bound = own_weight(*this);
-  for (const view& input : inputs)
-    bound += input.source->weight_bound.load(std::memory_order_relaxed);
-  weight_bound.store(bound, std::memory_order_relaxed);
+    : kind(std::move(its_kind)),
+      outputs(std::move(its_outputs)),
+      inputs(std::move(its_inputs)),
+      call(record_call(*this)),
+      has_memory(is_stored()) {
+  int longest = 0;
+  for (const view& input : inputs) {
+    const node& read = *input.source;
+    if (read.call.is_generator || read.has_memory.load(std::memory_order_relaxed)) continue;
+    const auto gap = static_cast<int>(std::min(call.serial - read.call.serial, max_growth_of_call));
+    longest = std::max(longest, read.growth.load(std::memory_order_relaxed) + gap);
+  }
+  growth.store(longest, std::memory_order_relaxed);
+}
+
+node::~node() {
+  if (inputs.empty()) return;
+  destruction& state = under_way;
+  if (state.depth >= max_nested_destructors) {
+    try {
+      state.postponed->push_back(std::move(inputs));
+      return;
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): then it has to nest.
+    }
+  }
+  std::vector<std::vector<view>> postponed;
+  if (state.depth++ == 0) state.postponed = &postponed;
+  inputs.clear();
+  while (!postponed.empty()) {
+    const std::vector<view> next = std::move(postponed.back());
+    postponed.pop_back();
+  }
+  if (--state.depth == 0) state.postponed = nullptr;
 }
 
 bool node::can_fuse() const {
@@ -62,22 +95,13 @@ int node::own_cost() const {
 void node::mark_stored() noexcept {
   kind.emplace<stored>();
   inputs = std::vector<view>();
-  weight_bound.store(buffer_weight, std::memory_order_relaxed);
+  has_memory.store(true, std::memory_order_relaxed);
 }
 
-int pending_weight(node& top) {
-  int weight = 0;
-  small_vector<const node*, max_pending_weight> seen{&top};
-  for (std::size_t next = 0; next < seen.size(); ++next) {
-    weight += own_weight(*seen[next]);
-    for (const view& input : seen[next]->inputs) {
-      node& read = *input.source;
-      if (read.place_in_walk < seen.size() && seen[read.place_in_walk] == &read) continue;
-      read.place_in_walk = seen.size();
-      seen.push_back(&read);
-    }
-  }
-  return weight;
+std::uint64_t node::bytes() const {
+  std::uint64_t total = 0;
+  for (const output& result : outputs) total += result.lengths.elements() * size_of(result.type);
+  return total;
 }
 
 }  // namespace fusile::graph

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/overloaded.hpp"
+#include "graph/call_record.hpp"
 #include "graph/node_kinds.hpp"
 
 namespace fusile::graph {
@@ -59,10 +60,13 @@ struct check_list;
 /// Some arrays, and how to compute them. Their values never change.
 ///
 /// Evaluation changes `kind`, `inputs` and the outputs' memory, so only the holder of the device's
-/// lock may read those. Pending graphs are kept small (see `max_pending_weight`), which also bounds
-/// the depth of every recursion over them, their destructors' included.
+/// lock may read those. A pending graph may be some thousand nodes deep, so only the segments that
+/// plan/cuts.hpp makes of it are walked by recursion.
 struct node {
   node(node_kind its_kind, output_list its_outputs, std::vector<view> its_inputs = {});
+  node(const node&) = delete;
+  node& operator=(const node&) = delete;
+  ~node();
 
   /// Null unless it is of this kind.
   template <class Kind>
@@ -99,6 +103,12 @@ struct node {
   /// Roughly the machine instructions for one element, its inputs aside.
   int own_cost() const;
 
+  /// Those of all the outputs.
+  std::uint64_t bytes() const;
+
+  /// Whether the program still holds an array of it. If not, only pending work can read it.
+  bool has_handle() const { return handles.load(std::memory_order_relaxed) > 0; }
+
   /// Lets go of the inputs, once every output has its memory.
   void mark_stored() noexcept;
 
@@ -107,23 +117,38 @@ struct node {
   std::vector<view> inputs;
   /// What must pass before the host may read the outputs, or null. Set before the node is shared.
   std::shared_ptr<const check_list> checks;
-  /// At least `pending_weight`, which is dearer to find. May be read without the lock.
-  std::atomic<int> weight_bound;
+  const call_record call;
+
+  /// The nodes that were made with this one as an input, and some that no longer have it. Generators
+  /// list none. The device guards these lists with a lock of their own.
+  small_vector<std::weak_ptr<node>, 1> readers;
+
+  // These may be used without a lock.
+
+  /// How many arrays hold the node. Copies of one array count once.
+  std::atomic<int> handles = 0;
+  /// About how many calls have extended the pending work behind it since that was last looked at.
+  std::atomic<int> growth = 0;
+  /// The same as `is_stored`.
+  std::atomic<bool> has_memory;
+
+  // What evaluations have found out.
+
+  /// Whether it was stored because a loop carried it from one turn to the next.
+  bool is_carried = false;
+  /// How often its readers have been searched for pending work.
+  std::uint8_t searches = 0;
   /// Where the latest walk over the graph listed the node. That spares each walk a hash table.
   std::uint32_t place_in_walk = 0;
-  /// Whether an earlier kernel computed this node without storing it.
-  bool was_fused = false;
+  /// How often kernels have computed it without storing it. A part counts as a fraction.
+  float times_computed = 0;
+  /// The latest call before the program last had it computed or uploaded, or 0. What the program
+  /// recorded up to there belongs to an earlier turn.
+  std::uint64_t evaluated_after = 0;
 };
 
-static_assert(sizeof(view) == 120 && sizeof(node) == 176,
+static_assert(sizeof(view) == 120 && sizeof(node) <= 256,
               "recording an operation makes a few of each");
-
-/// The weight at which pending work is run rather than extended. An operation or a scalar weighs
-/// about 1 and a stored array 8, so one kernel stays quick to compile and holds few inputs alive.
-inline constexpr int max_pending_weight = 320;
-
-/// The weight of all that `top` needs, counting shared nodes once.
-int pending_weight(node& top);
 
 inline dtype view::type() const { return source->outputs[output].type; }
 inline std::int64_t view::source_elements() const {

@@ -106,7 +106,7 @@ struct scan {
 /// What happens where several elements of a scatter meet. None of these depends on their order.
 enum class scatter_mode : std::uint8_t {
   assign,   // they must not meet, unless they are equal
-  add,      // u32
+  add,      // u32, also to i32
   maximum,  // u32
 };
 

@@ -17,6 +17,8 @@ using graph::deferred_check;
 /// Resolving checks costs a wait, and each that has not started holds its indices alive.
 constexpr std::size_t max_open_checks = 16;
 
+constexpr int max_growth_of_faults = 1024;
+
 void set_checks(graph::node& checked, check_list spans) {
   checked.checks = spans.empty() ? nullptr : std::make_shared<check_list>(std::move(spans));
 }
@@ -29,6 +31,7 @@ void attach(const array& fresh, std::shared_ptr<deferred_check> check, check_sco
     added.fault_positions = graph::layout::row_major(checked.lengths());
   } else {
     added.check->seal();
+    fresh.device().state().record_check(checked, added.check->status_node());
   }
   set_checks(checked, std::move(longer));
 }
@@ -71,7 +74,7 @@ std::shared_ptr<deferred_check> first_failure_of(const char* call, const array& 
 /// Each narrowing adds to the pending work behind a check's faults, which must stay bounded too.
 bool has_heavy_faults(const checked_span& span) {
   const std::optional<graph::view> faults = span.check->faults();
-  return faults && faults->source->weight_bound > graph::max_pending_weight;
+  return faults && faults->source->growth > max_growth_of_faults;
 }
 
 /// The checks that fail, less those that an earlier one hides.
@@ -121,8 +124,8 @@ void inherit_checks(const char* call, const device& where, graph::node& fresh) {
   if (spans.size() > max_open_checks || std::ranges::any_of(spans, has_heavy_faults)) {
     spans = failures_among(call, where, spans);
     for (const checked_span& span : spans) {
-      if (const auto faults = span.check->faults())
-        where.state().bound_pending_work(call, *faults->source);
+      const std::optional<graph::view> faults = span.check->faults();
+      if (faults && has_heavy_faults(span)) where.state().evaluate(call, {&faults->source, 1});
     }
   }
   set_checks(fresh, std::move(spans));

@@ -7,6 +7,19 @@
 
 namespace fusile::ops {
 
+array_state::array_state(graph::view&& its_values, const device& home)
+    : values(std::move(its_values)), where(home) {
+  values.source->handles.fetch_add(1, std::memory_order_relaxed);
+}
+
+array_state::~array_state() {
+  const graph::node_ptr& source = values.source;
+  const bool is_last = source->handles.fetch_sub(1, std::memory_order_relaxed) == 1;
+  if (is_last && source->has_memory.load(std::memory_order_relaxed) && source.use_count() > 1) {
+    where.state().note_orphan(source);
+  }
+}
+
 array to_array(graph::view values, const device& where) {
   return array(std::make_shared<array_state>(std::move(values), where));
 }
@@ -28,7 +41,7 @@ graph::node_ptr add_node(const char* call, const device& where, graph::node_kind
     check_supports(call, where, f64);
   }
   inherit_checks(call, where, *made);
-  where.state().bound_pending_work(call, *made);
+  where.state().record(call, made);
   return made;
 }
 

@@ -12,8 +12,10 @@
 namespace fusile::ops {
 
 struct array_state {
-  array_state(graph::view&& its_values, const device& home)
-      : values(std::move(its_values)), where(home) {}
+  array_state(graph::view&& its_values, const device& home);
+  array_state(const array_state&) = delete;
+  array_state& operator=(const array_state&) = delete;
+  ~array_state();
 
   graph::view values;
   device where;
@@ -24,7 +26,7 @@ array to_array(graph::view values, const device& where);
 /// The same data as `x` through another layout.
 array with_layout(const array& x, const graph::layout& map);
 
-/// A new node. Refuses an f64 that the device lacks, and runs pending work that has grown too long.
+/// A new node. Refuses an f64 that the device lacks, and may run older work that has piled up.
 graph::node_ptr add_node(const char* call, const device& where, graph::node_kind kind,
                          graph::output_list outputs, std::vector<graph::view> inputs = {});
 

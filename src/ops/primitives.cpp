@@ -3,6 +3,7 @@
 #include <fusile/evaluation.hpp>
 
 #include "base/fail.hpp"
+#include "ops/captures.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
 #include "ops/draws.hpp"
@@ -29,7 +30,11 @@ class node_builder {
     }
   }
 
-  void add_tables(const traced_function& reader) {
+  /// Adds the tables of one of the node's `sharers` functions, and returns its closure.
+  graph::closure add_function(const traced_function& given, int sharers = 1) {
+    const std::optional<traced_function> fitted =
+        with_captures_in_tables(call_, given, where_, sharers);
+    const traced_function& reader = fitted ? *fitted : given;
     refuse_messages(reader);
     if (reader.closure.body.uses(f64)) check_supports(call_, where_, f64);
     for (const array& table : reader.tables) {
@@ -37,7 +42,10 @@ class node_builder {
       const graph::view& part = table.state().values;
       edges_.push_back(graph::view::whole(part.source, part.output));
     }
+    return reader.closure;
   }
+
+  std::size_t input_count() const { return edges_.size(); }
 
   columns finish(graph::node_kind&& kind, graph::output_list results) {
     const graph::node_ptr made =
@@ -82,15 +90,15 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   for (const columns* streamed : {&inputs.state, &inputs.payload, &flags}) {
     node.add(*streamed, lengths);
   }
-  node.add_tables(combine);
-  node.add_tables(finish);
+  const std::size_t streamed = node.input_count();
+  graph::scan kind{stores, node.add_function(combine, 2), node.input_count() - streamed,
+                   node.add_function(finish, 2)};
 
   shape result = flags.empty() ? lengths : std::min(first.size(), capacity);
   if (stores == scan_output::last) result = {};
   graph::output_list outputs = graph::outputs_like(result, finish.closure.body.result_types());
   if (!flags.empty() && first.size() > 0) outputs.push_back({1, i64});
-  return node.finish(graph::scan{stores, combine.closure, combine.tables.size(), finish.closure},
-                     std::move(outputs));
+  return node.finish(std::move(kind), std::move(outputs));
 }
 
 counted_columns run_flagged_scan(const char* call, scan_output stores, const scan_inputs& inputs,
@@ -111,14 +119,14 @@ std::int64_t first_capacity() {
 }
 
 columns add_sort(const char* call, const columns& inputs, graph::sort order,
-                 const traced_function& less = {}) {
+                 const traced_function* less = nullptr) {
   node_builder node(call, inputs.front());
   dtypes types;
   for (const array& input : inputs) {
     node.add({as_whole_node(call, input)}, inputs.front().shape());
     types.push_back(input.dtype());
   }
-  node.add_tables(less);
+  if (less != nullptr) order.less = node.add_function(*less);
   if (inputs.front().size() < 2) return inputs;
   return node.finish(std::move(order), graph::outputs_like(inputs.front().shape(), types));
 }
@@ -137,9 +145,8 @@ columns map(const char* call, const traced_function& f, const columns& inputs) {
   }
   node_builder node(call, inputs.front());
   node.add(inputs, lengths);
-  node.add_tables(f);
   columns results =
-      node.finish(f.closure, graph::outputs_like(lengths, f.closure.body.result_types()));
+      node.finish(node.add_function(f), graph::outputs_like(lengths, f.closure.body.result_types()));
   if (!results.empty()) check_draws(call, results.front(), f, inputs);
   return results;
 }
@@ -191,7 +198,7 @@ columns sort_by_first(const char* call, const columns& inputs, bool descending) 
 
 columns sort_by(const char* call, const columns& inputs, std::size_t keys,
                 const traced_function& less) {
-  columns sorted = add_sort(call, inputs, {keys, less.closure}, less);
+  columns sorted = add_sort(call, inputs, {keys}, &less);
   if (!less.draws.empty() && inputs.front().size() > 1) {
     const columns each(inputs.begin(), inputs.begin() + keys);
     check_draws(call, sorted.front(), less, detail::joined(each, each));

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
+#include "plan/cuts.hpp"
 #include "runtime/device.hpp"
 
 // Reading and writing parts of an array.
@@ -61,11 +62,15 @@ layout sliced(const char* call, const layout& whole, const std::vector<subscript
   return result;
 }
 
-/// Whether a slice should be a lazy copy, so that once it is evaluated it neither keeps a large
-/// buffer alive nor has caused one. A copy fuses into its readers as a view does.
+/// Whether a slice should be a lazy copy, which fuses into its readers as a view does. Once that is
+/// evaluated it neither keeps a large buffer alive nor has caused one. And if the array is being
+/// written part by part, the slice can be saved before the next write, which then copies nothing.
 bool is_worth_detaching(const array& view) {
   constexpr std::int64_t few = 64;
   const auto& [part, where] = view.state();
+  if (part.source->call.is_write && plan::is_small_part(view.size(), part.source_elements())) {
+    return true;
+  }
   return ops::is_sliver(view) && (view.size() <= few || !where.state().is_stored(*part.source));
 }
 

@@ -6,13 +6,9 @@
 
 #include "base/fail.hpp"
 #include "graph/faults.hpp"
-#include "plan/step.hpp"
 
 namespace fusile::ops {
 namespace {
-
-/// Leaves a third of a kernel's parameters for its arrays.
-constexpr std::size_t max_captured_bytes = 8 * plan::max_parameter_words * 2 / 3;
 
 thread_local tracer* innermost = nullptr;
 std::atomic<std::uint64_t> regions_opened = 0;
@@ -80,10 +76,6 @@ graph::values tracer::run(detail::symbol_function body, const graph::values& arg
 }
 
 graph::instruction tracer::capture(scalar number) {
-  captured_bytes_ += plan::passed_bytes(number.type());
-  if (captured_bytes_ > max_captured_bytes) {
-    return {graph::op::literal, number.type(), {}, number.bits()};
-  }
   parameters_.push_back(number);
   return {graph::op::parameter, number.type(), {}, parameters_.size() - 1};
 }
@@ -94,7 +86,6 @@ std::size_t tracer::capture(const array& values, const graph::layout& map) {
   });
   if (known != tables_.end()) return known - tables_.begin();
 
-  captured_bytes_ += sizeof(std::uint64_t);  // its address
   // Unsigned, so that one comparison finds an index that is negative or too large.
   const auto word = [this](std::int64_t number) { return capture(scalar(number).astype(u64)); };
   table added{values, map, word(map.offset)};

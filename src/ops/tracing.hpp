@@ -54,7 +54,7 @@ struct printout {
 /// The state of one trace. While it lives, it is its thread's current one.
 class tracer {
  public:
-  /// A captured array's layout, as parameters or literals, which any loop body may repeat.
+  /// A captured array's layout, as parameters, which any loop body may repeat.
   struct table {
     array values;
     graph::layout map;
@@ -97,7 +97,7 @@ class tracer {
   /// Runs `body` in a new region, so that no symbol that it is given or makes outlives it.
   graph::values run(detail::symbol_function body, const graph::values& arguments);
 
-  /// A new parameter or, once there are too many, a literal. For `builder::repeat`.
+  /// A new parameter, for `builder::repeat`.
   graph::instruction capture(scalar number);
 
   /// The number of the table that reads `values` through `map`, which is added on first use.
@@ -117,7 +117,6 @@ class tracer {
   tracer* outer_;
   graph::builder code_;
   scalars parameters_;
-  std::size_t captured_bytes_ = 0;
   std::vector<table> tables_;
   std::vector<message> messages_;
   graph::values printed_;

@@ -20,7 +20,9 @@ bool keeps_places(const step& work, std::size_t target_number) {
 buffer_reuser::buffer_reuser(const topological_order& order, launch_values& values)
     : order_(order), values_(values), buffer_count_(order.buffer_count) {
   holders_.reserve(order.size());
-  for (const entry& current : order.entries) holders_.push_back(current.holders);
+  for (const entry& current : order.entries) {
+    holders_.push_back(current.reads + (current.is_held_outside ? 1 : 0));
+  }
 }
 
 void buffer_reuser::append(step work, std::span<const std::size_t> members,
@@ -69,8 +71,7 @@ void buffer_reuser::release_inputs(std::size_t number, std::span<const std::size
 
 bool buffer_reuser::may_overwrite(const step& work, const buffer_ref& result,
                                   const buffer_ref& old) {
-  // A back end may report a fault in a traced loop after the writes, when the inputs must be whole.
-  if (has_traced_loop(work)) return false;
+  if (order_.may_fail_after_writing && has_traced_loop(work)) return false;
   if (size_of(old.type) != size_of(result.type) || old.elements() != result.elements() ||
       std::ranges::count(work.tables, old) > 0) {
     return false;

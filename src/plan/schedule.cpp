@@ -64,7 +64,9 @@ schedule make_schedule(topological_order& order) {
     for (std::uint32_t output = 0; output < order[number].node->outputs.size(); ++output) {
       planned.owners.push_back({number, output});
     }
-    if (!order[number].has_buffer()) planned.fused.push_back(number);
+    if (!order[number].has_buffer() && !order[number].inputs.empty()) {
+      planned.fused.emplace_back(number, order[number].share_computed);
+    }
   }
   return planned;
 }

@@ -20,8 +20,8 @@ struct schedule {
   /// step that reads or reuses one is the last to do so.
   std::vector<owner> owners;
   std::uint32_t buffer_count = 0;
-  /// The entries that are computed but not stored.
-  std::vector<std::uint32_t> fused;
+  /// The entries that are computed but not stored, each with its `share_computed`.
+  std::vector<std::pair<std::uint32_t, float>> fused;
 };
 
 /// Runs the planner's passes, and sets `will_store` for more of the entries.

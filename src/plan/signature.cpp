@@ -13,8 +13,9 @@ class signature_writer {
 
   void add_entry(const entry& current) {
     const graph::node& own = *current.node;
-    add(own.kind.index() << 2U | word(current.will_store) << 1U | word(own.was_fused),
-        current.holders, own.outputs.size() << 32U | own.inputs.size());
+    add(own.kind.index() << 5U | word(current.computed()) << 3U | word(current.has_room) << 2U |
+            word(current.is_held_outside) << 1U | word(current.will_store),
+        own.outputs.size() << 32U | own.inputs.size());
     for (const auto& [lengths, type, memory] : own.outputs) {
       add(word(type) << 1U | word(memory && memory->is_foreign), lengths);
     }
@@ -130,7 +131,7 @@ class signature_writer {
 }  // namespace
 
 void write_signature(const topological_order& order, std::vector<std::uint64_t>& words) {
-  words.assign(1, order.first_check_entry);
+  words.assign(1, 2 * order.first_check_entry + (order.may_fail_after_writing ? 1 : 0));
   signature_writer writer(words);
   for (const entry& next : order.entries) writer.add_entry(next);
 }

@@ -144,7 +144,7 @@ struct scan {
   bool is_ordered_total() const { return stores == graph::scan_output::last && combine.rounds(); }
 };
 
-/// `element` gives an i64 position and a u32, which is added to the one target's element there, or
+/// `element` gives an i64 position and a u32, which is added to the one target's 32 bits there, or
 /// replaces it if it is greater. A position that is out of range is passed over.
 struct scatter {
   bool adds = true;

@@ -15,9 +15,13 @@ constexpr int cost_of_storing = 64;
 /// A broadcast repeats its work many times over, so half as much is worth a launch.
 constexpr int cost_worth_hoisting = 32;
 
-/// A loop that extends a value and reads it on each turn would get a longer kernel every time.
-/// Storing the value once it has this many operations closes the cycle.
+/// A value that is read again is stored from this many operations on, however cheap each is.
 constexpr int operations_worth_keeping = 8;
+
+/// What a loop reads on every turn is stored from this cost on. Each further array that it is made
+/// of counts as `cost_of_loading`.
+constexpr int cost_worth_keeping = 24;
+constexpr int cost_of_loading = 24;
 
 /// Each way of reading a node is another copy of its code, and nested stencils multiply them.
 constexpr std::size_t max_copies = 4;
@@ -29,7 +33,16 @@ struct recompute_cost {
 
   /// The elements of the largest buffer that it reads.
   std::int64_t largest_input = 0;
+  /// How many of those are at least as large as the node.
+  int full_inputs = 0;
+  /// Whether it runs a traced loop, with nothing in between that is held outside the plan.
+  bool runs_loop = false;
 };
+
+bool has_loop(const graph::node& asked) {
+  const auto* traced = asked.get<graph::closure>();
+  return traced != nullptr && traced->body.uses(graph::op::loop_begin);
+}
 
 std::vector<recompute_cost> recompute_costs(const topological_order& order) {
   constexpr int ceiling = 1 << 20;
@@ -38,6 +51,7 @@ std::vector<recompute_cost> recompute_costs(const topological_order& order) {
     const graph::node& weighed = *order[number].node;
     recompute_cost& total = costs[number];
     total = {weighed.own_cost(), weighed.inputs.empty() ? 0 : 1};
+    total.runs_loop = has_loop(weighed);
     for (const std::size_t input : order[number].inputs) {
       const recompute_cost part =
           order[input].has_buffer()
@@ -46,6 +60,10 @@ std::vector<recompute_cost> recompute_costs(const topological_order& order) {
       total.instructions = std::min(total.instructions + part.instructions, ceiling);
       total.operations = std::min(total.operations + part.operations, ceiling);
       total.largest_input = std::max(total.largest_input, part.largest_input);
+      const bool is_full = part.largest_input >= weighed.lengths().elements();
+      const int loads = order[input].has_buffer() ? 1 : part.full_inputs;
+      total.full_inputs = std::min(total.full_inputs + (is_full ? loads : 0), ceiling / 64);
+      total.runs_loop = total.runs_loop || (part.runs_loop && !order[input].is_held_outside);
     }
   }
   return costs;
@@ -57,10 +75,36 @@ struct readers {
 
   /// Whether one of them is work that no kernel has done before.
   bool include_new_work = false;
+  /// The first two of the stored entries that they compute.
+  small_vector<std::size_t, 2> results;
+
+  void add_results(const readers& other) {
+    for (const std::size_t result : other.results) {
+      if (results.size() < 2 && std::ranges::count(results, result) == 0) results.push_back(result);
+    }
+  }
 };
 
-bool is_worth_storing(const graph::node& candidate, const recompute_cost& work,
-                      const readers& users, const index_map_table& maps) {
+float share_computed(const graph::node& read, const readers& users, const index_map_table& maps) {
+  double elements = 0;
+  for (const std::size_t number : users.maps) elements += double(maps[number].from.lengths.elements());
+  return float(std::min(elements / double(read.lengths().elements()), 1.0));
+}
+
+/// Whether the value is likely to be wanted so often that it is worth memory of any size.
+bool is_worth_keeping(const entry& candidate, const recompute_cost& work, const readers& users) {
+  if (!candidate.has_room) return false;
+  if (work.runs_loop && (candidate.is_held_outside || users.results.size() > 1)) {
+    return candidate.share_computed >= 0.5F || candidate.computed() >= entry::history::in_full;
+  }
+  return candidate.computed() == entry::history::often && users.include_new_work &&
+         work.instructions + cost_of_loading * std::max(work.full_inputs - 1, 0) >=
+             cost_worth_keeping;
+}
+
+bool is_worth_storing(const entry& candidate, const recompute_cost& work, const readers& users,
+                      const index_map_table& maps) {
+  if (is_worth_keeping(candidate, work, users)) return true;
   std::size_t copies = 0;
   bool repeats = false;
   for (const std::size_t number : users.maps) {
@@ -72,14 +116,14 @@ bool is_worth_storing(const graph::node& candidate, const recompute_cost& work,
   }
   if (copies > max_copies) return true;
 
-  const std::int64_t elements = candidate.lengths().elements();
+  const std::int64_t elements = candidate.node->lengths().elements();
   const bool outgrows_inputs = elements / 4 > work.largest_input;
   if (outgrows_inputs && elements > (1 << 16)) return false;
   if (repeats && work.instructions >= cost_worth_hoisting) return true;
   if (copies > 1) return !outgrows_inputs;
   if (users.maps.size() > 1 && work.instructions >= cost_of_storing) return true;
 
-  const bool is_wanted_again = candidate.was_fused && users.include_new_work;
+  const bool is_wanted_again = candidate.computed() != entry::history::never && users.include_new_work;
   return is_wanted_again &&
          (work.instructions >= cost_of_storing || work.operations >= operations_worth_keeping);
 }
@@ -97,14 +141,20 @@ void choose_stored(topological_order& order) {
     if (reader.inputs.empty()) continue;
 
     readers& users = readers_of[number];
-    current.will_store = current.will_store || is_worth_storing(reader, costs[number], users, maps);
-    if (current.will_store) users.maps = {maps.start(space_of(order, number))};
+    current.share_computed = share_computed(reader, users, maps);
+    current.will_store = current.will_store || is_worth_storing(current, costs[number], users, maps);
+    if (current.will_store) {
+      users.maps = {maps.start(space_of(order, number))};
+      users.results = {number};
+    }
 
     for (std::size_t input = 0; input < reader.inputs.size(); ++input) {
       const entry& read = order[current.inputs[input]];
       if (read.has_buffer() || read.node->is_generator()) continue;
       readers& onward = readers_of[current.inputs[input]];
-      onward.include_new_work = onward.include_new_work || !reader.was_fused;
+      onward.include_new_work =
+          onward.include_new_work || current.computed() == entry::history::never;
+      onward.add_results(users);
       for (const std::size_t from : users.maps) {
         const std::size_t to = reader.streams(input)
                                    ? maps.follow(from, order, number, input)

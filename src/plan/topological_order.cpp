@@ -1,6 +1,7 @@
 #include "plan/topological_order.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fusile::plan {
 namespace {
@@ -58,24 +59,42 @@ void require_buffer(entry& needed) {
   needed.will_store = !needed.node->is_stored() && needed.node->lengths().elements() > 0;
 }
 
-std::uint32_t visit(topological_order& order, const graph::node_ptr& owner) {
-  graph::node& met = *owner;
-  if (met.place_in_walk < order.size() && order[met.place_in_walk].node == &met)
-    return met.place_in_walk;
+bool is_listed(const topological_order& order, const graph::node& met) {
+  return met.place_in_walk < order.size() && order[met.place_in_walk].node == &met;
+}
 
-  entry found{.node = &met, .holders = owner.use_count()};
+/// Lists a node whose inputs are listed.
+void append_entry(topological_order& order, const graph::node_ptr& holder) {
+  graph::node& met = *holder;
+  met.place_in_walk = order.size();
+  entry& added = order.entries.emplace_back(entry{.node = &met, .holder = &holder});
   for (std::size_t input = 0; input < met.inputs.size(); ++input) {
-    found.inputs.push_back(visit(order, met.inputs[input].source));
-    if (!met.streams(input) && !reads_sparsely(met, input))
-      require_buffer(order[found.inputs.back()]);
+    added.inputs.push_back(met.inputs[input].source->place_in_walk);
+    entry& read = order[added.inputs.back()];
+    ++read.reads;
+    if (!met.streams(input) && !reads_sparsely(met, input)) require_buffer(read);
   }
-  found.will_store = !met.can_fuse() && !met.is_stored();
-  found.first_buffer = order.buffer_count;
+  added.will_store = !met.can_fuse() && !met.is_stored();
+  added.first_buffer = order.buffer_count;
   order.buffer_count += met.outputs.size();
-  found.first_value = value_ref{} + order.node_values.size();
+  added.first_value = value_ref{} + order.node_values.size();
   append_values(met, order.node_values);
-  order.entries.push_back(std::move(found));
-  return met.place_in_walk = order.size() - 1;
+}
+
+void visit(topological_order& order, const graph::node_ptr& root) {
+  if (is_listed(order, *root)) return;
+  // Each node on the way down, with the next of its inputs to look at.
+  small_vector<std::pair<const graph::node_ptr*, std::size_t>, 32> path{{&root, 0}};
+  while (!path.empty()) {
+    const graph::node_ptr& holder = *path.back().first;
+    if (const std::size_t next = path.back().second++; next < holder->inputs.size()) {
+      const graph::node_ptr& input = holder->inputs[next].source;
+      if (!is_listed(order, *input)) path.emplace_back(&input, 0);
+    } else {
+      append_entry(order, holder);
+      path.pop_back();
+    }
+  }
 }
 
 }  // namespace
@@ -85,7 +104,14 @@ buffer_ref entry::buffer(std::size_t output) const {
   return {static_cast<std::uint32_t>(first_buffer + output), own.type, own.lengths};
 }
 
-void topological_order::list(std::span<const graph::node_ptr> roots) {
+entry::history entry::computed() const {
+  constexpr float often = 4;
+  const float times = node->is_stored() ? 0 : node->times_computed;
+  if (times < 1) return times == 0 ? history::never : history::in_part;
+  return times < often ? history::in_full : history::often;
+}
+
+void topological_order::list(std::span<const graph::node_ptr> roots, std::uint64_t spare_bytes) {
   entries.clear();
   node_values.clear();
   buffer_count = 0;
@@ -93,9 +119,17 @@ void topological_order::list(std::span<const graph::node_ptr> roots) {
     if (lists_checks) first_check_entry = size();
     for (const graph::node_ptr& root : roots) {
       if ((root->get<graph::status>() != nullptr) != lists_checks) continue;
-      const std::uint32_t number = visit(*this, root);
-      require_buffer(entries[number]);
+      visit(*this, root);
+      require_buffer(entries[root->place_in_walk]);
     }
+  }
+  for (entry& current : entries) {
+    current.is_held_outside = std::cmp_greater(current.holder->use_count(), current.reads);
+    if (current.inputs.empty()) continue;
+    // A value that may never be read again gets only a small share of what is spare.
+    constexpr std::uint64_t parts_on_trust = 16;
+    const bool is_proven = current.computed() >= entry::history::in_full;
+    current.has_room = current.node->bytes() <= spare_bytes / (is_proven ? 1 : parts_on_trust);
   }
 }
 

@@ -20,15 +20,26 @@ namespace fusile::plan {
 struct entry {
   /// Not an owner, which would disturb the count of its holders.
   graph::node* node = nullptr;
+  /// One of its holders, until a step of the plan has run.
+  const graph::node_ptr* holder = nullptr;
   /// The entry of each input.
   small_vector<std::uint32_t, graph::max_operands> inputs;
-  /// How many handles and edges hold the node, those outside the list included.
-  long holders = 0;
+  /// How many edges in the list lead to the node, and whether anything else holds it too.
+  std::uint32_t reads = 0;
+  bool is_held_outside = false;
+  /// Whether there is memory to spare for storing it, should that save time.
+  bool has_room = false;
   /// The numbers of the buffer of its first output, and of the first launch value that it holds.
   std::uint32_t first_buffer = 0;
   value_ref first_value;
   /// Whether the plan gives the node buffers of its own.
   bool will_store = false;
+  /// If it does not, the share of the node's elements that its steps compute.
+  float share_computed = 0;
+
+  /// `node::times_computed`, as far as it matters to a plan.
+  enum class history : std::uint8_t { never, in_part, in_full, often };
+  history computed() const;
 
   /// Whether steps other than its own read it from memory.
   bool has_buffer() const { return will_store || node->is_stored(); }
@@ -40,7 +51,7 @@ struct topological_order {
   ///
   /// What must be stored are the roots that have elements, nodes that cannot fuse, and inputs that
   /// are not streamed, but for large tables of which only a few elements are read.
-  void list(std::span<const graph::node_ptr> roots);
+  void list(std::span<const graph::node_ptr> roots, std::uint64_t spare_bytes = UINT64_MAX);
 
   std::size_t size() const { return entries.size(); }
   entry& operator[](std::size_t number) { return entries[number]; }
@@ -54,6 +65,9 @@ struct topological_order {
   /// The numbers in the nodes that a plan does not depend on, such as scalars and the positions of
   /// random draws. They are the first launch values of a schedule.
   std::vector<std::uint64_t> node_values;
+  /// Whether the device may find a fault in a traced loop only after its step has written. Such a
+  /// step must then leave its inputs whole.
+  bool may_fail_after_writing = false;
 };
 
 }  // namespace fusile::plan

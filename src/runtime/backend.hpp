@@ -125,6 +125,9 @@ class engine {
   virtual std::unique_ptr<prepared_step> prepare(const plan::step& planned, plan::alignment aligned,
                                                  kernel_cache& kernels) = 0;
 
+  /// Whether a step with a traced loop may throw after it has written its outputs.
+  virtual bool may_fail_after_writing() const { return false; }
+
   /// Waits for the bits of one of the outputs that the last launch mailed. The step may still be
   /// running afterwards.
   virtual std::uint64_t await_mail(std::size_t /*number*/) { return 0; }

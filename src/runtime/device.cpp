@@ -15,9 +15,8 @@
 namespace fusile::runtime {
 namespace {
 
-/// A loaded kernel takes from 85 KB on the CPU to 1 MB on lavapipe.
-constexpr std::size_t max_kernels = 384;
-constexpr std::size_t kernels_after_eviction = 256;
+/// The pending work behind a node is looked at whenever it has grown by about this many calls.
+constexpr int growth_between_looks = 1024;
 
 graph::node_ptr stored_node(const shape& lengths, dtype type, std::shared_ptr<buffer> memory) {
   return std::make_shared<graph::node>(graph::stored{},
@@ -65,18 +64,22 @@ graph::node_ptr device::upload(const char* call, std::span<const std::byte> byte
                                const shape& lengths, dtype type) {
   const std::scoped_lock lock(mutex_);
   return on_behalf_of(call, [&] {
-    const std::shared_ptr<buffer> memory = open().memory.take(bytes.size());
+    release_due_orphans();
+    std::shared_ptr<buffer> memory;
+    with_room([&] { memory = open().memory.take(bytes.size()); });
     open().launcher.forget_mail();
     open().is_idle = false;
     open().engine->queue().upload(memory->at(), bytes);
-    return stored_node(lengths, type, memory);
+    graph::node_ptr made = stored_node(lengths, type, memory);
+    made->evaluated_after = last_pause_;
+    return made;
   });
 }
 
 void device::download(const char* call, const graph::view& part, std::span<std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
-    run_all({&part.source, 1});
+    run_request({&part.source, 1});
     location source = readable_location(output_of(part));
     source.offset += part.map.offset * size_of(part.type());
     opened& state = open();
@@ -92,26 +95,21 @@ void device::download(const char* call, const graph::view& part, std::span<std::
 void device::evaluate(const char* call, std::span<const graph::node_ptr> roots) {
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
-    run_all(roots);
+    run_request(roots);
     open().engine->queue().flush();
   });
 }
 
-void device::bound_pending_work(const char* call, graph::node& fresh) {
-  if (fresh.weight_bound <= graph::max_pending_weight) return;
-
+void device::record(const char* call, const graph::node_ptr& fresh) {
+  if (fresh->call.is_generator) return;
+  readers_.add(fresh);
+  if (fresh->growth.load(std::memory_order_relaxed) < growth_between_looks) return;
   const std::scoped_lock lock(mutex_);
-  while ((fresh.weight_bound = pending_weight(fresh)) > graph::max_pending_weight) {
-    const auto weight = [](const graph::view& input) {
-      return input.source->inputs.empty() ? 0 : pending_weight(*input.source);
-    };
-    const graph::view& heaviest = *std::ranges::max_element(fresh.inputs, {}, weight);
-    if (heaviest.source->inputs.empty()) return;
-    on_behalf_of(call, [&] {
-      run_all({&heaviest.source, 1});
-      open().engine->queue().flush();
-    });
-  }
+  on_behalf_of(call, [&] { run_finished_turns(fresh); });
+}
+
+void device::record_check(graph::node& checked, const graph::node_ptr& status) {
+  readers_.add_companion(checked, status);
 }
 
 graph::node_ptr device::adopt(const char* call, std::shared_ptr<allocation> memory,
@@ -157,12 +155,10 @@ bool device::is_foreign(const graph::view& part) {
 std::vector<std::string> device::explain(std::span<const graph::node_ptr> roots) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> steps;
-  plan::topological_order order;
-  order.list(roots);
-  const plan::schedule planned = plan::make_schedule(order);
-  steps.reserve(planned.steps.size());
-  for (const plan::step& next : planned.steps)
-    steps.push_back(to_string(next, planned.values.all()));
+  for (const plan::schedule& planned : plan_without_running(roots)) {
+    for (const plan::step& next : planned.steps)
+      steps.push_back(to_string(next, planned.values.all()));
+  }
   return steps;
 }
 
@@ -217,79 +213,6 @@ device::opened& device::open() {
 void device::wait_if_busy() {
   if (!opened_->is_idle) opened_->engine->queue().wait();
   opened_->is_idle = true;
-}
-
-void device::run_all(std::span<const graph::node_ptr> roots) {
-  const auto is_done = [](const graph::node_ptr& root) {
-    return root->is_stored() || root->lengths().elements() == 0;
-  };
-  while (!std::ranges::all_of(roots, is_done)) {
-    opened& state = open();
-    order_.list(roots);
-    const std::uint64_t listing = ++graphs_listed_;
-    const std::shared_ptr<cached_schedule> steps = state.schedules.schedule_for(order_);
-    prepare(*steps);
-    if (loss_) throw device_lost(*loss_);
-    // Another thread has had the lock meanwhile, and may have computed some of this graph.
-    if (graphs_listed_ != listing) continue;
-
-    state.is_idle = false;
-    try {
-      state.launcher.run(order_, *steps);
-      return;
-    } catch (const outdated_preparation&) {
-      continue;
-    }
-  }
-}
-
-/// Prepares the steps that are not yet, and waits for their kernels, without the lock.
-void device::prepare(cached_schedule& steps) {
-  struct request {
-    std::size_t number;
-    plan::alignment aligned;
-    std::unique_ptr<prepared_step> made;
-  };
-  const plan::schedule& planned = steps.planned;
-  std::vector<request> missing;
-  for (std::size_t number = 0; number < planned.steps.size(); ++number) {
-    if (steps.find_prepared(number) != nullptr) continue;
-    missing.push_back({number, plan::alignment::of(planned.steps[number], planned.values.all())});
-  }
-  if (missing.empty()) return;
-
-  bound_kernels();
-  opened& state = *opened_;
-  const auto prepare_all = [&] {
-    const base::checked_mutex::released_scope unlocked(mutex_);
-    std::vector<kernel_future> kernels;
-    for (auto& [number, aligned, made] : missing) {
-      made = state.engine->prepare(planned.steps[number], aligned, state.kernels);
-      kernels.insert(kernels.end(), made->kernels.begin(), made->kernels.end());
-    }
-    state.kernels.build(kernels);
-  };
-  try {
-    prepare_all();
-  } catch (const out_of_memory&) {
-    // Kernels take device memory too, which the pool's reserve may hold.
-    state.memory.trim();
-    prepare_all();
-  }
-  for (auto& [number, aligned, made] : missing)
-    steps.prepared[number].emplace_back(aligned, std::move(made));
-}
-
-void device::bound_kernels() {
-  opened& state = *opened_;
-  if (state.kernels.size() < max_kernels) return;
-  wait_if_busy();
-  state.kernels.shrink_to(kernels_after_eviction);
-  // The kernels that are left are held by schedules.
-  while (state.kernels.size() > kernels_after_eviction && state.schedules.size() > 0) {
-    state.schedules.drop_older_half();
-    state.kernels.shrink_to(kernels_after_eviction);
-  }
 }
 
 }  // namespace fusile::runtime

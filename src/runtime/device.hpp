@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
 #include "base/forks.hpp"
+#include "plan/cuts.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/launcher.hpp"
+#include "runtime/orphans.hpp"
+#include "runtime/readers.hpp"
 
 namespace fusile::runtime {
 
@@ -28,8 +32,14 @@ class device {
   /// Starts the work that stores `roots`.
   void evaluate(const char* call, std::span<const graph::node_ptr> roots);
 
-  /// Evaluates inputs of a new node until what is pending behind it is within the size limit.
-  void bound_pending_work(const char* call, graph::node& fresh);
+  /// Takes note of a new node. If much work is pending behind it, runs the older part of that.
+  void record(const char* call, const graph::node_ptr& fresh);
+
+  /// Has a status word run along with the work that it checks.
+  void record_check(graph::node& checked, const graph::node_ptr& status);
+
+  /// Takes note that pending work holds a stored node whose last handle is gone.
+  void note_orphan(const graph::node_ptr& stored) noexcept { orphans_.add(stored); }
 
   /// A stored node in memory that the user owns, which is only ever read.
   graph::node_ptr adopt(const char* call, std::shared_ptr<allocation> memory, const shape& lengths,
@@ -80,7 +90,26 @@ class device {
   opened& open();
   void wait_if_busy();
   void wait_unless_reset();
-  void run_all(std::span<const graph::node_ptr> roots);
+
+  // These are in evaluation.cpp.
+  using node_list = std::span<const graph::node_ptr>;
+  enum class role : std::uint8_t {
+    cut,
+    /// The program wants the roots. They are not run if they might need cuts first.
+    request,
+    request_after_cuts,
+  };
+  void run_request(node_list roots);
+  void run_finished_turns(const graph::node_ptr& latest);
+  void run_cuts(node_list seeds, plan::occasion reason);
+  void try_cuts(node_list seeds, const plan::cut_request& asked, bool adds_readers);
+  void release_due_orphans();
+  void release(const orphan_list::nodes& orphans, std::uint64_t last_call);
+  void with_room(const std::function<void()>& work);
+  std::vector<plan::schedule> plan_without_running(node_list roots);
+  std::uint64_t spare_bytes() const;
+  bool run(node_list roots, role purpose);
+  void note_request();
   void prepare(cached_schedule& steps);
   void bound_kernels();
 
@@ -89,6 +118,11 @@ class device {
   /// Of the latest graph. A member, so that its memory is used again.
   plan::topological_order order_;
   std::uint64_t graphs_listed_ = 0;
+  reader_index readers_;
+  orphan_list orphans_;
+  plan::loop_history loops_;
+  /// The latest call before the last evaluation or upload.
+  std::uint64_t last_pause_ = 0;
   std::optional<opened> opened_;
 
   /// Why the device is of no more use, once it is.

@@ -25,7 +25,7 @@ void launcher::run(const plan::topological_order& order, cached_schedule& steps)
   const plan::schedule& planned = steps.planned;
   addresses_.resize(planned.buffer_count);
   unowned_.resize(planned.buffer_count);
-  for (const std::uint32_t number : planned.fused) order[number].node->was_fused = true;
+  for (const auto& [number, share] : planned.fused) order[number].node->times_computed += share;
   for (std::size_t number = 0; number < planned.steps.size(); ++number) {
     try {
       run_step(order, planned, planned.steps[number], *steps.find_prepared(number));

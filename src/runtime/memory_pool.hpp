@@ -63,6 +63,10 @@ class memory_pool {
 
   void set_limit(std::uint64_t bytes);
 
+  /// The bytes in buffers, and how many more the limit allows.
+  std::uint64_t in_use() const { return in_use_; }
+  std::uint64_t available() const { return limit_ - std::min(limit_, in_use()); }
+
   /// Waits for the device, then frees every allocation that holds no buffer.
   void trim();
 
@@ -82,7 +86,7 @@ class memory_pool {
 
   base::checked_mutex mutex_;
   std::uint64_t limit_;
-  std::uint64_t in_use_ = 0;
+  std::atomic<std::uint64_t> in_use_ = 0;
   std::map<std::uint64_t, std::vector<block>> idle_by_size_;
 };
 

@@ -25,7 +25,7 @@ prepared_step* cached_schedule::find_prepared(std::size_t number) const {
   return nullptr;
 }
 
-std::shared_ptr<cached_schedule> schedule_cache::schedule_for(plan::topological_order& order) {
+std::shared_ptr<cached_schedule> schedule_cache::schedule_for(plan::topological_order& order, bool may_plan) {
   plan::write_signature(order, signature_);
   const structure_key key = key_of(signature_);
   const auto [first, end] = known_.equal_range(key);
@@ -35,6 +35,7 @@ std::shared_ptr<cached_schedule> schedule_cache::schedule_for(plan::topological_
     return next->second;
   }
 
+  if (!may_plan) return nullptr;
   auto made = std::make_shared<cached_schedule>(plan::make_schedule(order));
   count_plan();
   made->last_use = ++uses_;

@@ -108,7 +108,7 @@ TEST_F(ScheduleCache, StoresWhatAnEarlierKernelComputedToo) {
   const fu::array x = data({100});
   for (const bool was_fused : {false, true}) {
     const fu::array costly = sin(x) * cos(x);
-    costly.state().values.source->was_fused = was_fused;
+    costly.state().values.source->times_computed = was_fused ? 1 : 0;
     EXPECT_EQ(cached(sum(costly)).steps.size(), was_fused ? 2U : 1U);
   }
 }

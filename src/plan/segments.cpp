@@ -1,0 +1,271 @@
+#include "plan/segments.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace fusile::plan {
+namespace {
+
+constexpr int buffer_weight = 8;
+
+/// Turns share a kernel up to these sums. By then a GPU spends its time on arithmetic and not on
+/// memory or launches, so more would only take longer to compile.
+constexpr std::int64_t max_unrolled_instructions = 512;
+constexpr std::int64_t max_unrolled_streams = 32;
+constexpr std::int64_t max_unrolled_turns = 64;
+
+/// While the program records, work in which no loop shows may grow to this many calls.
+constexpr std::size_t max_undivided_calls = 4096;
+
+/// Work with this many steps is searched for turns even if one plan could hold it, since that plan
+/// would keep the values of all turns in memory.
+constexpr std::int64_t many_steps = 12;
+
+/// Shorter sequences have too few variants to be worth dividing.
+constexpr std::size_t min_divided_calls = 4;
+
+/// Whether calls of so few kinds can hardly be anything but a loop.
+bool has_few_kinds(call_sequence calls) {
+  constexpr std::size_t calls_of_each_kind = 6;
+  std::vector<std::uint32_t> kinds;
+  for (const call_summary& call : calls) {
+    if (std::ranges::count(kinds, call.hash) == 0) kinds.push_back(call.hash);
+    if (kinds.size() * calls_of_each_kind > calls.size()) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+int weight_of(const graph::node& weighed) {
+  if (!weighed.can_fuse()) return buffer_weight;
+  // Capped, so that one long traced function does not force its own result to be stored.
+  return std::min(1 + weighed.own_cost() / 16, max_segment_weight / 4);
+}
+
+segmenter::segmenter(const backlog& work, loop_history& history)
+    : work_(work), history_(history), calls_(work.size()), totals_(work.size() + 1) {
+  std::vector<std::uint32_t> last_use(work.size());
+  for (std::size_t number = work.first_pending; number < work.size(); ++number) {
+    const backlog_item& item = work[number];
+    const graph::node& made = *item.node;
+    call_summary& call = calls_[number] = {.hash = made.call.hash,
+                                           .lifetime = std::uint32_t(item.last_reader - number),
+                                           .bytes = float(item.bytes)};
+    totals& sums = totals_[number + 1] = totals_[number];
+    sums.weight += weight_of(made);
+    sums.instructions += made.own_cost();
+    sums.streams += item.has_handle || item.is_seed ? 1 : 0;
+    sums.unfused += made.can_fuse() ? 0 : 1;
+    for (std::size_t place = 0; place < made.inputs.size(); ++place) {
+      const graph::view& edge = made.inputs[place];
+      if (edge.source->is_generator()) {
+        sums.weight += 1;
+        sums.instructions += 4 * edge.source->own_cost();
+        continue;
+      }
+      const std::uint32_t input = work.item_of(edge);
+      const std::uint32_t used = std::exchange(last_use[input], number + 1);
+      if (place < call.input_ages.size() && used > 0) {
+        call.input_ages[place] = std::min<std::size_t>(number + 1 - used, UINT16_MAX);
+      }
+      sums.weight += used == 0 ? buffer_weight : 0;
+      sums.streams += used == 0 || edge.slice_id != 0 ? 1 : 0;
+    }
+    last_use[number] = number + 1;
+  }
+}
+
+std::vector<std::size_t> segmenter::ends(std::size_t begin, std::size_t end, bool still_recording) {
+  ends_.clear();
+  divide({begin, end, still_recording}, /*may_search=*/true);
+  return ends_;
+}
+
+call_sequence segmenter::calls_in(const stretch& part) const {
+  return std::span(calls_).subspan(part.begin, part.size());
+}
+
+segmenter::totals segmenter::totals_in(const stretch& part) const {
+  const totals& before = totals_[part.begin];
+  const totals& after = totals_[part.end];
+  return {after.weight - before.weight, after.instructions - before.instructions,
+          after.streams - before.streams, after.unfused - before.unfused};
+}
+
+bool segmenter::is_too_heavy(const stretch& part) const {
+  return totals_in(part).weight > max_segment_weight;
+}
+
+/// Whether it reads a computed value that the program has since replaced.
+bool segmenter::continues_earlier_work(const stretch& part) const {
+  const auto is_replaced = [&](std::uint32_t input) {
+    return input < part.begin && !work_[input].has_handle && work_[input].node->call.serial != 0;
+  };
+  return std::ranges::any_of(
+      std::span(work_.items).subspan(part.begin, part.size()),
+      [&](const backlog_item& item) { return std::ranges::any_of(item.inputs, is_replaced); });
+}
+
+/// Whether several such turns take no more steps and no more memory than one.
+bool segmenter::does_fuse_with_turn_before(const stretch& turn) const {
+  constexpr std::int64_t least_shrinking = 16;
+  std::vector<bool> depends(turn.size());
+  for (std::size_t number = turn.begin; number < turn.end; ++number) {
+    const backlog_item& item = work_[number];
+    const graph::node& made = *item.node;
+    const bool is_update = made.get<graph::update>() != nullptr;
+    for (std::size_t place = is_update ? 1 : 0; place < made.inputs.size(); ++place) {
+      const graph::view& edge = made.inputs[place];
+      if (edge.source->inputs.empty()) continue;
+      const std::uint32_t input = work_.item_of(edge);
+      if (input < turn.begin ? input + turn.size() < turn.begin : !depends[input - turn.begin]) {
+        continue;
+      }
+      depends[number - turn.begin] = true;
+      const bool is_read_once = work_[input].reads == 1 && !edge.map.is_broadcast();
+      if (!made.can_fuse() || !made.streams(place) || !(edge.is_identity() || is_read_once)) {
+        return false;
+      }
+    }
+    if (made.can_fuse() || is_update || made.get<graph::status>() != nullptr) continue;
+    if (made.get<graph::reduction>() == nullptr) return false;
+    const bool is_small =
+        made.lengths().elements() <= made.inputs.front().lengths().elements() / least_shrinking;
+    if (!is_small && !item.has_handle && !item.is_seed) return false;
+  }
+  return true;
+}
+
+std::size_t segmenter::turns_per_kernel(const stretch& turn) const {
+  if (!does_fuse_with_turn_before(turn)) return 1;
+  const totals each = totals_in(turn);
+  const auto fitting = [](std::int64_t most, std::int64_t one) {
+    return most / std::max<std::int64_t>(one, 1);
+  };
+  return std::max<std::int64_t>(
+      1, std::min({fitting(max_segment_weight, each.weight),
+                   fitting(max_unrolled_instructions, each.instructions),
+                   fitting(max_unrolled_streams, each.streams), max_unrolled_turns}));
+}
+
+bool segmenter::may_unroll(const stretch& turn, std::size_t count) {
+  return history_.allows_unrolling(
+      graph::mixed(structure_of(calls_in(turn)), work_[turn.begin].bytes), count);
+}
+
+void segmenter::divide(const stretch& part, bool may_search) {
+  if (part.size() < min_divided_calls && !is_too_heavy(part)) return;
+  if (divide_periodic(part) || (may_search && divide_branching(part))) return;
+  if (!part.is_open || part.size() >= max_undivided_calls) divide_by_weight(part);
+}
+
+bool segmenter::divide_periodic(const stretch& part) {
+  const std::optional<periodic_run> run = find_period(calls_in(part));
+  if (!run) return false;
+  // A short loop that fuses is just an expression, and joins what comes before and after it.
+  const std::size_t begin = part.begin + run->begin + run->period;
+  const stretch second{begin, begin + run->period};
+  const bool is_expression =
+      !is_too_heavy(part) && does_fuse_with_turn_before(second) &&
+      totals_in(second).instructions * std::int64_t(run->turns) <= 2 * max_unrolled_instructions &&
+      (part.is_open || may_unroll(second, run->turns));
+  if (!is_expression) divide_at(part, turn_ends(calls_in(part), *run));
+  return true;
+}
+
+bool segmenter::divide_branching(const stretch& part) {
+  const call_sequence calls = calls_in(part);
+  const bool is_large = is_too_heavy(part) || totals_in(part).unfused >= many_steps;
+  if (!is_large) {
+    if (part.is_open || !(continues_earlier_work(part) || has_few_kinds(calls))) return false;
+    if (!history_.is_one_of_many(calls, work_[part.begin].node->call.serial)) return false;
+  }
+  std::vector<std::size_t> turn_ends = history_.known_turns(calls);
+  if (turn_ends.empty() && (!part.is_open || part.size() >= max_undivided_calls)) {
+    turn_ends = is_large ? history_.learn_turns(calls) : history_.learn_turns_from_latest(calls);
+  }
+  if (turn_ends.empty()) return false;
+  turn_ends.pop_back();
+  divide_at(part, turn_ends);
+  return true;
+}
+
+/// Equal turns in a row share kernels, unless branches are so common that such rows are chance.
+void segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn_ends) {
+  constexpr std::size_t least_mean_row = 8;
+  // The locals of the latest turn may still be alive, and would pass for its results.
+  if (part.is_open && !turn_ends.empty()) turn_ends = turn_ends.first(turn_ends.size() - 1);
+  std::vector<periodic_run> runs;
+  std::size_t begin = part.begin;
+  for (const std::size_t offset : turn_ends) {
+    const call_sequence turn = calls_in({begin, part.begin + offset});
+    const auto continues = [&](const periodic_run& run) {
+      const call_sequence last = calls_in({begin - run.period, begin});
+      return run.turns == 1 ? structure_of(last) == structure_of(turn) : are_wired_alike(last, turn);
+    };
+    if (runs.empty() || !continues(runs.back())) runs.push_back({begin, turn.size(), 0});
+    ++runs.back().turns;
+    begin += turn.size();
+  }
+  const bool are_branches_rare = runs.size() <= 2 + turn_ends.size() / least_mean_row;
+  for (const periodic_run& run : runs) {
+    if (are_branches_rare && run.turns > 1) {
+      divide_run(run, part.is_open && &run == &runs.back());
+      continue;
+    }
+    for (std::size_t first = run.begin; first < run.end(); first += run.period) {
+      add_segment(first, first + run.period);
+    }
+  }
+  if (!part.is_open || part.end - begin >= max_undivided_calls) {
+    divide({begin, part.end, part.is_open}, /*may_search=*/false);
+  }
+}
+
+/// Turns that are left over share one kernel too, unless their number keeps changing. Then they go
+/// by powers of four.
+void segmenter::divide_run(const periodic_run& run, bool is_open) {
+  const stretch second{run.begin + run.period, run.begin + 2 * run.period};
+  const std::size_t together = turns_per_kernel(second);
+  std::size_t begin = run.begin;
+  std::size_t left = run.turns;
+  const auto take = [&](std::size_t turns) {
+    left -= turns;
+    begin += turns * run.period;
+    if (turns == 1) return add_segment(begin - run.period, begin);
+    ends_.push_back(begin);
+  };
+  while (left >= together) take(together);
+  if (is_open || left == 0) return;
+  if (may_unroll(second, left)) return take(left);
+  while (left > 0) take(std::size_t{1} << (std::bit_width(left) - 1) / 2 * 2);
+}
+
+/// Each cut depends only on the calls near it. So a loop whose turns are too long to be found
+/// still comes back to the same cuts.
+void segmenter::divide_by_weight(const stretch& part) {
+  if (!is_too_heavy(part)) return;
+  const std::vector<double> stored = cut_bytes(calls_in(part));
+  const auto rank_of = [&](std::size_t end) {
+    const std::size_t context = std::min<std::size_t>(end - part.begin, 8);
+    return std::pair(stored[end - 1 - part.begin], structure_of(calls_in({end - context, end})));
+  };
+  for (std::size_t begin = part.begin; begin + 1 < part.end && is_too_heavy({begin, part.end});) {
+    std::size_t best = begin + 1;
+    for (std::size_t end = best + 1; end < part.end && !is_too_heavy({begin, end}); ++end) {
+      const bool is_short = 2 * totals_in({begin, best}).weight < max_segment_weight;
+      if (is_short || rank_of(end) < rank_of(best)) best = end;
+    }
+    ends_.push_back(begin = best);
+  }
+}
+
+/// One turn, or what comes before a loop. Either may hold a loop of its own.
+void segmenter::add_segment(std::size_t begin, std::size_t end) {
+  if (begin == end) return;
+  divide({begin, end}, /*may_search=*/false);
+  if (ends_.empty() || ends_.back() != end) ends_.push_back(end);
+}
+
+}  // namespace fusile::plan

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "plan/backlog.hpp"
+#include "plan/loop_history.hpp"
+
+// This pass divides a backlog into the segments that are planned and run one after another. A loop
+// is divided between its turns, so that all segments get the same few kernels, and each frees what
+// the one before it left:
+//
+//     x = x * a + b, 100 times               turns that fuse go 64 and 36 to a segment
+//     x = x / vector_norm(x), 100 times      each turn is a segment
+//
+// Other work is divided only if it is too much for one plan, and then where the least is stored.
+namespace fusile::plan {
+
+/// What one plan may weigh. An operation or a scalar weighs about 1 and a stored array 8, so that a
+/// kernel stays quick to compile.
+inline constexpr int max_segment_weight = 320;
+
+/// What a node adds to that, its inputs aside.
+int weight_of(const graph::node& weighed);
+
+class segmenter {
+ public:
+  segmenter(const backlog& work, loop_history& history);
+
+  /// Where segments end among the items from `begin` up to `end`, which is itself an end only if a
+  /// turn ends there. If the program is `still_recording` after those, the latest turn is left out.
+  std::vector<std::size_t> ends(std::size_t begin, std::size_t end, bool still_recording);
+
+ private:
+  struct stretch {
+    std::size_t begin;
+    std::size_t end;
+    /// Whether the program may go on with it.
+    bool is_open = false;
+
+    std::size_t size() const { return end - begin; }
+  };
+
+  /// Sums over the items before one.
+  struct totals {
+    std::int64_t weight = 0;
+    std::int64_t instructions = 0;
+    /// The arrays and slices that are loaded or kept beside the running values.
+    std::int64_t streams = 0;
+    std::int64_t unfused = 0;
+  };
+
+  call_sequence calls_in(const stretch& part) const;
+  totals totals_in(const stretch& part) const;
+  bool is_too_heavy(const stretch& part) const;
+  bool continues_earlier_work(const stretch& part) const;
+  std::size_t turns_per_kernel(const stretch& turn) const;
+  bool does_fuse_with_turn_before(const stretch& turn) const;
+  bool may_unroll(const stretch& turn, std::size_t count);
+
+  void divide(const stretch& part, bool may_search);
+  bool divide_periodic(const stretch& part);
+  bool divide_branching(const stretch& part);
+  void divide_at(const stretch& part, std::span<const std::size_t> turn_ends);
+  void divide_run(const periodic_run& run, bool is_open);
+  void divide_by_weight(const stretch& part);
+  void add_segment(std::size_t begin, std::size_t end);
+
+  const backlog& work_;
+  loop_history& history_;
+  /// By item.
+  std::vector<call_summary> calls_;
+  std::vector<totals> totals_;
+  std::vector<std::size_t> ends_;
+};
+
+}  // namespace fusile::plan
