@@ -33,6 +33,7 @@ runtime::discovery discover() {
       .api = fmt::format("LLVM {}", llvm::api::get().version()),
       .memory = base::own_cgroup_caps().capacity(),
       .multiprocessors = assumed_cores,
+      .unrolled_instructions = runtime::unrolled_on_cpu,
       .open = [] { return std::make_unique<engine>(); },
   };
   return {.devices = {host}};

@@ -1,5 +1,6 @@
 #include "cpu/job.hpp"
 
+#include "cpu/kernels.hpp"
 #include "cpu/philox.hpp"
 
 namespace fusile::cpu {
@@ -29,6 +30,7 @@ module_ref job::request(const std::function<std::string()>& write_source,
                         std::span<const pattern> patterns) const {
   std::vector<std::uint64_t> words;
   plan::append_structure(planned, words);
+  words.push_back(interleaved_turns(planned));
   for (const pattern& known : patterns) {
     words.insert(words.end(),
                  {static_cast<std::uint64_t>(known.lanes), known.in_memory, known.is_fixed});

@@ -1,6 +1,10 @@
 #include "cpu/kernels.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "cpu/tile_writer.hpp"
+#include "cpu/tiling.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -14,6 +18,27 @@ bool is_cheap(const plan::step& planned) {
   const int element_cost = planned.element.cost() + static_cast<int>(planned.sources.size());
   return element_cost <= most_element_cost &&
          planned.first_fold()->combine.cost() <= most_combine_cost;
+}
+
+/// A maths function is a short chain of its own, beside which the processor finds other work.
+constexpr int latency_of_function = 16;
+
+/// The latency of the longest sequence of operations in which each needs the one before, and that
+/// of all operations.
+std::pair<int, int> latencies(const graph::function& code) {
+  std::vector<int> chains(code.body.size());
+  int longest = 0;
+  int total = 0;
+  for (std::size_t position = 0; position < code.body.size(); ++position) {
+    const graph::instruction& line = code.body[position];
+    for (const std::uint32_t operand : line.used_operands()) {
+      chains[position] = std::max(chains[position], chains[operand]);
+    }
+    const int own = std::min<int>(graph::traits(line.code).cost, latency_of_function);
+    longest = std::max(longest, chains[position] += own);
+    total += own;
+  }
+  return {longest, total};
 }
 
 class fold_writer {
@@ -171,15 +196,47 @@ std::int64_t turns_per_batch(const plan::step& planned) {
   return planned.first_fold()->is_ordered || is_cheap(planned) ? batch_turns : 1;
 }
 
+std::int64_t interleaved_turns(const plan::step& planned) {
+  // A processor overlaps successive turns by itself only if each is shorter than this.
+  constexpr int long_chain = 32;
+  // Each copy is compiled, so together they may cost no more than this.
+  constexpr int most_cost = 1024;
+  const graph::function& element = planned.element;
+  if (planned.get<plan::map>() == nullptr || element.uses(graph::op_flags::has_effect) ||
+      element.uses(graph::op_flags::control_flow) ||
+      std::ranges::count(planned.sources, plan::source::kind::philox, &plan::source::from) > 0) {
+    return 1;
+  }
+  const auto [longest, total] = latencies(element);
+  if (longest < long_chain || 2 * longest < total) return 1;
+  const std::int64_t most = element.cost() > total ? 4 : 8;
+  const std::int64_t fitting =
+      std::min<std::int64_t>(most_cost / element.cost(), tiling(planned).vectors_along() / 2);
+  return std::int64_t(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(fitting, 1, most)));
+}
+
 void define_map(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns) {
   const vector_function element(planned.element);
+  const std::int64_t together = interleaved_turns(planned);
   ir.define(map_name, {"ptr"}, [&](const ir_values& in) {
     tile_writer tile(ir, planned, patterns, in[0]);
     tile.for_each_row([&] {
       tile.load_fixed_sources();
-      ir.count(integer(0), tile.turns(), 1, [&](const ir_value& turn) {
-        tile.prefetch_next_tile(turn);
-        tile.store_targets(turn, element.apply(ir, tile.around(), tile.load_sources(turn)));
+      const ir_value last = ir.binary("sub", tile.turns(), integer(1));
+      ir.count(integer(0), tile.turns(), together, [&](const ir_value& first) {
+        // Past its end a row repeats its last turn, which spares a second copy of the function. All
+        // loads come before the stores, so that is right even in place.
+        ir_values turns{first};
+        while (std::ssize(turns) < together) {
+          const ir_value next = ir.binary("add", turns.back(), integer(1));
+          turns.push_back(ir.call_intrinsic("i64", "smin.i64", {next, last}));
+        }
+        std::vector<ir_values> inputs;
+        for (const ir_value& turn : turns) {
+          tile.prefetch_next_tile(turn);
+          inputs.push_back(tile.load_sources(turn));
+        }
+        tile.store_targets(turns, element.apply_interleaved(ir, tile.around(), inputs));
       });
     });
   });

@@ -25,6 +25,9 @@ inline constexpr std::string_view finish_name = "finish";
 /// How many turns `accumulate` combines among themselves before they join the running state.
 std::int64_t turns_per_batch(const plan::step& planned);
 
+/// How many turns `map` computes side by side.
+std::int64_t interleaved_turns(const plan::step& planned);
+
 /// `patterns` has one entry for each source, then for each target.
 void define_map(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns);
 void define_fold(ir_writer& ir, const plan::step& planned, std::span<const pattern> patterns);

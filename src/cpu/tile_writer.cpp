@@ -72,10 +72,17 @@ void tile_writer::prefetch_next_tile(const ir_value& turn) {
 }
 
 void tile_writer::store_targets(const ir_value& turn, const ir_values& results) {
+  store_targets(ir_values{turn}, {&results, 1});
+}
+
+void tile_writer::store_targets(const ir_values& turns, std::span<const ir_values> results) {
   with_mask([&](const ir_value& mask) {
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      const cursor& walked = cursors_[planned_.sources.size() + i];
-      store_vector(ir_, place_of(walked, planned_.targets[i].buffer.type, turn), results[i], mask);
+    for (std::size_t turn = 0; turn < turns.size(); ++turn) {
+      for (std::size_t i = 0; i < results[turn].size(); ++i) {
+        const cursor& walked = cursors_[planned_.sources.size() + i];
+        store_vector(ir_, place_of(walked, planned_.targets[i].buffer.type, turns[turn]),
+                     results[turn][i], mask);
+      }
     }
     return ir_values();
   });

@@ -44,6 +44,9 @@ class tile_writer {
 
   void store_targets(const ir_value& turn, const ir_values& results);
 
+  /// For several turns in one block. Apart, LLVM would move each one's arithmetic to its stores.
+  void store_targets(const ir_values& turns, std::span<const ir_values> results);
+
   /// The lanes in use, at each of `places`.
   ir_values load(const std::vector<place>& places);
 

@@ -54,8 +54,9 @@ class application {
         mask_(around.mask),
         values_(lowered.body.size()) {}
 
-  ir_values write(const ir_values& arguments) {
-    for (std::size_t position = 0; position < lowered_.body.size(); ++position) {
+  /// Writes the instructions from `begin` up to `end`.
+  void write(const ir_values& arguments, std::size_t begin, std::size_t end) {
+    for (std::size_t position = begin; position < end; ++position) {
       const instruction& line = lowered_.body[position];
       switch (line.code) {
         case op::argument: values_[position] = arguments[line.immediate]; break;
@@ -72,6 +73,9 @@ class application {
         default: values_[position] = compute(line);
       }
     }
+  }
+
+  ir_values results() const {
     ir_values results;
     for (const std::uint32_t result : lowered_.results) results.push_back(values_[result]);
     return results;
@@ -261,7 +265,22 @@ vector_function::vector_function(const graph::function& original)
 
 ir_values vector_function::apply(ir_writer& ir, const environment& around,
                                  const ir_values& arguments) const {
-  return application(ir, around, lowered_, varies_).write(arguments);
+  return apply_interleaved(ir, around, {&arguments, 1}).front();
+}
+
+std::vector<ir_values> vector_function::apply_interleaved(
+    ir_writer& ir, const environment& around, std::span<const ir_values> arguments) const {
+  std::vector<application> copies(arguments.size(), application(ir, around, lowered_, varies_));
+  for (std::uint32_t begin = 0, end = 0; begin < lowered_.body.size(); begin = end) {
+    const op code = lowered_.body[begin].code;
+    const bool opens_region = code == op::variable || code == op::loop_begin || code == op::if_begin;
+    end = opens_region ? graph::region_at(lowered_, begin).after : begin + 1;
+    for (std::size_t i = 0; i < copies.size(); ++i) copies[i].write(arguments[i], begin, end);
+  }
+  std::vector<ir_values> results;
+  results.reserve(copies.size());
+  for (const application& copy : copies) results.push_back(copy.results());
+  return results;
 }
 
 }  // namespace fusile::cpu

@@ -24,6 +24,11 @@ class vector_function {
   /// Writes its instructions in line, and returns its results.
   ir_values apply(ir_writer& ir, const environment& around, const ir_values& arguments) const;
 
+  /// The same for several sets of arguments, with their instructions taking turns, so that the
+  /// processor can work on one while another waits for a result.
+  std::vector<ir_values> apply_interleaved(ir_writer& ir, const environment& around,
+                                           std::span<const ir_values> arguments) const;
+
  private:
   graph::function lowered_;
 

@@ -47,7 +47,7 @@ class cutter {
   }
 
   std::vector<cut> run() {
-    segmenter segments(work_, history_);
+    segmenter segments(work_, history_, asked_.unrolled_instructions);
     const std::size_t end = asked_.reason == occasion::release ? item_after(asked_.last_call)
                                                                : work_.size();
     for (const std::size_t pause : pauses_before(end)) {
@@ -64,6 +64,7 @@ class cutter {
     if (asked_.reason == occasion::release) {
       cut_at(end, kind::pause);
       if (!frees_memory()) return {};
+      note_successors_of_seed();
     }
     if (asked_.is_dry_run) carried_.clear();
     for (const std::uint32_t number : carried_) work_[number].node->is_carried = true;
@@ -196,7 +197,7 @@ class cutter {
       if (!is_wanted && !is_carried) continue;
       next.push_back(item.node);
       mark_stored(number);
-      if (!is_carried) continue;
+      if (!is_carried && !(item.node->is_carried && is_in_loop_)) continue;
       history_.note_carried(call_in_context(item));
       expressions_[number].reads_carried = true;
       carried_.push_back(number);
@@ -237,6 +238,14 @@ class cutter {
     for (const std::size_t number : needed) {
       next.push_back(work_[number].node);
       mark_stored(number);
+    }
+  }
+
+  /// Values made as the orphan was will have such readers too, so their evaluations should look.
+  void note_successors_of_seed() {
+    const graph::call_record& orphan = std::ranges::find(work_.items, true, &backlog_item::is_seed)->node->call;
+    for (std::uint32_t number = 0; number < work_.size(); ++number) {
+      if (orphan.serial != 0 && work_[number].node->call.hash == orphan.hash) carried_.push_back(number);
     }
   }
 

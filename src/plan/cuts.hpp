@@ -28,6 +28,8 @@ enum class occasion : std::uint8_t {
 
 struct cut_request {
   occasion reason;
+  /// How many instructions a kernel needs for an element, to hide the time that its memory takes.
+  int unrolled_instructions;
   /// The most bytes to take for a value that could stay pending.
   std::uint64_t spare_bytes;
   /// For `release`, the serial number of the last call to run.

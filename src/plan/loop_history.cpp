@@ -37,31 +37,6 @@ bool loop_history::allows_unrolling(std::uint64_t turn, std::size_t count) {
   return true;
 }
 
-bool loop_history::is_one_of_many(call_sequence calls, std::uint64_t serial) {
-  const std::uint64_t structure = structure_of(calls);
-  const auto is_same = [&](const sequence& other) { return other.structure == structure; };
-  if (std::ranges::any_of(sequences_, [&](const sequence& other) {
-        return is_same(other) && other.was_run_whole;
-      })) {
-    return false;
-  }
-  // Sequences that did repeat are not listed, but leave a gap between the serial numbers.
-  std::ptrdiff_t in_a_row = 0;
-  std::uint64_t later = serial;
-  for (const sequence& other : sequences_) {
-    if (later - other.serial >= 2 * other.calls.size()) break;
-    later = other.serial;
-    ++in_a_row;
-  }
-  const bool has_turns = !branching_.empty() && !known_turns(calls).empty() &&
-                         !sequences_.empty() && !sequences_.front().was_run_whole;
-  const bool is_one = (in_a_row >= max_hopeful_kernels || has_turns) &&
-                      std::ranges::count_if(sequences_, is_same) < frequent;
-  remember(sequences_, max_sequences, {structure, serial, {calls.begin(), calls.end()}, !is_one});
-  sequences_.front().calls.back().is_last = true;
-  return is_one;
-}
-
 std::vector<std::size_t> loop_history::known_turns(call_sequence calls) {
   for (branching_loop& loop : branching_) {
     std::vector<std::size_t> ends = turn_ends(calls, loop.anchors);
@@ -87,15 +62,39 @@ std::vector<std::size_t> loop_history::learn_turns(call_sequence calls) {
   return learn(calls) ? turn_ends(calls, branching_.front().anchors) : std::vector<std::size_t>();
 }
 
-std::vector<std::size_t> loop_history::learn_turns_from_latest(call_sequence calls) {
-  std::vector<call_summary> sample;
-  for (std::size_t number = std::min<std::size_t>(sequences_.size(), max_hopeful_kernels + 1);
-       number-- > 0;) {
-    sample.insert(sample.end(), sequences_[number].calls.begin(), sequences_[number].calls.end());
+std::vector<std::size_t> loop_history::turns_if_unsettled(call_sequence calls,
+                                                          std::uint64_t serial) {
+  const std::uint64_t structure = structure_of(calls);
+  const auto is_same = [&](const sequence& other) { return other.structure == structure; };
+  const auto has_kernels = [&](const sequence& other) { return is_same(other) && other.was_run_whole; };
+  if (std::ranges::any_of(sequences_, has_kernels)) return {};
+
+  const bool follows_divided = !sequences_.empty() && !sequences_.front().was_run_whole;
+  remember(sequences_, max_sequences, {structure, serial, {calls.begin(), calls.end()}, true});
+  sequences_.front().calls.back().is_last = true;
+  if (std::ranges::count_if(sequences_, is_same) > frequent) return {};
+
+  const std::vector<call_summary> sample = latest_in_a_row();
+  const bool is_row_long = std::ranges::count(sample, true, &call_summary::is_last) > max_hopeful_kernels;
+  if (!is_row_long && !follows_divided) return {};
+  std::vector<std::size_t> ends = known_turns(calls);
+  if (ends.empty() && is_row_long && learn(sample)) ends = turn_ends(calls, branching_.front().anchors);
+  sequences_.front().was_run_whole = ends.empty();
+  return ends;
+}
+
+/// The calls of the latest sequences, as far back as nothing much lay between them. Sequences that
+/// did repeat are not listed, but leave a gap in the serial numbers.
+std::vector<call_summary> loop_history::latest_in_a_row() const {
+  std::vector<call_summary> calls;
+  std::uint64_t later = sequences_.front().serial;
+  std::ptrdiff_t count = 0;
+  for (const sequence& next : sequences_) {
+    if (later - next.serial >= 2 * next.calls.size() || count++ > 2 * max_hopeful_kernels) break;
+    calls.insert(calls.begin(), next.calls.begin(), next.calls.end());
+    later = next.serial;
   }
-  if (learn(sample)) return turn_ends(calls, branching_.front().anchors);
-  sequences_.front().was_run_whole = true;
-  return {};
+  return calls;
 }
 
 bool loop_history::learn(call_sequence sample) {

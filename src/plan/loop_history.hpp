@@ -19,17 +19,15 @@ class loop_history {
   /// have been allowed, as for an inner loop whose length varies.
   bool allows_unrolling(std::uint64_t turn, std::size_t count);
 
-  /// Whether these calls, the first of which has this serial number, are one more in a row of
-  /// sequences that never repeat, as when the host branches several times between two reads.
-  bool is_one_of_many(call_sequence calls, std::uint64_t serial);
-
   /// The ends of the turns in `calls`, by anchors that have served such turns before, or none.
   std::vector<std::size_t> known_turns(call_sequence calls);
 
-  /// Likewise, by new anchors. Those are sought in the calls, or in all the latest sequences that
-  /// `is_one_of_many` was asked about.
+  /// Likewise, by new anchors.
   std::vector<std::size_t> learn_turns(call_sequence calls);
-  std::vector<std::size_t> learn_turns_from_latest(call_sequence calls);
+
+  /// Likewise, but only if these calls are one more in a row of sequences that do not repeat, as
+  /// when the host branches several times between two reads. `serial` is that of the first call.
+  std::vector<std::size_t> turns_if_unsettled(call_sequence calls, std::uint64_t serial);
 
  private:
   struct branching_loop {
@@ -46,6 +44,7 @@ class loop_history {
   };
 
   bool learn(call_sequence sample);
+  std::vector<call_summary> latest_in_a_row() const;
 
   std::deque<std::uint64_t> carried_;
   std::deque<std::pair<std::uint64_t, std::size_t>> unrolled_;

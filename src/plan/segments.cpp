@@ -8,9 +8,10 @@ namespace {
 
 constexpr int buffer_weight = 8;
 
-/// Turns share a kernel up to these sums. By then a GPU spends its time on arithmetic and not on
-/// memory or launches, so more would only take longer to compile.
-constexpr std::int64_t max_unrolled_instructions = 512;
+/// A loop of no more instructions is left whole, like any other expression.
+constexpr std::int64_t max_expression_instructions = 512;
+
+/// More turns than these allow would spare a kernel no memory traffic or launches to speak of.
 constexpr std::int64_t max_unrolled_streams = 32;
 constexpr std::int64_t max_unrolled_turns = 64;
 
@@ -43,8 +44,8 @@ int weight_of(const graph::node& weighed) {
   return std::min(1 + weighed.own_cost() / 16, max_segment_weight / 4);
 }
 
-segmenter::segmenter(const backlog& work, loop_history& history)
-    : work_(work), history_(history), calls_(work.size()), totals_(work.size() + 1) {
+segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions)
+    : work_(work), history_(history), unrolled_instructions_(getenv("U") ? atoi(getenv("U")) : unrolled_instructions), calls_(work.size()), totals_(work.size() + 1) {
   std::vector<std::uint32_t> last_use(work.size());
   for (std::size_t number = work.first_pending; number < work.size(); ++number) {
     const backlog_item& item = work[number];
@@ -145,7 +146,7 @@ std::size_t segmenter::turns_per_kernel(const stretch& turn) const {
   };
   return std::max<std::int64_t>(
       1, std::min({fitting(max_segment_weight, each.weight),
-                   fitting(max_unrolled_instructions, each.instructions),
+                   fitting(unrolled_instructions_, each.instructions),
                    fitting(max_unrolled_streams, each.streams), max_unrolled_turns}));
 }
 
@@ -156,7 +157,9 @@ bool segmenter::may_unroll(const stretch& turn, std::size_t count) {
 
 void segmenter::divide(const stretch& part, bool may_search) {
   if (part.size() < min_divided_calls && !is_too_heavy(part)) return;
-  if (divide_periodic(part) || (may_search && divide_branching(part))) return;
+  const bool is_large = is_too_heavy(part) || totals_in(part).unfused >= many_steps;
+  if (may_search && !is_large && divide_unsettled(part)) return;
+  if (divide_periodic(part) || (may_search && is_large && divide_branching(part))) return;
   if (!part.is_open || part.size() >= max_undivided_calls) divide_by_weight(part);
 }
 
@@ -168,26 +171,30 @@ bool segmenter::divide_periodic(const stretch& part) {
   const stretch second{begin, begin + run->period};
   const bool is_expression =
       !is_too_heavy(part) && does_fuse_with_turn_before(second) &&
-      totals_in(second).instructions * std::int64_t(run->turns) <= 2 * max_unrolled_instructions &&
+      totals_in(second).instructions * std::int64_t(run->turns) <= max_expression_instructions &&
       (part.is_open || may_unroll(second, run->turns));
   if (!is_expression) divide_at(part, turn_ends(calls_in(part), *run));
   return true;
 }
 
 bool segmenter::divide_branching(const stretch& part) {
-  const call_sequence calls = calls_in(part);
-  const bool is_large = is_too_heavy(part) || totals_in(part).unfused >= many_steps;
-  if (!is_large) {
-    if (part.is_open || !(continues_earlier_work(part) || has_few_kinds(calls))) return false;
-    if (!history_.is_one_of_many(calls, work_[part.begin].node->call.serial)) return false;
-  }
-  std::vector<std::size_t> turn_ends = history_.known_turns(calls);
+  std::vector<std::size_t> turn_ends = history_.known_turns(calls_in(part));
   if (turn_ends.empty() && (!part.is_open || part.size() >= max_undivided_calls)) {
-    turn_ends = is_large ? history_.learn_turns(calls) : history_.learn_turns_from_latest(calls);
+    turn_ends = history_.learn_turns(calls_in(part));
   }
   if (turn_ends.empty()) return false;
-  turn_ends.pop_back();
-  divide_at(part, turn_ends);
+  divide_at(part, std::span(turn_ends).first(turn_ends.size() - 1));
+  return true;
+}
+
+/// For work that would fit one plan, but needs a new one each time.
+bool segmenter::divide_unsettled(const stretch& part) {
+  const call_sequence calls = calls_in(part);
+  if (part.is_open || !(continues_earlier_work(part) || has_few_kinds(calls))) return false;
+  const std::vector<std::size_t> turn_ends =
+      history_.turns_if_unsettled(calls, work_[part.begin].node->call.serial);
+  if (turn_ends.empty()) return false;
+  divide_at(part, std::span(turn_ends).first(turn_ends.size() - 1));
   return true;
 }
 

@@ -22,7 +22,8 @@ int weight_of(const graph::node& weighed);
 
 class segmenter {
  public:
-  segmenter(const backlog& work, loop_history& history);
+  /// Turns share a kernel until it has about `unrolled_instructions`.
+  segmenter(const backlog& work, loop_history& history, int unrolled_instructions);
 
   /// Where segments end among the items from `begin` up to `end`, which is itself an end only if a
   /// turn ends there. If the program is `still_recording` after those, the latest turn is left out.
@@ -58,6 +59,7 @@ class segmenter {
   void divide(const stretch& part, bool may_search);
   bool divide_periodic(const stretch& part);
   bool divide_branching(const stretch& part);
+  bool divide_unsettled(const stretch& part);
   void divide_at(const stretch& part, std::span<const std::size_t> turn_ends);
   void divide_run(const periodic_run& run, bool is_open);
   void divide_by_weight(const stretch& part);
@@ -65,6 +67,7 @@ class segmenter {
 
   const backlog& work_;
   loop_history& history_;
+  int unrolled_instructions_;
   /// By item.
   std::vector<call_summary> calls_;
   std::vector<totals> totals_;

@@ -133,6 +133,11 @@ class engine {
   virtual std::uint64_t await_mail(std::size_t /*number*/) { return 0; }
 };
 
+/// The instructions for each element past which a kernel gains nothing by fusing more turns of a
+/// loop: its time then goes to arithmetic, and no longer to memory or launches.
+inline constexpr int unrolled_on_gpu = 512;
+inline constexpr int unrolled_on_cpu = 128;
+
 /// A device that a back end found. Finding is cheap; `open` is called on first use.
 struct found_device {
   std::string id;
@@ -142,6 +147,7 @@ struct found_device {
   /// How many parts of the device work side by side. Work is cut to suit it, so it decides the last
   /// bits of float sums, and must be the same in every process.
   int multiprocessors = 1;
+  int unrolled_instructions = unrolled_on_gpu;
   bool has_f64 = true;
   bool flushes_subnormals = false;
   std::function<std::unique_ptr<engine>()> open;

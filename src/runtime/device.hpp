@@ -107,6 +107,7 @@ class device {
   void release(const orphan_list::nodes& orphans, std::uint64_t last_call);
   void with_room(const std::function<void()>& work);
   std::vector<plan::schedule> plan_without_running(node_list roots);
+  plan::cut_request request_for(plan::occasion reason) const;
   std::uint64_t spare_bytes() const;
   bool run(node_list roots, role purpose);
   void note_request();

@@ -78,9 +78,11 @@ void device::run_finished_turns(const graph::node_ptr& latest) {
 }
 
 void device::run_cuts(node_list seeds, plan::occasion reason) {
-  if (succeeds([&] { try_cuts(seeds, {reason, spare_bytes()}, /*adds_readers=*/true); })) return;
+  plan::cut_request asked = request_for(reason);
+  if (succeeds([&] { try_cuts(seeds, asked, /*adds_readers=*/true); })) return;
   // The fault may lie in work that nobody has asked for. If not, it comes again.
-  try_cuts(seeds, {reason, /*spare_bytes=*/0}, /*adds_readers=*/false);
+  asked.spare_bytes = 0;
+  try_cuts(seeds, asked, /*adds_readers=*/false);
 }
 
 void device::try_cuts(node_list seeds, const plan::cut_request& asked, bool adds_readers) {
@@ -114,7 +116,9 @@ void device::release(const orphan_list::nodes& orphans, std::uint64_t last_call)
     std::vector<plan::cut> cuts;
     if (const graph::node_ptr seed = orphan.lock(); seed && seed->is_stored()) {
       const plan::backlog work({&seed, 1}, std::bind_front(&reader_index::find, &readers_));
-      cuts = plan::plan_cuts(work, {plan::occasion::release, spare_bytes(), last_call}, loops_);
+      plan::cut_request asked = request_for(plan::occasion::release);
+      asked.last_call = last_call;
+      cuts = plan::plan_cuts(work, asked, loops_);
     }
     // An error is for whoever reads that work, who will get it again.
     succeeds([&] {
@@ -138,10 +142,9 @@ void device::with_room(const std::function<void()>& work) {
 
 std::vector<plan::schedule> device::plan_without_running(node_list roots) {
   plan::loop_history history = loops_;
-  std::vector<plan::cut> cuts = plan::plan_cuts(
-      plan::backlog(roots, nullptr),
-      {.reason = plan::occasion::evaluation, .spare_bytes = spare_bytes(), .is_dry_run = true},
-      history);
+  plan::cut_request asked = request_for(plan::occasion::evaluation);
+  asked.is_dry_run = true;
+  std::vector<plan::cut> cuts = plan::plan_cuts(plan::backlog(roots, nullptr), asked, history);
   if (cuts.size() == 1) cuts.back().clear();
   cuts.back().insert(cuts.back().end(), roots.begin(), roots.end());
 
@@ -156,6 +159,10 @@ std::vector<plan::schedule> device::plan_without_running(node_list roots) {
     }
   }
   return schedules;
+}
+
+plan::cut_request device::request_for(plan::occasion reason) const {
+  return {reason, facts_.unrolled_instructions, spare_bytes()};
 }
 
 std::uint64_t device::spare_bytes() const {

@@ -38,6 +38,9 @@ inline std::ostream& operator<<(std::ostream& out, const loop_program& shown) {
 /// Time steps, solvers and training, whose cost for a turn does not grow.
 std::vector<loop_program> everyday_loops();
 
+/// Loops that each touch one row of `elements` on each turn, of an array with a row for each turn.
+std::vector<loop_program> row_loops();
+
 /// A loop whose body, its branches and its reads follow from the seed.
 loop_program random_loop(unsigned seed);
 
