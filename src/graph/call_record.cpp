@@ -1,6 +1,7 @@
 #include "graph/call_record.hpp"
 
 #include <atomic>
+#include <utility>
 
 #include "graph/node.hpp"
 
@@ -8,6 +9,18 @@ namespace fusile::graph {
 namespace {
 
 std::atomic<std::uint64_t> calls_made = 0;
+
+/// Temporaries die together, at the end of their expression. So a handle that has outlived the
+/// death of another was a variable.
+struct statement_tracker {
+  std::uint64_t latest_call = 0;
+  /// The last two calls after which any handle died.
+  std::uint64_t latest_release = 0;
+  std::uint64_t release_before = 0;
+  std::uint16_t statement = 0;
+  bool has_ended = false;
+};
+thread_local statement_tracker statements;
 
 std::uint64_t hash_of(const function& code) {
   std::uint64_t hash = code.body.size();
@@ -42,9 +55,22 @@ call_record record_call(const node& made) {
   std::uint64_t hash = mixed(made.kind.index(), hash_of_kind(made) << 8U);
   hash = mixed(hash, static_cast<std::uint64_t>(made.outputs.front().type));
   for (const view& input : made.inputs) hash = mixed(hash, hash_of(input));
-  return {.serial = calls_made.fetch_add(1, std::memory_order_relaxed) + 1,
+  statement_tracker& thread = statements;
+  thread.latest_call = calls_made.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (std::exchange(thread.has_ended, false)) ++thread.statement;
+  return {.serial = thread.latest_call,
           .hash = static_cast<std::uint32_t>(hash),
+          .statement = thread.statement,
           .is_write = made.writes_over_input()};
+}
+
+void record_release(const call_record& released) noexcept {
+  if (released.is_generator) return;
+  statement_tracker& thread = statements;
+  if (thread.latest_release != thread.latest_call) {
+    thread.release_before = std::exchange(thread.latest_release, thread.latest_call);
+  }
+  thread.has_ended = thread.has_ended || released.serial <= thread.release_before;
 }
 
 std::uint64_t latest_serial() { return calls_made.load(std::memory_order_relaxed); }

@@ -13,6 +13,9 @@ struct call_record {
   /// Equal for calls that differ only in their data, scalars, sizes and offsets, as those of one
   /// line in a loop do.
   std::uint32_t hash = 0;
+  /// Changes wherever the thread has overwritten a variable or left the scope of one, and so is
+  /// equal for the calls of one assignment.
+  std::uint16_t statement = 0;
   /// Whether the node has no inputs, and is computed from an element's position.
   bool is_generator = false;
   /// Whether it changes some elements of its first input.
@@ -21,6 +24,9 @@ struct call_record {
 
 /// Numbers a node that is being constructed.
 call_record record_call(const node& made);
+
+/// Notes that this thread has dropped the last handle of a node.
+void record_release(const call_record& released) noexcept;
 
 /// The serial number of the latest call so far.
 std::uint64_t latest_serial();

@@ -14,8 +14,9 @@ array_state::array_state(graph::view&& its_values, const device& home)
 
 array_state::~array_state() {
   const graph::node_ptr& source = values.source;
-  const bool is_last = source->handles.fetch_sub(1, std::memory_order_relaxed) == 1;
-  if (is_last && source->has_memory.load(std::memory_order_relaxed) && source.use_count() > 1) {
+  if (source->handles.fetch_sub(1, std::memory_order_relaxed) > 1) return;
+  graph::record_release(source->call);
+  if (source->has_memory.load(std::memory_order_relaxed) && source.use_count() > 1) {
     where.state().note_orphan(source);
   }
 }

@@ -1,7 +1,9 @@
 #include "plan/backlog.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <utility>
 
 namespace fusile::plan {
 namespace {
@@ -159,6 +161,42 @@ backlog::backlog(std::span<const node_ptr> seeds, const reader_finder& find_read
     rearrange(items, order);
   }
   while (first_pending < size() && items[first_pending].node->is_stored()) ++first_pending;
+}
+
+std::vector<std::vector<node_ptr>> independent_seeds(const backlog& work) {
+  constexpr std::uint32_t least_depth = 16;
+  // A disjoint-set forest, in which an item leads to the latest one of its set.
+  std::vector<std::uint32_t> parents(work.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root_of = [&](std::uint32_t number) {
+    while (parents[number] != number) number = parents[number] = parents[parents[number]];
+    return number;
+  };
+  std::vector<std::uint32_t> depths(work.size());
+  for (auto number = static_cast<std::uint32_t>(work.first_pending); number < work.size(); ++number) {
+    for (const std::uint32_t input : work[number].inputs) {
+      if (input < work.first_pending && work[input].has_handle) continue;
+      depths[number] = std::max(depths[number], depths[input] + 1);
+      parents[root_of(input)] = number;
+    }
+  }
+
+  std::map<std::uint32_t, std::vector<node_ptr>> chains;
+  for (std::uint32_t number = 0; number < work.size(); ++number) {
+    if (depths[number] >= least_depth) chains.try_emplace(root_of(number));
+  }
+  std::vector<node_ptr> others;
+  for (std::uint32_t number = 0; number < work.size(); ++number) {
+    if (!work[number].is_seed) continue;
+    const auto chain = chains.find(root_of(number));
+    (chain != chains.end() ? chain->second : others).push_back(work[number].node);
+  }
+  std::vector<std::vector<node_ptr>> groups;
+  for (auto& [root, seeds] : chains) {
+    if (!seeds.empty()) groups.push_back(std::move(seeds));
+  }
+  if (!others.empty()) groups.push_back(std::move(others));
+  return groups;
 }
 
 }  // namespace fusile::plan

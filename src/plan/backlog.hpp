@@ -53,4 +53,9 @@ struct backlog {
   std::size_t first_pending = 0;
 };
 
+/// The seeds of each long chain of work that shares no pending value with the rest, and at last all
+/// the others. The loops of one program may have been run up to different turns, so each has to be
+/// divided by itself.
+std::vector<std::vector<graph::node_ptr>> independent_seeds(const backlog& work);
+
 }  // namespace fusile::plan

@@ -47,7 +47,8 @@ class cutter {
   }
 
   std::vector<cut> run() {
-    segmenter segments(work_, history_, asked_.unrolled_instructions);
+    is_in_loop_ = spans_evaluations();
+    segmenter segments(work_, history_, asked_.unrolled_instructions, is_in_loop_);
     const std::size_t end = asked_.reason == occasion::release ? item_after(asked_.last_call)
                                                                : work_.size();
     for (const std::size_t pause : pauses_before(end)) {
@@ -98,8 +99,7 @@ class cutter {
     });
   }
 
-  std::vector<std::size_t> pauses_before(std::size_t end) {
-    is_in_loop_ = spans_evaluations();
+  std::vector<std::size_t> pauses_before(std::size_t end) const {
     if (!is_in_loop_) return {};
     std::vector<std::uint64_t> serials;
     for (const backlog_item& item : work_.items) {
@@ -202,6 +202,7 @@ class cutter {
       expressions_[number].reads_carried = true;
       carried_.push_back(number);
     }
+    if (getenv("DBG")) { fprintf(stderr,"%c%c[", "EGR"[int(asked_.reason)], "splN"[int(at)]); for (auto i=done_;i<end;++i) fprintf(stderr,"%c%s", 'a'+work_[i].node->call.hash%26, is_stored_[i]?"*":""); fprintf(stderr,"] %s", at==kind::present?"\n":""); } // DBG
     done_ = end;
     if (!next.empty() || at == kind::present) cuts_.push_back(std::move(next));
   }
@@ -290,11 +291,15 @@ bool is_small_part(std::int64_t part, std::int64_t whole) {
   return whole >= min_elements_written_in_place && part > 0 && part <= whole / 8;
 }
 
+bool is_too_heavy(const topological_order& order) {
+  std::int64_t weight = 0;
+  for (const entry& current : order.entries) weight += weight_of(*current.node);
+  return weight > max_segment_weight;
+}
+
 bool needs_cuts(const topological_order& order) {
-  int weight = 0;
   for (const entry& current : order.entries) {
     const graph::node& met = *current.node;
-    weight += weight_of(met);
     if (met.is_carried && (met.searches < max_searches_of_state || !met.has_handle())) return true;
     if (met.inputs.empty()) continue;
     if (is_small_write(met)) {
@@ -308,7 +313,7 @@ bool needs_cuts(const topological_order& order) {
     };
     if (met.times_computed == 0 && std::ranges::any_of(current.inputs, was_replaced)) return true;
   }
-  return weight > max_segment_weight;
+  return is_too_heavy(order);
 }
 
 bool may_hold_loop(const topological_order& order) {

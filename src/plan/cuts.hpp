@@ -47,6 +47,9 @@ std::vector<cut> plan_cuts(const backlog& work, const cut_request& asked, loop_h
 /// Whether a write of `part` elements is worth a launch that keeps it from copying the `whole`.
 bool is_small_part(std::int64_t part, std::int64_t whole);
 
+/// Whether it is more than one plan may hold.
+bool is_too_heavy(const topological_order& order);
+
 /// Whether an evaluation needs `plan_cuts` even if a schedule for all of it is known: it goes on
 /// with a loop, is too heavy, or has a write that could be kept from copying.
 bool needs_cuts(const topological_order& order);

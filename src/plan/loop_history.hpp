@@ -13,43 +13,26 @@ class loop_history {
  public:
   /// Notes a call whose result outlived its turn, so that the next turn's can be stored at once.
   void note_carried(std::uint64_t call);
-  bool was_carried(std::uint64_t call) const { return std::ranges::count(carried_, call) > 0; }
+  bool was_carried(std::uint64_t call) const { return std::ranges::find(carried_, call) != carried_.end(); }
 
-  /// Whether so many of these turns may share a kernel. That is refused to a new number once a few
-  /// have been allowed, as for an inner loop whose length varies.
-  bool allows_unrolling(std::uint64_t turn, std::size_t count);
+  /// Whether one more variant of a loop may have kernels of its own, in the hope that it recurs. A
+  /// variant is a number of turns, or a sequence of branches. Past `most`, only a frequent one may.
+  bool allows_variant(std::uint64_t loop, std::uint64_t variant, std::ptrdiff_t most);
 
-  /// The ends of the turns in `calls`, by anchors that have served such turns before, or none.
-  std::vector<std::size_t> known_turns(call_sequence calls);
+  /// Notes a turn of several steps, so that it is known again where too few are pending to show a
+  /// period.
+  void note_turn(turn_pattern turn);
 
-  /// Likewise, by new anchors.
-  std::vector<std::size_t> learn_turns(call_sequence calls);
-
-  /// Likewise, but only if these calls are one more in a row of sequences that do not repeat, as
-  /// when the host branches several times between two reads. `serial` is that of the first call.
-  std::vector<std::size_t> turns_if_unsettled(call_sequence calls, std::uint64_t serial);
+  /// The ends of such turns in `calls`, or none unless they make up most of those.
+  std::vector<std::size_t> noted_turns(call_sequence calls) const;
 
  private:
-  struct branching_loop {
-    anchor_set anchors;
-    /// The structure of each kind of turn.
-    std::deque<std::uint64_t> turns;
-  };
-
-  struct sequence {
-    std::uint64_t structure;
-    std::uint64_t serial;
-    std::vector<call_summary> calls;
-    bool was_run_whole;
-  };
-
-  bool learn(call_sequence sample);
-  std::vector<call_summary> latest_in_a_row() const;
+  using variant_key = std::pair<std::uint64_t, std::uint64_t>;
 
   std::deque<std::uint64_t> carried_;
-  std::deque<std::pair<std::uint64_t, std::size_t>> unrolled_;
-  std::deque<branching_loop> branching_;
-  std::deque<sequence> sequences_;
+  std::deque<variant_key> allowed_;
+  std::deque<variant_key> refused_;
+  std::deque<turn_pattern> turns_;
 };
 
 }  // namespace fusile::plan

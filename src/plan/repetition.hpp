@@ -7,10 +7,11 @@
 #include <vector>
 
 // Finds the turns of a loop in a sequence of calls, which is all that is left of the loop. With a
-// letter for each call:
+// letter for each call, and a semicolon where a variable was overwritten:
 //
-//     a period, if all turns are alike      x y | a b c | a b c | a b c | z
-//     anchors, if the host branches         a b c | a d c | a d c | a b c      after each c
+//     all turns are alike     x y | a b c | a b c | a b c | z        by the period
+//     the host branches       a; b c; | a; d; | a; d; | a; b c;      before a statement that all have
+//     nothing is common       b c; | d; | d; | b c;                  after each statement
 namespace fusile::plan {
 
 /// All that the search knows of a call.
@@ -21,8 +22,7 @@ struct call_summary {
   /// How many calls later its result is last read.
   std::uint32_t lifetime = 0;
   float bytes = 0;
-  /// Whether the sequence is cut after it in any case.
-  bool is_last = false;
+  bool ends_statement = false;
 };
 
 using call_sequence = std::span<const call_summary>;
@@ -49,17 +49,23 @@ struct periodic_run {
 /// is carried over.
 std::optional<periodic_run> find_period(call_sequence calls);
 
-/// The ends of all turns like those of `run`, wherever they lie, and of what lies between them.
-std::vector<std::size_t> turn_ends(call_sequence calls, const periodic_run& run);
+/// The hashes of the calls of one turn.
+using turn_pattern = std::vector<std::uint32_t>;
 
-/// Hashes of the calls around a place. A turn ends wherever one of them matches.
-using anchor_set = std::vector<std::uint32_t>;
+/// The ends of all such turns, and of what lies between them. One is known to start at `first`.
+std::vector<std::size_t> ends_of_matches(call_sequence calls, const turn_pattern& turn,
+                                         std::size_t first = 0);
 
-/// The anchors that cut the calls into the fewest kinds of turn with the least stored in between,
-/// if those turns do repeat.
-std::optional<anchor_set> find_anchors(call_sequence calls);
+/// What the statements in some calls show of a loop.
+struct branching_run {
+  /// The end of each turn. What follows the last is no whole turn.
+  std::vector<std::size_t> ends;
+  /// The hash of one of the statements that repeat, which is likely to be the same for other
+  /// stretches of the loop.
+  std::uint64_t identity;
+};
 
-/// Where each turn ends. The last one ends with the calls.
-std::vector<std::size_t> turn_ends(call_sequence calls, const anchor_set& anchors);
+/// The turns, if most of the calls lie in statements that repeat.
+std::optional<branching_run> find_branching_turns(call_sequence calls);
 
 }  // namespace fusile::plan

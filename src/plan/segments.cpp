@@ -18,23 +18,12 @@ constexpr std::int64_t max_unrolled_turns = 64;
 /// While the program records, work in which no loop shows may grow to this many calls.
 constexpr std::size_t max_undivided_calls = 4096;
 
-/// Work with this many steps is searched for turns even if one plan could hold it, since that plan
-/// would keep the values of all turns in memory.
-constexpr std::int64_t many_steps = 12;
+/// A loop with this many steps is divided even if one plan could hold it, since that plan would
+/// keep the values of all turns in memory.
+constexpr std::int64_t many_steps = 3;
 
 /// Shorter sequences have too few variants to be worth dividing.
-constexpr std::size_t min_divided_calls = 4;
-
-/// Whether calls of so few kinds can hardly be anything but a loop.
-bool has_few_kinds(call_sequence calls) {
-  constexpr std::size_t calls_of_each_kind = 6;
-  std::vector<std::uint32_t> kinds;
-  for (const call_summary& call : calls) {
-    if (std::ranges::count(kinds, call.hash) == 0) kinds.push_back(call.hash);
-    if (kinds.size() * calls_of_each_kind > calls.size()) return false;
-  }
-  return true;
-}
+constexpr std::size_t min_divided_calls = 3;
 
 }  // namespace
 
@@ -44,8 +33,8 @@ int weight_of(const graph::node& weighed) {
   return std::min(1 + weighed.own_cost() / 16, max_segment_weight / 4);
 }
 
-segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions)
-    : work_(work), history_(history), unrolled_instructions_(getenv("U") ? atoi(getenv("U")) : unrolled_instructions), calls_(work.size()), totals_(work.size() + 1) {
+segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions, bool is_in_loop)
+    : work_(work), history_(history), unrolled_instructions_(getenv("U") ? atoi(getenv("U")) : unrolled_instructions), calls_(work.size()), totals_(work.size() + 1), is_in_loop_(is_in_loop) {
   std::vector<std::uint32_t> last_use(work.size());
   for (std::size_t number = work.first_pending; number < work.size(); ++number) {
     const backlog_item& item = work[number];
@@ -57,7 +46,7 @@ segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_in
     sums.weight += weight_of(made);
     sums.instructions += made.own_cost();
     sums.streams += item.has_handle || item.is_seed ? 1 : 0;
-    sums.unfused += made.can_fuse() ? 0 : 1;
+    sums.barriers += made.can_fuse() ? 0 : 1;
     for (std::size_t place = 0; place < made.inputs.size(); ++place) {
       const graph::view& edge = made.inputs[place];
       if (edge.source->is_generator()) {
@@ -70,16 +59,38 @@ segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_in
       if (place < call.input_ages.size() && used > 0) {
         call.input_ages[place] = std::min<std::size_t>(number + 1 - used, UINT16_MAX);
       }
+      const bool is_moved = input >= work.first_pending && !edge.is_identity();
+      sums.barriers += is_moved && work[input].reads > 1 && work[input].node->can_fuse() ? 1 : 0;
       sums.weight += used == 0 ? buffer_weight : 0;
       sums.streams += used == 0 || edge.slice_id != 0 ? 1 : 0;
     }
     last_use[number] = number + 1;
   }
+  mark_statements();
+}
+
+void segmenter::mark_statements() {
+  // An item that has moved to its reader belongs to that one's statement.
+  std::size_t latest = work_.first_pending;
+  std::size_t marked = 0;
+  for (std::size_t number = latest + 1; number < work_.size(); ++number) {
+    const graph::call_record& call = work_[number].node->call;
+    const graph::call_record& before = work_[latest].node->call;
+    if (call.serial < before.serial) continue;
+    calls_[latest].ends_statement = call.statement != before.statement;
+    marked += call.statement != before.statement ? 1 : 0;
+    latest = number;
+  }
+  // A loop that keeps all its values overwrites none.
+  if (marked > 1 || !is_too_heavy({work_.first_pending, work_.size()})) return;
+  for (std::size_t number = work_.first_pending; number < work_.size(); ++number) {
+    calls_[number].ends_statement = work_[number].has_handle;
+  }
 }
 
 std::vector<std::size_t> segmenter::ends(std::size_t begin, std::size_t end, bool still_recording) {
   ends_.clear();
-  divide({begin, end, still_recording}, /*may_search=*/true);
+  divide({begin, end, still_recording}, /*may_branch=*/true);
   return ends_;
 }
 
@@ -91,21 +102,11 @@ segmenter::totals segmenter::totals_in(const stretch& part) const {
   const totals& before = totals_[part.begin];
   const totals& after = totals_[part.end];
   return {after.weight - before.weight, after.instructions - before.instructions,
-          after.streams - before.streams, after.unfused - before.unfused};
+          after.streams - before.streams, after.barriers - before.barriers};
 }
 
 bool segmenter::is_too_heavy(const stretch& part) const {
   return totals_in(part).weight > max_segment_weight;
-}
-
-/// Whether it reads a computed value that the program has since replaced.
-bool segmenter::continues_earlier_work(const stretch& part) const {
-  const auto is_replaced = [&](std::uint32_t input) {
-    return input < part.begin && !work_[input].has_handle && work_[input].node->call.serial != 0;
-  };
-  return std::ranges::any_of(
-      std::span(work_.items).subspan(part.begin, part.size()),
-      [&](const backlog_item& item) { return std::ranges::any_of(item.inputs, is_replaced); });
 }
 
 /// Whether several such turns take no more steps and no more memory than one.
@@ -150,51 +151,52 @@ std::size_t segmenter::turns_per_kernel(const stretch& turn) const {
                    fitting(max_unrolled_streams, each.streams), max_unrolled_turns}));
 }
 
-bool segmenter::may_unroll(const stretch& turn, std::size_t count) {
-  return history_.allows_unrolling(
-      graph::mixed(structure_of(calls_in(turn)), work_[turn.begin].bytes), count);
+bool segmenter::allows_variant(std::uint64_t loop, const stretch& part, std::uint64_t variant) {
+  // A program may have several expressions that look alike, but a loop should soon have settled.
+  const std::ptrdiff_t most = is_in_loop_ || !ends_.empty() ? 2 : 6;
+  return history_.allows_variant(graph::mixed(loop, work_[part.begin].bytes), variant, most);
 }
 
-void segmenter::divide(const stretch& part, bool may_search) {
+void segmenter::divide(const stretch& part, bool may_branch) {
   if (part.size() < min_divided_calls && !is_too_heavy(part)) return;
-  const bool is_large = is_too_heavy(part) || totals_in(part).unfused >= many_steps;
-  if (may_search && !is_large && divide_unsettled(part)) return;
-  if (divide_periodic(part) || (may_search && is_large && divide_branching(part))) return;
+  const call_sequence calls = calls_in(part);
+  if (may_branch && totals_in(part).barriers > 1) {
+    if (const auto ends = history_.noted_turns(calls); !ends.empty()) return divide_at(part, ends);
+  }
+  // A few equal turns in the middle may be a chance run of one branch.
+  const std::optional<periodic_run> run = find_period(calls);
+  const bool is_regular = run && calls.size() - run->period * run->turns <= run->period + calls.size() / 8;
+  if (!is_regular && may_branch && divide_branching(part)) return;
+  if (run) return divide_periodic(part, *run);
   if (!part.is_open || part.size() >= max_undivided_calls) divide_by_weight(part);
 }
 
-bool segmenter::divide_periodic(const stretch& part) {
-  const std::optional<periodic_run> run = find_period(calls_in(part));
-  if (!run) return false;
+void segmenter::divide_periodic(const stretch& part, const periodic_run& run) {
+  const std::size_t begin = part.begin + run.begin + run.period;
+  const stretch second{begin, begin + run.period};
+  const bool fuses = does_fuse_with_turn_before(second);
   // A short loop that fuses is just an expression, and joins what comes before and after it.
-  const std::size_t begin = part.begin + run->begin + run->period;
-  const stretch second{begin, begin + run->period};
-  const bool is_expression =
-      !is_too_heavy(part) && does_fuse_with_turn_before(second) &&
-      totals_in(second).instructions * std::int64_t(run->turns) <= max_expression_instructions &&
-      (part.is_open || may_unroll(second, run->turns));
-  if (!is_expression) divide_at(part, turn_ends(calls_in(part), *run));
-  return true;
+  if (fuses && !is_too_heavy(part) &&
+      totals_in(second).instructions * std::int64_t(run.turns) <= max_expression_instructions &&
+      (part.is_open || allows_variant(structure_of(calls_in(second)), second, run.turns))) {
+    return;
+  }
+  turn_pattern turn;
+  for (const call_summary& call : calls_in(second)) turn.push_back(call.hash);
+  divide_at(part, ends_of_matches(calls_in(part), turn, run.begin));
+  if (!fuses) history_.note_turn(std::move(turn));
 }
 
 bool segmenter::divide_branching(const stretch& part) {
-  std::vector<std::size_t> turn_ends = history_.known_turns(calls_in(part));
-  if (turn_ends.empty() && (!part.is_open || part.size() >= max_undivided_calls)) {
-    turn_ends = history_.learn_turns(calls_in(part));
+  const std::optional<branching_run> run = find_branching_turns(calls_in(part));
+  if (!run) return false;
+  const totals all = totals_in(part);
+  const bool is_expression = !is_too_heavy(part) && all.barriers < many_steps &&
+                             all.instructions <= max_expression_instructions;
+  if (!is_expression ||
+      !(part.is_open || allows_variant(run->identity, part, structure_of(calls_in(part))))) {
+    divide_at(part, run->ends);
   }
-  if (turn_ends.empty()) return false;
-  divide_at(part, std::span(turn_ends).first(turn_ends.size() - 1));
-  return true;
-}
-
-/// For work that would fit one plan, but needs a new one each time.
-bool segmenter::divide_unsettled(const stretch& part) {
-  const call_sequence calls = calls_in(part);
-  if (part.is_open || !(continues_earlier_work(part) || has_few_kinds(calls))) return false;
-  const std::vector<std::size_t> turn_ends =
-      history_.turns_if_unsettled(calls, work_[part.begin].node->call.serial);
-  if (turn_ends.empty()) return false;
-  divide_at(part, std::span(turn_ends).first(turn_ends.size() - 1));
   return true;
 }
 
@@ -215,9 +217,10 @@ void segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn
     ++runs.back().turns;
     begin += turn.size();
   }
-  const bool are_branches_rare = runs.size() <= 2 + turn_ends.size() / least_mean_row;
+  const bool are_branches_rare = runs.size() * least_mean_row <= turn_ends.size();
   for (const periodic_run& run : runs) {
-    if (are_branches_rare && run.turns > 1) {
+    const bool is_nearly_all = run.turns + 1 >= turn_ends.size();
+    if (run.turns > 1 && (are_branches_rare || is_nearly_all)) {
       divide_run(run, part.is_open && &run == &runs.back());
       continue;
     }
@@ -226,7 +229,7 @@ void segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn
     }
   }
   if (!part.is_open || part.end - begin >= max_undivided_calls) {
-    divide({begin, part.end, part.is_open}, /*may_search=*/false);
+    divide({begin, part.end, part.is_open}, /*may_branch=*/false);
   }
 }
 
@@ -245,7 +248,7 @@ void segmenter::divide_run(const periodic_run& run, bool is_open) {
   };
   while (left >= together) take(together);
   if (is_open || left == 0) return;
-  if (may_unroll(second, left)) return take(left);
+  if (allows_variant(structure_of(calls_in(second)), second, left)) return take(left);
   while (left > 0) take(std::size_t{1} << (std::bit_width(left) - 1) / 2 * 2);
 }
 
@@ -271,7 +274,7 @@ void segmenter::divide_by_weight(const stretch& part) {
 /// One turn, or what comes before a loop. Either may hold a loop of its own.
 void segmenter::add_segment(std::size_t begin, std::size_t end) {
   if (begin == end) return;
-  divide({begin, end}, /*may_search=*/false);
+  divide({begin, end}, /*may_branch=*/false);
   if (ends_.empty() || ends_.back() != end) ends_.push_back(end);
 }
 

@@ -22,8 +22,9 @@ int weight_of(const graph::node& weighed);
 
 class segmenter {
  public:
-  /// Turns share a kernel until it has about `unrolled_instructions`.
-  segmenter(const backlog& work, loop_history& history, int unrolled_instructions);
+  /// Turns share a kernel until it has about `unrolled_instructions`. The work `is_in_loop` if it
+  /// is known to go on from earlier turns.
+  segmenter(const backlog& work, loop_history& history, int unrolled_instructions, bool is_in_loop);
 
   /// Where segments end among the items from `begin` up to `end`, which is itself an end only if a
   /// turn ends there. If the program is `still_recording` after those, the latest turn is left out.
@@ -45,21 +46,21 @@ class segmenter {
     std::int64_t instructions = 0;
     /// The arrays and slices that are loaded or kept beside the running values.
     std::int64_t streams = 0;
-    std::int64_t unfused = 0;
+    /// The values that cannot fuse into their readers.
+    std::int64_t barriers = 0;
   };
 
   call_sequence calls_in(const stretch& part) const;
   totals totals_in(const stretch& part) const;
   bool is_too_heavy(const stretch& part) const;
-  bool continues_earlier_work(const stretch& part) const;
   std::size_t turns_per_kernel(const stretch& turn) const;
   bool does_fuse_with_turn_before(const stretch& turn) const;
-  bool may_unroll(const stretch& turn, std::size_t count);
+  bool allows_variant(std::uint64_t loop, const stretch& part, std::uint64_t variant);
 
-  void divide(const stretch& part, bool may_search);
-  bool divide_periodic(const stretch& part);
+  void divide(const stretch& part, bool may_branch);
+  void mark_statements();
+  void divide_periodic(const stretch& part, const periodic_run& run);
   bool divide_branching(const stretch& part);
-  bool divide_unsettled(const stretch& part);
   void divide_at(const stretch& part, std::span<const std::size_t> turn_ends);
   void divide_run(const periodic_run& run, bool is_open);
   void divide_by_weight(const stretch& part);
@@ -72,6 +73,7 @@ class segmenter {
   std::vector<call_summary> calls_;
   std::vector<totals> totals_;
   std::vector<std::size_t> ends_;
+  bool is_in_loop_;
 };
 
 }  // namespace fusile::plan

@@ -67,7 +67,14 @@ void device::run_request(node_list roots) {
   if (are_done(roots)) return;
   release_due_orphans();
   with_room([&] {
-    if (!run(roots, role::request)) run_cuts(roots, plan::occasion::evaluation);
+    if (run(roots, role::request)) return;
+    // Results that fit one plan stay together, so that they can share their passes.
+    if (roots.size() > 1 && plan::is_too_heavy(order_)) {
+      const auto groups = plan::independent_seeds(plan::backlog(roots, nullptr));
+      for (const auto& seeds : groups) run_cuts(seeds, plan::occasion::evaluation);
+      if (are_done(roots)) return;
+    }
+    run_cuts(roots, plan::occasion::evaluation);
   });
 }
 
