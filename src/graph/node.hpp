@@ -131,6 +131,8 @@ struct node {
   std::atomic<int> growth = 0;
   /// The same as `is_stored`.
   std::atomic<bool> has_memory;
+  /// Whether `readers` lists a status word, which does not hold this node.
+  std::atomic<bool> has_companion = false;
 
   // What evaluations have found out.
 

@@ -30,37 +30,10 @@ bool may_search_readers(node& met) {
   return true;
 }
 
-/// The nodes, in the order in which a search meets them.
-std::vector<backlog_item> search(std::span<const node_ptr> seeds,
-                                 const reader_finder& find_readers) {
-  std::vector<backlog_item> found;
-  const auto number_of = [&](const node_ptr& owner) {
-    node& met = *owner;
-    if (met.place_in_walk >= found.size() || found[met.place_in_walk].node != owner) {
-      met.place_in_walk = found.size();
-      found.push_back({.node = owner, .bytes = met.bytes(), .has_handle = met.has_handle()});
-    }
-    return met.place_in_walk;
-  };
-  for (const node_ptr& seed : seeds) {
-    if (seed->is_generator()) continue;
-    const std::uint32_t number = number_of(seed);
-    found[number].is_seed = true;
-  }
-  std::vector<node_ptr> readers;
-  for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(*-loop-convert): it grows.
-    node& current = *found[next].node;
-    for (const graph::view& input : current.inputs) {
-      if (input.source->is_generator()) continue;
-      const std::uint32_t number = number_of(input.source);
-      found[next].inputs.push_back(number);
-    }
-    if (!find_readers || !may_search_readers(current)) continue;
-    readers.clear();
-    find_readers(current, readers);
-    for (const node_ptr& reader : readers) number_of(reader);
-  }
-  return found;
+/// Whether the edges that have been found leave a holder unaccounted for.
+bool may_have_more_readers(const backlog_item& item) {
+  const long known = item.reads + item.node->handles.load(std::memory_order_relaxed);
+  return item.holder->use_count() > known || item.node->has_companion;
 }
 
 /// Keeps the items with these numbers, in this order.
@@ -70,7 +43,7 @@ void rearrange(std::vector<backlog_item>& items, std::span<const std::uint32_t> 
   arranged.reserve(order.size());
   for (const std::uint32_t old : order) {
     const auto place = static_cast<std::uint32_t>(arranged.size());
-    backlog_item& item = arranged.emplace_back(std::move(items[old]));
+    backlog_item& item = arranged.emplace_back(items[old]);
     item.node->place_in_walk = item.last_reader = places[old] = place;
     item.reads = 0;
     for (std::uint32_t& input : item.inputs) {
@@ -92,7 +65,7 @@ std::vector<std::uint32_t> call_order(const std::vector<backlog_item>& found) {
     const node& met = *found[number].node;
     calls.emplace_back(met.is_stored() ? 0 : met.call.serial, number);
   }
-  std::ranges::sort(calls);
+  std::ranges::stable_sort(calls, {}, &std::pair<std::uint64_t, std::uint32_t>::first);
 
   std::vector<bool> is_read(found.size());
   std::vector<std::uint32_t> order;
@@ -154,8 +127,49 @@ std::vector<std::uint32_t> order_of_use(const std::vector<backlog_item>& items) 
 
 }  // namespace
 
-backlog::backlog(std::span<const node_ptr> seeds, const reader_finder& find_readers)
-    : items(search(seeds, find_readers)) {
+/// Lists the nodes in the order in which it meets them.
+void backlog::search(std::span<const node_ptr> seeds, const reader_finder& find_readers) {
+  const auto is_listed = [&](const node& met) {
+    return met.place_in_walk < size() && items[met.place_in_walk].node == &met;
+  };
+  const auto item_for = [&](const node_ptr& holder) -> backlog_item& {
+    node& met = *holder;
+    if (is_listed(met)) return items[met.place_in_walk];
+    met.place_in_walk = size();
+    return items.emplace_back(backlog_item{
+        .node = &met, .holder = &holder, .bytes = met.bytes(), .has_handle = met.has_handle()});
+  };
+  for (const node_ptr& seed : seeds) {
+    if (!seed->is_generator()) item_for(seed).is_seed = true;
+  }
+
+  std::vector<std::uint32_t> edge_ends;
+  std::vector<node_ptr> found;
+  // Inputs first: once those are counted, most nodes are seen to have no other readers.
+  for (std::size_t searched = 0; searched < size(); ++searched) {
+    while (edge_ends.size() < size()) {
+      for (const graph::view& input : items[edge_ends.size()].node->inputs) {
+        if (input.source->is_generator()) continue;
+        ++item_for(input.source).reads;
+        edges_.push_back(input.source->place_in_walk);
+      }
+      edge_ends.push_back(edges_.size());
+    }
+    node& read = *items[searched].node;
+    if (!find_readers || !may_have_more_readers(items[searched]) || !may_search_readers(read)) continue;
+    find_readers(read, found);
+    for (node_ptr& reader : found) {
+      if (!is_listed(*reader)) item_for(readers_.emplace_back(std::move(reader)));
+    }
+    found.clear();
+  }
+  for (std::size_t number = 0, begin = 0; number < size(); begin = edge_ends[number++]) {
+    items[number].inputs = std::span(edges_).subspan(begin, edge_ends[number] - begin);
+  }
+}
+
+backlog::backlog(std::span<const node_ptr> seeds, const reader_finder& find_readers) {
+  search(seeds, find_readers);
   rearrange(items, call_order(items));
   if (const std::vector<std::uint32_t> order = order_of_use(items); !order.empty()) {
     rearrange(items, order);
@@ -189,7 +203,7 @@ std::vector<std::vector<node_ptr>> independent_seeds(const backlog& work) {
   for (std::uint32_t number = 0; number < work.size(); ++number) {
     if (!work[number].is_seed) continue;
     const auto chain = chains.find(root_of(number));
-    (chain != chains.end() ? chain->second : others).push_back(work[number].node);
+    (chain != chains.end() ? chain->second : others).push_back(*work[number].holder);
   }
   std::vector<std::vector<node_ptr>> groups;
   for (auto& [root, seeds] : chains) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
@@ -20,9 +21,11 @@ namespace fusile::plan {
 
 /// A pending node, or a stored one that some of those read. Generators are left out.
 struct backlog_item {
-  graph::node_ptr node;
+  graph::node* node = nullptr;
+  /// One of the node's holders, which lasts as long as the backlog and the graph do.
+  const graph::node_ptr* holder = nullptr;
   /// The item of each input that is not a generator.
-  detail::small_vector<std::uint32_t, graph::max_operands> inputs;
+  std::span<std::uint32_t> inputs;
   /// The last item that reads it, or itself.
   std::uint32_t last_reader = 0;
   /// How many edges lead to it.
@@ -40,6 +43,8 @@ struct backlog {
   /// Gathers what the seeds need and, if there is a finder, the pending work that shares values
   /// with that.
   backlog(std::span<const graph::node_ptr> seeds, const reader_finder& find_readers);
+  backlog(const backlog&) = delete;
+  backlog& operator=(const backlog&) = delete;
 
   std::size_t size() const { return items.size(); }
   const backlog_item& operator[](std::size_t number) const { return items[number]; }
@@ -51,6 +56,13 @@ struct backlog {
   /// expression which waits long for its only reader stands right before that.
   std::vector<backlog_item> items;
   std::size_t first_pending = 0;
+
+ private:
+  void search(std::span<const graph::node_ptr> seeds, const reader_finder& find_readers);
+
+  /// What the items' `inputs` and `holder`s point to.
+  std::vector<std::uint32_t> edges_;
+  std::deque<graph::node_ptr> readers_;
 };
 
 /// The seeds of each long chain of work that shares no pending value with the rest, and at last all

@@ -195,14 +195,13 @@ class cutter {
       const bool outlives = item.has_handle || item.last_reader >= end;
       const bool is_carried = outlives && is_worth_storing(number, end, at);
       if (!is_wanted && !is_carried) continue;
-      next.push_back(item.node);
+      next.push_back(*item.holder);
       mark_stored(number);
       if (!is_carried && !(item.node->is_carried && is_in_loop_)) continue;
       history_.note_carried(call_in_context(item));
       expressions_[number].reads_carried = true;
       carried_.push_back(number);
     }
-    if (getenv("DBG")) { fprintf(stderr,"%c%c[", "EGR"[int(asked_.reason)], "splN"[int(at)]); for (auto i=done_;i<end;++i) fprintf(stderr,"%c%s", 'a'+work_[i].node->call.hash%26, is_stored_[i]?"*":""); fprintf(stderr,"] %s", at==kind::present?"\n":""); } // DBG
     done_ = end;
     if (!next.empty() || at == kind::present) cuts_.push_back(std::move(next));
   }
@@ -237,7 +236,7 @@ class cutter {
     if (needed.empty() || bytes > work_[old].bytes / 2) return;
     cut& next = cuts_.emplace_back();
     for (const std::size_t number : needed) {
-      next.push_back(work_[number].node);
+      next.push_back(*work_[number].holder);
       mark_stored(number);
     }
   }

@@ -1,5 +1,6 @@
 #include "plan/loop_history.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace fusile::plan {
@@ -22,6 +23,18 @@ void remember(std::deque<Item>& latest, std::size_t most, Item added) {
 
 void loop_history::note_carried(std::uint64_t call) {
   if (!was_carried(call)) remember(carried_, max_hashes, call);
+}
+
+bool loop_history::was_carried(std::uint64_t call) const {
+  return std::ranges::find(carried_, call) != carried_.end();
+}
+
+void loop_history::note_branching(std::uint64_t statement) {
+  if (!was_branching(statement)) remember(branching_, max_hashes, statement);
+}
+
+bool loop_history::was_branching(std::uint64_t statement) const {
+  return std::ranges::find(branching_, statement) != branching_.end();
 }
 
 bool loop_history::allows_variant(std::uint64_t loop, std::uint64_t variant, std::ptrdiff_t most) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 
 #include "plan/repetition.hpp"
@@ -13,11 +12,16 @@ class loop_history {
  public:
   /// Notes a call whose result outlived its turn, so that the next turn's can be stored at once.
   void note_carried(std::uint64_t call);
-  bool was_carried(std::uint64_t call) const { return std::ranges::find(carried_, call) != carried_.end(); }
+  bool was_carried(std::uint64_t call) const;
 
   /// Whether one more variant of a loop may have kernels of its own, in the hope that it recurs. A
   /// variant is a number of turns, or a sequence of branches. Past `most`, only a frequent one may.
   bool allows_variant(std::uint64_t loop, std::uint64_t variant, std::ptrdiff_t most);
+
+  /// Notes a statement of a loop in which the host often branches, so that a few equal turns of it
+  /// are known to be chance.
+  void note_branching(std::uint64_t statement);
+  bool was_branching(std::uint64_t statement) const;
 
   /// Notes a turn of several steps, so that it is known again where too few are pending to show a
   /// period.
@@ -30,6 +34,7 @@ class loop_history {
   using variant_key = std::pair<std::uint64_t, std::uint64_t>;
 
   std::deque<std::uint64_t> carried_;
+  std::deque<std::uint64_t> branching_;
   std::deque<variant_key> allowed_;
   std::deque<variant_key> refused_;
   std::deque<turn_pattern> turns_;

@@ -173,9 +173,12 @@ std::optional<branching_run> find_branching_turns(call_sequence calls) {
     if (next.count > 1 && next.after_previous == 0) repeated.emplace_back(next.count, next.hash);
     begin = next.end;
   }
-  if (2 * repeated_calls <= calls.size()) return {};
   std::ranges::sort(repeated, std::greater());
-  branching_run found{.identity = std::ranges::min(repeated | std::views::values)};
+  // One turn may well hold a statement twice.
+  if (2 * repeated_calls <= calls.size() || repeated.front().first < 3) return {};
+  branching_run found;
+  for (const auto& [count, hash] : repeated) found.statements.push_back(hash);
+  std::ranges::sort(found.statements);
 
   // A statement that is in every turn is among the commonest, though the ends may cut off one.
   const std::vector<double> stored = cut_bytes(calls);

@@ -60,9 +60,8 @@ std::vector<std::size_t> ends_of_matches(call_sequence calls, const turn_pattern
 struct branching_run {
   /// The end of each turn. What follows the last is no whole turn.
   std::vector<std::size_t> ends;
-  /// The hash of one of the statements that repeat, which is likely to be the same for other
-  /// stretches of the loop.
-  std::uint64_t identity;
+  /// The hashes of the statements that repeat, in rising order.
+  std::vector<std::uint64_t> statements;
 };
 
 /// The turns, if most of the calls lie in statements that repeat.

@@ -22,6 +22,9 @@ constexpr std::size_t max_undivided_calls = 4096;
 /// keep the values of all turns in memory.
 constexpr std::int64_t many_steps = 3;
 
+/// Branches count as rare if equal turns come in rows of this many on average.
+constexpr std::size_t least_mean_row = 8;
+
 /// Shorter sequences have too few variants to be worth dividing.
 constexpr std::size_t min_divided_calls = 3;
 
@@ -34,7 +37,7 @@ int weight_of(const graph::node& weighed) {
 }
 
 segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions, bool is_in_loop)
-    : work_(work), history_(history), unrolled_instructions_(getenv("U") ? atoi(getenv("U")) : unrolled_instructions), calls_(work.size()), totals_(work.size() + 1), is_in_loop_(is_in_loop) {
+    : work_(work), history_(history), unrolled_instructions_(unrolled_instructions), calls_(work.size()), totals_(work.size() + 1), is_in_loop_(is_in_loop) {
   std::vector<std::uint32_t> last_use(work.size());
   for (std::size_t number = work.first_pending; number < work.size(); ++number) {
     const backlog_item& item = work[number];
@@ -161,12 +164,16 @@ void segmenter::divide(const stretch& part, bool may_branch) {
   if (part.size() < min_divided_calls && !is_too_heavy(part)) return;
   const call_sequence calls = calls_in(part);
   if (may_branch && totals_in(part).barriers > 1) {
-    if (const auto ends = history_.noted_turns(calls); !ends.empty()) return divide_at(part, ends);
+    if (const auto ends = history_.noted_turns(calls); !ends.empty()) {
+ divide_at(part, ends);
+ return;
+}
   }
   // A few equal turns in the middle may be a chance run of one branch.
   const std::optional<periodic_run> run = find_period(calls);
   const bool is_regular = run && calls.size() - run->period * run->turns <= run->period + calls.size() / 8;
-  if (!is_regular && may_branch && divide_branching(part)) return;
+  const bool may_be_chance = !is_regular || (is_in_loop_ && run->turns < least_mean_row);
+  if (may_branch && may_be_chance && divide_branching(part, is_regular)) return;
   if (run) return divide_periodic(part, *run);
   if (!part.is_open || part.size() >= max_undivided_calls) divide_by_weight(part);
 }
@@ -187,22 +194,37 @@ void segmenter::divide_periodic(const stretch& part, const periodic_run& run) {
   if (!fuses) history_.note_turn(std::move(turn));
 }
 
-bool segmenter::divide_branching(const stretch& part) {
+/// Calls that `are_regular` are divided only if they belong to a loop that is known to branch.
+bool segmenter::divide_branching(const stretch& part, bool are_regular) {
   const std::optional<branching_run> run = find_branching_turns(calls_in(part));
   if (!run) return false;
+  const auto key_of = [&](std::uint64_t statement) {
+    return graph::mixed(statement, work_[part.begin].bytes);
+  };
+  if (is_in_loop_ && run->ends.size() < 2 * least_mean_row &&
+      history_.was_branching(key_of(run->statements.front()))) {
+    for (std::size_t begin = part.begin; const std::size_t end : run->ends) {
+      add_segment(std::exchange(begin, part.begin + end), part.begin + end);
+    }
+    return true;
+  }
+  if (are_regular) return false;
+
   const totals all = totals_in(part);
   const bool is_expression = !is_too_heavy(part) && all.barriers < many_steps &&
                              all.instructions <= max_expression_instructions;
-  if (!is_expression ||
-      !(part.is_open || allows_variant(run->identity, part, structure_of(calls_in(part))))) {
-    divide_at(part, run->ends);
+  if (is_expression && (part.is_open || allows_variant(run->statements.front(), part,
+                                                       structure_of(calls_in(part))))) {
+    return true;
+  }
+  if (divide_at(part, run->ends) == branches::common) {
+    for (const std::uint64_t statement : run->statements) history_.note_branching(key_of(statement));
   }
   return true;
 }
 
 /// Equal turns in a row share kernels, unless branches are so common that such rows are chance.
-void segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn_ends) {
-  constexpr std::size_t least_mean_row = 8;
+segmenter::branches segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn_ends) {
   // The locals of the latest turn may still be alive, and would pass for its results.
   if (part.is_open && !turn_ends.empty()) turn_ends = turn_ends.first(turn_ends.size() - 1);
   std::vector<periodic_run> runs;
@@ -231,6 +253,7 @@ void segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn
   if (!part.is_open || part.end - begin >= max_undivided_calls) {
     divide({begin, part.end, part.is_open}, /*may_branch=*/false);
   }
+  return are_branches_rare || runs.size() <= 2 ? branches::rare : branches::common;
 }
 
 /// Turns that are left over share one kernel too, unless their number keeps changing. Then they go

@@ -50,6 +50,8 @@ class segmenter {
     std::int64_t barriers = 0;
   };
 
+  enum class branches : bool { rare, common };
+
   call_sequence calls_in(const stretch& part) const;
   totals totals_in(const stretch& part) const;
   bool is_too_heavy(const stretch& part) const;
@@ -60,8 +62,8 @@ class segmenter {
   void divide(const stretch& part, bool may_branch);
   void mark_statements();
   void divide_periodic(const stretch& part, const periodic_run& run);
-  bool divide_branching(const stretch& part);
-  void divide_at(const stretch& part, std::span<const std::size_t> turn_ends);
+  bool divide_branching(const stretch& part, bool are_regular);
+  branches divide_at(const stretch& part, std::span<const std::size_t> turn_ends);
   void divide_run(const periodic_run& run, bool is_open);
   void divide_by_weight(const stretch& part);
   void add_segment(std::size_t begin, std::size_t end);

@@ -98,7 +98,7 @@ void device::try_cuts(node_list seeds, const plan::cut_request& asked, bool adds
     // The backlog holds its nodes, which would keep their memory from being reused.
     const auto find_readers = std::bind_front(&reader_index::find, &readers_);
     const plan::backlog work(seeds, adds_readers ? plan::reader_finder(find_readers) : nullptr);
-    for (const plan::backlog_item& item : work.items) item.node->growth = 0;
+    for (const plan::backlog_item& item : work.items) item.node->growth.store(0, std::memory_order_relaxed);
     cuts = plan::plan_cuts(work, asked, loops_);
   }
   for (plan::cut& next : cuts) {

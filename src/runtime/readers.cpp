@@ -38,6 +38,7 @@ void reader_index::add(const graph::node_ptr& reader) {
 void reader_index::add_companion(graph::node& read, const graph::node_ptr& companion) {
   const std::scoped_lock lock(mutex_);
   append(read, companion);
+  read.has_companion = true;
 }
 
 void reader_index::find(graph::node& read, std::vector<graph::node_ptr>& pending) {
