@@ -2,7 +2,15 @@ add_executable(fusile-bench
   array_workloads.cpp host_costs.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
 target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp)
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
-target_sources(fusile-bench PRIVATE openblas_peers.cpp)
+target_sources(fusile-bench PRIVATE loops/table.cpp openblas_peers.cpp)
+
+# The tests count what these cost. Some of them link the library's objects, so this links nothing.
+add_library(fusile_loop_programs OBJECT loops/everyday_loops.cpp loops/row_loops.cpp)
+target_include_directories(fusile_loop_programs PUBLIC .
+  PRIVATE $<TARGET_PROPERTY:fusile::fusile,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_features(fusile_loop_programs PRIVATE cxx_std_20)
+target_link_libraries(fusile-bench PRIVATE fusile_loop_programs)
+
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)

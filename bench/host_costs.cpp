@@ -42,12 +42,13 @@ double per_operation(const Record& record) {
 }
 
 /// A pipeline that no cache is likely to hold.
-fu::array new_pipeline(fu::array x) {
-  constexpr std::array<fu::array (*)(const fu::array&), 4> functions{fu::sin, fu::tanh, fu::atan,
-                                                                     fu::erf};
+fu::array new_pipeline(const fu::array& x) {
   std::random_device choices;
-  for (int i = 0; i < 24; ++i) x = functions[choices() % functions.size()](x);
-  return x;
+  const auto chain = [&](auto element) {
+    for (int i = 0; i < 24; ++i) element = choices() % 2 == 0 ? sin(element) : erf(element);
+    return element;
+  };
+  return fu::map<float>(chain, x);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "host_costs.hpp"
+#include "loops/table.hpp"
 #include "options.hpp"
 #include "peers.hpp"
 #include "report.hpp"
@@ -147,6 +148,9 @@ class runner {
 };
 
 int run(const options& chosen) {
+  if (!chosen.filters.empty() && chosen.filters.front() == "loops") {
+    return print_loop_table(chosen) ? 0 : 1;
+  }
   const std::vector<workload> works = choose_workloads(chosen.filters);
   if (chosen.list) {
     for (const workload& work : works) fmt::print("{}\n", work.name);

@@ -21,7 +21,14 @@ constexpr const char* columns_help = R"(Columns:
   first_ms  the first call, which compiles its kernels unless they are in the cache
 Every element of every result is checked, the peers' too. A fault makes the exit status 1.
 Peers stand beside the devices of their processor. -DFUSILE_CUDA_PEERS=ON builds those for NVIDIA
-cards, and -DFUSILE_OPENMP_PEERS=ON those for the CPU.)";
+cards, and -DFUSILE_OPENMP_PEERS=ON those for the CPU.
+
+`fusile-bench loops [NAME...]` times plain loops instead, each beside its form with eval on every turn:
+  kernels, eval_k     kernels compiled by each form
+  cold_ms, eval_cold  the first run in a new process with empty caches, which also opens the device
+  ms, eval_ms         the median of later runs; ratio is eval_ms / ms
+  memory              the peak of the plain form over that of the other
+  tenfold             the time of ten times the turns, over ms)";
 
 std::string expand_power_of_two(const std::string& text) {
   for (int power = 0; power < 63; ++power) {
@@ -36,7 +43,8 @@ options parse_options(int argc, char** argv) {
   options chosen;
   CLI::App app("Times Fusile's workloads beside their peers, on random f32 data.", "fusile-bench");
   app.footer(columns_help);
-  app.add_option("workloads", chosen.filters, "Run only those whose names contain one of these");
+  app.add_option("workloads", chosen.filters,
+                 "Run only those whose names contain one of these; or loops");
   app.add_option("-d,--device", chosen.devices, "Device ids, such as cuda0,d0 (default: the best)")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -23,7 +23,6 @@ int main(int argc, char** argv) {
   fu::array centres = fu::asarray({-1.F, 0.F, 0.F, 1.F, 1.F, 0.F}).reshape({3, 2});
   for (int turn = 0; turn < 10; ++turn) {
     centres = k_means::moved_centres(centres, points, k_means::nearest_centres(centres, points));
-    fu::eval(centres);
   }
 
   const std::vector<float> found = centres.to_vector<float>();

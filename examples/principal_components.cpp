@@ -49,7 +49,6 @@ component largest_component(const fu::array& covariance, fu::array v, double tol
     for (int i = 0; i < steps_between_checks; ++i) {
       v = matmul(covariance, v);
       v = v / length_of(v);
-      fu::eval(v);
     }
     const fu::array stretched = matmul(covariance, v);
     found.variance = matmul(v, stretched).item<double>();

@@ -33,7 +33,7 @@ function(add_device_test suite name device)
 endfunction()
 
 # Each folder is one body of tests through the public API, run on every kind of device.
-foreach(suite arrays vectors algorithms random matrices faults results allocation)
+foreach(suite arrays vectors algorithms random matrices faults results allocation loops)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(fusile-${suite}-tests ${sources})
   target_link_libraries(fusile-${suite}-tests PRIVATE fusile-test-support)
@@ -82,9 +82,12 @@ endforeach()
 
 # Tests of the inner layers.
 file(GLOB sources CONFIGURE_DEPENDS inner/*.cpp)
-add_executable(fusile-inner-tests ${sources} support/child_process.cpp)
+add_executable(fusile-inner-tests ${sources} support/child_process.cpp loops/random_loop.cpp)
 target_link_libraries(fusile-inner-tests PRIVATE fusile_objects GTest::gmock_main)
 target_precompile_headers(fusile-inner-tests PRIVATE <gmock/gmock.h>)
+foreach(suite loops inner)
+  target_link_libraries(fusile-${suite}-tests PRIVATE fusile_loop_programs)
+endforeach()
 add_test(NAME inner COMMAND fusile-inner-tests)
 set_tests_properties(inner PROPERTIES TIMEOUT 600 ENVIRONMENT ${kernel_cache})
 

@@ -196,8 +196,8 @@ class device_vector {
   size_type size() const { return static_cast<size_type>(elements_->size()); }
   size_type max_size() const { return PTRDIFF_MAX / sizeof(std::uint64_t); }
 
-  /// Appending up to `count` elements will move the vector at most once, when it first needs the
-  /// room.
+  /// Takes the memory for `count` elements now, or throws `out_of_memory`. Appending up to that
+  /// many will not move the vector.
   void reserve(size_type count) { elements_->reserve(signed_count(count)); }
   size_type capacity() const { return static_cast<size_type>(elements_->capacity()); }
   void shrink_to_fit() { elements_->shrink_to_fit(); }

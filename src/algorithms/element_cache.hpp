@@ -28,7 +28,7 @@ class element_cache {
   /// `position` may be the size, to append.
   void set(std::int64_t position, const detail::scalars& value);
 
-  void reserve(std::int64_t count) noexcept { sent_.reserve(count); }
+  void reserve(std::int64_t count) { sent_.reserve("reserve", count); }
   void resize(std::int64_t count) noexcept;
   /// Drops the unsent writes, without a transfer.
   void assign(ops::columns values) noexcept;

@@ -18,6 +18,19 @@ columns rows_from(const columns& table, std::int64_t first, std::int64_t count) 
   return count == table.front().size() ? table : rows_of(table, range(first, first + count));
 }
 
+/// Plain views of the first rows. A slice might be a lazy copy, which `eval` would then make.
+columns without_capacity(columns table, std::int64_t count) {
+  for (array& leaf : table) {
+    if (leaf.size() == count) continue;
+    graph::layout part = leaf.state().values.map;
+    part.lengths = count;
+    if (count == 1) part.strides[0] = 0;
+    leaf = leaf.state().values.source->call.is_write ? ops::with_layout(leaf, part)
+                                                     : leaf.slice({range(0, count)});
+  }
+  return table;
+}
+
 void set_rows(columns& table, const range& part, const columns& values) {
   for (std::size_t leaf = 0; leaf < table.size(); ++leaf) table[leaf].set({part}, values[leaf]);
 }
@@ -35,12 +48,20 @@ std::int64_t vector_buffer::capacity() const { return std::max({size_, reserved_
 
 std::int64_t vector_buffer::written_end() const { return std::max(filled_, pending_.end()); }
 
+void vector_buffer::reserve(const char* call, std::int64_t count) {
+  if (count > std::max(size_, length())) {
+    arrays_ = moved_to_buffers(call, count);
+    is_allocated_ = true;
+  }
+  reserved_ = std::max(reserved_, count);
+}
+
 void vector_buffer::resize(std::int64_t count) noexcept {
   size_ = count;
   filled_ = std::min(filled_, count);
   pending_.count = std::min(pending_.count, count - pending_.first);
   if (pending_.count <= 0) pending_ = {};
-  if (pending_.count == count) {
+  if (pending_.count == count && !keeps_arrays(count)) {
     arrays_ = std::exchange(pending_, {}).values;
     filled_ = count;
     is_allocated_ = false;
@@ -48,7 +69,13 @@ void vector_buffer::resize(std::int64_t count) noexcept {
 }
 
 void vector_buffer::assign(columns values) noexcept {
-  size_ = filled_ = values.front().size();
+  size_ = values.front().size();
+  if (keeps_arrays(size_) && values.front().device() == where_) {
+    filled_ = 0;
+    pending_ = size_ > 0 ? pending_write{0, size_, std::move(values)} : pending_write();
+    return;
+  }
+  filled_ = size_;
   where_ = values.front().device();
   arrays_ = std::move(values);
   if (has_pending_write()) pending_ = {};
@@ -67,7 +94,7 @@ columns vector_buffer::read(const char* call, std::int64_t first, std::int64_t c
   const bool is_beside_write = end <= pending_.first || pending_.end() <= first;
   if (is_beside_write && first >= filled_) return zeros(call, count);
   if (!is_beside_write || end > filled_ || (has_pending_write() && updates_in_place())) flush(call);
-  return rows_from(arrays_, first, count);
+  return count == size_ ? without_capacity(arrays_, count) : rows_from(arrays_, first, count);
 }
 
 void vector_buffer::write(const char* call, std::int64_t first, columns values) {
@@ -102,11 +129,10 @@ void vector_buffer::scatter(const char* call, const array& positions, const colu
 void vector_buffer::flush(const char* call) {
   // Memory is obtained now, while a failure can still leave the old arrays in place. Were it left
   // to a later evaluation, a size that never fits would put the old elements out of reach for good.
-  const bool grows = length() < size_;
-  columns next = grows ? grown(call) : updates_in_place() ? arrays_ : stored(call);
+  columns next = length() < size_ ? grown(call) : updates_in_place() ? arrays_ : stored(call);
 
   const bool writes_tail = pending_.first <= filled_ && pending_.end() == size_;
-  if (!grows && filled_ < size_ && !writes_tail) {
+  if (filled_ < size_ && !writes_tail) {
     set_rows(next, range(filled_, size_), zeros(call, size_ - filled_));
   }
   if (has_pending_write()) {
@@ -120,10 +146,10 @@ void vector_buffer::flush(const char* call) {
 }
 
 void vector_buffer::shrink_to_fit(const char* call) {
-  reserved_ = 0;
   columns values = read(call, 0, size_);
   for (array& leaf : values) leaf = ops::as_whole_node(call, leaf);
   detail::evaluate(values);
+  reserved_ = 0;
   assign(std::move(values));
 }
 
@@ -143,22 +169,24 @@ columns vector_buffer::zeros(const char* call, std::int64_t count) const {
   return leaves;
 }
 
-/// The filled elements and then zeros, with room to spare, so that appending takes linear time.
-columns vector_buffer::grown(const char* call) const {
-  const auto allocated = [&](std::int64_t count) {
-    columns leaves = zeros(call, count);
-    for (const array& leaf : leaves)
-      where_.state().evaluate(call, {&leaf.state().values.source, 1});
-    return leaves;
-  };
+/// New arrays of this length, which start with the filled elements.
+columns vector_buffer::moved_to_buffers(const char* call, std::int64_t count) const {
   columns next;
-  try {
-    next = allocated(std::max({size_, reserved_, filled_ + filled_ / 2}));
-  } catch (const out_of_memory&) {
-    next = allocated(size_);
+  for (const dtype type : types_) {
+    next.push_back(
+        ops::to_array(graph::view::whole(where_.state().allocate(call, count, type)), where_));
   }
   if (filled_ > 0) set_rows(next, range(0, filled_), rows_from(arrays_, 0, filled_));
   return next;
+}
+
+/// With room to spare, so that appending takes linear time.
+columns vector_buffer::grown(const char* call) const {
+  try {
+    return moved_to_buffers(call, std::max({size_, reserved_, filled_ + filled_ / 2}));
+  } catch (const out_of_memory&) {
+    return moved_to_buffers(call, size_);
+  }
 }
 
 /// The arrays, computed into buffers of their own, without any spare capacity.

@@ -25,8 +25,8 @@ class vector_buffer {
   /// From here on, all elements are zero.
   std::int64_t written_end() const;
 
-  /// The least capacity of the next buffer that growth allocates.
-  void reserve(std::int64_t count) noexcept { reserved_ = std::max(reserved_, count); }
+  /// Obtains memory for `count` elements, and keeps it from then on.
+  void reserve(const char* call, std::int64_t count);
 
   /// New elements are zero.
   void resize(std::int64_t count) noexcept;
@@ -62,8 +62,11 @@ class vector_buffer {
   };
 
   std::int64_t length() const { return arrays_.empty() ? 0 : arrays_.front().size(); }
+  /// Whether the arrays are reserved memory that values of this length would not make up for.
+  bool keeps_arrays(std::int64_t count) const { return count < reserved_ && length() >= reserved_; }
   bool updates_in_place() const;
   ops::columns zeros(const char* call, std::int64_t count) const;
+  ops::columns moved_to_buffers(const char* call, std::int64_t count) const;
   ops::columns grown(const char* call) const;
   ops::columns stored(const char* call) const;
 

@@ -96,12 +96,6 @@ void vector_storage::resize(const char* call, std::int64_t count) {
 void vector_storage::reserve(std::int64_t count) {
   const char* call = "reserve";
   check_count(call, count);
-  std::uint64_t element_bytes = 0;
-  for (const dtype type : types()) element_bytes += size_of(type);
-  if (count > size() && static_cast<std::uint64_t>(count) > where().memory() / element_bytes) {
-    fail<out_of_memory>("{}: out of memory: {} elements of {} bytes are more than {} holds", call,
-                        count, element_bytes, where().id());
-  }
   const std::lock_guard held(state_->lock);
   state_->prepare_to_grow(call, count);
   state_->elements.reserve(count);

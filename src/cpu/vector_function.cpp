@@ -273,7 +273,8 @@ std::vector<ir_values> vector_function::apply_interleaved(
   std::vector<application> copies(arguments.size(), application(ir, around, lowered_, varies_));
   for (std::uint32_t begin = 0, end = 0; begin < lowered_.body.size(); begin = end) {
     const op code = lowered_.body[begin].code;
-    const bool opens_region = code == op::variable || code == op::loop_begin || code == op::if_begin;
+    const bool opens_region =
+        code == op::variable || code == op::loop_begin || code == op::if_begin;
     end = opens_region ? graph::region_at(lowered_, begin).after : begin + 1;
     for (std::size_t i = 0; i < copies.size(); ++i) copies[i].write(arguments[i], begin, end);
   }

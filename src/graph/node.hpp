@@ -119,8 +119,8 @@ struct node {
   std::shared_ptr<const check_list> checks;
   const call_record call;
 
-  /// The nodes that were made with this one as an input, and some that no longer have it. Generators
-  /// list none. The device guards these lists with a lock of their own.
+  /// The nodes that were made with this one as an input, and some that no longer have it.
+  /// Generators list none. The device guards these lists with a lock of their own.
   small_vector<std::weak_ptr<node>, 1> readers;
 
   // These may be used without a lock.

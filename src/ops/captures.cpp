@@ -52,10 +52,10 @@ std::optional<traced_function> with_captures_in_tables(const char* call, const t
   };
 
   traced_function fitted = f;
-  fitted.closure = {code.finish(code.inline_function(f.closure.body,
-                                                     code.arguments(f.closure.body.arguments),
-                                                     {.parameter = read_number})),
-                    {numbers.begin(), numbers.begin() + passed}};
+  fitted.closure = {
+      code.finish(code.inline_function(f.closure.body, code.arguments(f.closure.body.arguments),
+                                       {.parameter = read_number})),
+      {numbers.begin(), numbers.begin() + passed}};
   fitted.tables.resize(f.tables.size() + tables.size());
   for (const auto& [type, home] : tables) {
     fitted.tables[home.number] = detail::upload(

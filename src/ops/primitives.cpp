@@ -145,8 +145,8 @@ columns map(const char* call, const traced_function& f, const columns& inputs) {
   }
   node_builder node(call, inputs.front());
   node.add(inputs, lengths);
-  columns results =
-      node.finish(node.add_function(f), graph::outputs_like(lengths, f.closure.body.result_types()));
+  columns results = node.finish(node.add_function(f),
+                                graph::outputs_like(lengths, f.closure.body.result_types()));
   if (!results.empty()) check_draws(call, results.front(), f, inputs);
   return results;
 }

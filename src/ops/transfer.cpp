@@ -18,9 +18,15 @@ namespace {
 /// array gets a node of its own, so that reading it computes no more than that part.
 array readable(const char* call, const array& x) {
   const auto& [values, where] = x.state();
+  // A slice of an array that is being written is a lazy copy, which a download can do without.
+  if (const auto original = where.state().original_of(values);
+      original && original->source->call.is_write && original->map.is_contiguous() &&
+      original->lengths() == values.lengths()) {
+    return ops::to_array(*original, where);
+  }
   const bool is_small_part = x.size() <= values.source_elements() / 2;
-  const bool needs_copy =
-      !x.is_contiguous() || (is_small_part && !where.state().is_stored(*values.source));
+  const bool needs_copy = !x.is_contiguous() || (is_small_part && !values.source->call.is_write &&
+                                                 !where.state().is_stored(*values.source));
   return needs_copy ? ops::as_whole_node(call, x) : x;
 }
 

@@ -156,7 +156,8 @@ void backlog::search(std::span<const node_ptr> seeds, const reader_finder& find_
       edge_ends.push_back(edges_.size());
     }
     node& read = *items[searched].node;
-    if (!find_readers || !may_have_more_readers(items[searched]) || !may_search_readers(read)) continue;
+    if (!find_readers || !may_have_more_readers(items[searched]) || !may_search_readers(read))
+      continue;
     find_readers(read, found);
     for (node_ptr& reader : found) {
       if (!is_listed(*reader)) item_for(readers_.emplace_back(std::move(reader)));
@@ -187,7 +188,8 @@ std::vector<std::vector<node_ptr>> independent_seeds(const backlog& work) {
     return number;
   };
   std::vector<std::uint32_t> depths(work.size());
-  for (auto number = static_cast<std::uint32_t>(work.first_pending); number < work.size(); ++number) {
+  for (auto number = static_cast<std::uint32_t>(work.first_pending); number < work.size();
+       ++number) {
     for (const std::uint32_t input : work[number].inputs) {
       if (input < work.first_pending && work[input].has_handle) continue;
       depths[number] = std::max(depths[number], depths[input] + 1);

@@ -49,8 +49,8 @@ class cutter {
   std::vector<cut> run() {
     is_in_loop_ = spans_evaluations();
     segmenter segments(work_, history_, asked_.unrolled_instructions, is_in_loop_);
-    const std::size_t end = asked_.reason == occasion::release ? item_after(asked_.last_call)
-                                                               : work_.size();
+    const std::size_t end =
+        asked_.reason == occasion::release ? item_after(asked_.last_call) : work_.size();
     for (const std::size_t pause : pauses_before(end)) {
       for (const std::size_t next : segments.ends(done_, pause, false)) cut_at(next, kind::segment);
       cut_at(pause, kind::pause);
@@ -141,14 +141,24 @@ class cutter {
     return all;
   }
 
-  /// The hash of a call and of those that made its inputs, if they belong to the same turn.
-  std::uint64_t call_in_context(const backlog_item& item) const {
+  /// Hashes of a call and of those that made its inputs, as far as they belong to the same turn.
+  /// Once a part of the turn has run, that can only be guessed, so there is a hash for each of two
+  /// ways.
+  std::array<std::uint64_t, 2> call_in_context(const backlog_item& item) const {
     const std::uint64_t first = work_[done_].node->call.serial;
-    std::uint64_t hash = item.node->call.hash;
-    for (const graph::view& input : item.node->inputs) {
-      hash = graph::mixed(hash, input.source->call.serial < first ? 0 : input.source->call.hash);
+    std::array<std::uint64_t, 2> hashes{item.node->call.hash, ~std::uint64_t{item.node->call.hash}};
+    for (const graph::view& edge : item.node->inputs) {
+      const graph::call_record& made = edge.source->call;
+      const bool is_stored = made.serial == 0 || is_stored_[work_.item_of(edge)];
+      hashes[0] = graph::mixed(hashes[0], made.serial < first ? 0 : made.hash);
+      hashes[1] = graph::mixed(hashes[1], is_stored ? 0 : made.hash);
     }
-    return hash;
+    return hashes;
+  }
+
+  bool was_carried_before(const backlog_item& item) const {
+    return std::ranges::any_of(call_in_context(item),
+                               [&](std::uint64_t hash) { return history_.was_carried(hash); });
   }
 
   /// Whether a value that outlives a cut before item `end` is worth storing there.
@@ -161,7 +171,7 @@ class cutter {
     if (item.bytes > std::max(asked_.spare_bytes, work.largest_orphan)) return false;
 
     if (!is_read_later && (at == kind::latest_segment || at == kind::present)) {
-      return (is_in_loop_ || !cuts_.empty()) && history_.was_carried(call_in_context(item));
+      return (is_in_loop_ || !cuts_.empty()) && was_carried_before(item);
     }
     // Such as the differences of all pairs of points, which only their readers make small again.
     const bool outgrows_inputs = work.largest_input > 0 && item.bytes / 4 > work.largest_input;
@@ -198,7 +208,7 @@ class cutter {
       next.push_back(*item.holder);
       mark_stored(number);
       if (!is_carried && !(item.node->is_carried && is_in_loop_)) continue;
-      history_.note_carried(call_in_context(item));
+      for (const std::uint64_t hash : call_in_context(item)) history_.note_carried(hash);
       expressions_[number].reads_carried = true;
       carried_.push_back(number);
     }
@@ -243,9 +253,11 @@ class cutter {
 
   /// Values made as the orphan was will have such readers too, so their evaluations should look.
   void note_successors_of_seed() {
-    const graph::call_record& orphan = std::ranges::find(work_.items, true, &backlog_item::is_seed)->node->call;
+    const graph::call_record& orphan =
+        std::ranges::find(work_.items, true, &backlog_item::is_seed)->node->call;
     for (std::uint32_t number = 0; number < work_.size(); ++number) {
-      if (orphan.serial != 0 && work_[number].node->call.hash == orphan.hash) carried_.push_back(number);
+      if (orphan.serial != 0 && work_[number].node->call.hash == orphan.hash)
+        carried_.push_back(number);
     }
   }
 

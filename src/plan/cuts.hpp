@@ -12,8 +12,8 @@
 //     before   one plan, which computes the first sine three times
 //     after    store {x, total}, store {x, total}, store {x, total}
 //
-// There are cuts at the end of each segment (plan/segments.hpp), wherever the program has had a part
-// of the backlog evaluated, and before a small write, for what still needs the old elements.
+// There are cuts at the end of each segment (plan/segments.hpp), wherever the program has had a
+// part of the backlog evaluated, and before a small write, for what still needs the old elements.
 namespace fusile::plan {
 
 /// Why pending work is cut, which decides how much of it is run.

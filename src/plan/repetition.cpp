@@ -51,8 +51,8 @@ std::vector<statement> statements_of(call_sequence calls) {
     hash = mixed(hash, calls[end - 1].hash);
     if (!calls[end - 1].ends_statement && end < calls.size()) continue;
     const std::size_t previous = std::exchange(after_latest[hash], all.size() + 1);
-    all.push_back({std::exchange(hash, 0), end, previous == 0 ? 1 : all[previous - 1].count + 1,
-                   previous});
+    all.push_back(
+        {std::exchange(hash, 0), end, previous == 0 ? 1 : all[previous - 1].count + 1, previous});
   }
   for (const statement& later : all | std::views::reverse) {
     if (later.after_previous > 0) all[later.after_previous - 1].count = later.count;
@@ -98,7 +98,8 @@ std::uint64_t structure_of(call_sequence calls) {
   for (std::size_t place = 0; place < calls.size(); ++place) {
     const call_summary& call = calls[place];
     std::uint64_t wiring = place + call.lifetime >= calls.size() ? 1 : 0;
-    for (const std::uint16_t age : call.input_ages) wiring = 257 * wiring + (age <= place ? age : 0);
+    for (const std::uint16_t age : call.input_ages)
+      wiring = 257 * wiring + (age <= place ? age : 0);
     hash = mixed(hash, wiring << 32U ^ call.hash);
   }
   return hash;

@@ -10,8 +10,8 @@
 // letter for each call, and a semicolon where a variable was overwritten:
 //
 //     all turns are alike     x y | a b c | a b c | a b c | z        by the period
-//     the host branches       a; b c; | a; d; | a; d; | a; b c;      before a statement that all have
-//     nothing is common       b c; | d; | d; | b c;                  after each statement
+//     the host branches       a; b c; | a; d; | a; d; | a; b c;      before a statement that all
+//     have nothing is common       b c; | d; | d; | b c;                  after each statement
 namespace fusile::plan {
 
 /// All that the search knows of a call.

@@ -25,6 +25,9 @@ constexpr std::int64_t many_steps = 3;
 /// Branches count as rare if equal turns come in rows of this many on average.
 constexpr std::size_t least_mean_row = 8;
 
+/// If statements seem longer than this on average, their ends have not been seen.
+constexpr std::size_t max_statement_calls = 128;
+
 /// Shorter sequences have too few variants to be worth dividing.
 constexpr std::size_t min_divided_calls = 3;
 
@@ -36,8 +39,14 @@ int weight_of(const graph::node& weighed) {
   return std::min(1 + weighed.own_cost() / 16, max_segment_weight / 4);
 }
 
-segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions, bool is_in_loop)
-    : work_(work), history_(history), unrolled_instructions_(unrolled_instructions), calls_(work.size()), totals_(work.size() + 1), is_in_loop_(is_in_loop) {
+segmenter::segmenter(const backlog& work, loop_history& history, int unrolled_instructions,
+                     bool is_in_loop)
+    : work_(work),
+      history_(history),
+      unrolled_instructions_(unrolled_instructions),
+      calls_(work.size()),
+      totals_(work.size() + 1),
+      is_in_loop_(is_in_loop) {
   std::vector<std::uint32_t> last_use(work.size());
   for (std::size_t number = work.first_pending; number < work.size(); ++number) {
     const backlog_item& item = work[number];
@@ -84,10 +93,13 @@ void segmenter::mark_statements() {
     marked += call.statement != before.statement ? 1 : 0;
     latest = number;
   }
-  // A loop that keeps all its values overwrites none.
-  if (marked > 1 || !is_too_heavy({work_.first_pending, work_.size()})) return;
-  for (std::size_t number = work_.first_pending; number < work_.size(); ++number) {
-    calls_[number].ends_statement = work_[number].has_handle;
+  const stretch all{work_.first_pending, work_.size()};
+  if (marked * max_statement_calls >= all.size() || !is_too_heavy(all)) return;
+  // A loop that keeps all its values overwrites none, and an interpreter may drop its handles on
+  // another thread. Work that goes on and on is a loop all the same.
+  const bool goes_on = is_in_loop_ || all.size() > 2 * std::size_t{max_segment_weight};
+  for (std::size_t number = all.begin; number < all.end; ++number) {
+    calls_[number].ends_statement = goes_on || work_[number].has_handle;
   }
 }
 
@@ -156,7 +168,7 @@ std::size_t segmenter::turns_per_kernel(const stretch& turn) const {
 
 bool segmenter::allows_variant(std::uint64_t loop, const stretch& part, std::uint64_t variant) {
   // A program may have several expressions that look alike, but a loop should soon have settled.
-  const std::ptrdiff_t most = is_in_loop_ || !ends_.empty() ? 2 : 6;
+  const std::ptrdiff_t most = is_in_loop_ ? 1 : ends_.empty() ? 6 : 2;
   return history_.allows_variant(graph::mixed(loop, work_[part.begin].bytes), variant, most);
 }
 
@@ -165,13 +177,14 @@ void segmenter::divide(const stretch& part, bool may_branch) {
   const call_sequence calls = calls_in(part);
   if (may_branch && totals_in(part).barriers > 1) {
     if (const auto ends = history_.noted_turns(calls); !ends.empty()) {
- divide_at(part, ends);
- return;
-}
+      divide_at(part, ends);
+      return;
+    }
   }
   // A few equal turns in the middle may be a chance run of one branch.
   const std::optional<periodic_run> run = find_period(calls);
-  const bool is_regular = run && calls.size() - run->period * run->turns <= run->period + calls.size() / 8;
+  const bool is_regular =
+      run && calls.size() - run->period * run->turns <= run->period + calls.size() / 8;
   const bool may_be_chance = !is_regular || (is_in_loop_ && run->turns < least_mean_row);
   if (may_branch && may_be_chance && divide_branching(part, is_regular)) return;
   if (run) return divide_periodic(part, *run);
@@ -218,13 +231,15 @@ bool segmenter::divide_branching(const stretch& part, bool are_regular) {
     return true;
   }
   if (divide_at(part, run->ends) == branches::common) {
-    for (const std::uint64_t statement : run->statements) history_.note_branching(key_of(statement));
+    for (const std::uint64_t statement : run->statements)
+      history_.note_branching(key_of(statement));
   }
   return true;
 }
 
 /// Equal turns in a row share kernels, unless branches are so common that such rows are chance.
-segmenter::branches segmenter::divide_at(const stretch& part, std::span<const std::size_t> turn_ends) {
+segmenter::branches segmenter::divide_at(const stretch& part,
+                                         std::span<const std::size_t> turn_ends) {
   // The locals of the latest turn may still be alive, and would pass for its results.
   if (part.is_open && !turn_ends.empty()) turn_ends = turn_ends.first(turn_ends.size() - 1);
   std::vector<periodic_run> runs;
@@ -233,7 +248,8 @@ segmenter::branches segmenter::divide_at(const stretch& part, std::span<const st
     const call_sequence turn = calls_in({begin, part.begin + offset});
     const auto continues = [&](const periodic_run& run) {
       const call_sequence last = calls_in({begin - run.period, begin});
-      return run.turns == 1 ? structure_of(last) == structure_of(turn) : are_wired_alike(last, turn);
+      return run.turns == 1 ? structure_of(last) == structure_of(turn)
+                            : are_wired_alike(last, turn);
     };
     if (runs.empty() || !continues(runs.back())) runs.push_back({begin, turn.size(), 0});
     ++runs.back().turns;

@@ -87,7 +87,8 @@ struct readers {
 
 float share_computed(const graph::node& read, const readers& users, const index_map_table& maps) {
   double elements = 0;
-  for (const std::size_t number : users.maps) elements += double(maps[number].from.lengths.elements());
+  for (const std::size_t number : users.maps)
+    elements += double(maps[number].from.lengths.elements());
   return float(std::min(elements / double(read.lengths().elements()), 1.0));
 }
 
@@ -123,7 +124,8 @@ bool is_worth_storing(const entry& candidate, const recompute_cost& work, const 
   if (copies > 1) return !outgrows_inputs;
   if (users.maps.size() > 1 && work.instructions >= cost_of_storing) return true;
 
-  const bool is_wanted_again = candidate.computed() != entry::history::never && users.include_new_work;
+  const bool is_wanted_again =
+      candidate.computed() != entry::history::never && users.include_new_work;
   return is_wanted_again &&
          (work.instructions >= cost_of_storing || work.operations >= operations_worth_keeping);
 }
@@ -142,7 +144,8 @@ void choose_stored(topological_order& order) {
 
     readers& users = readers_of[number];
     current.share_computed = share_computed(reader, users, maps);
-    current.will_store = current.will_store || is_worth_storing(current, costs[number], users, maps);
+    current.will_store =
+        current.will_store || is_worth_storing(current, costs[number], users, maps);
     if (current.will_store) {
       users.maps = {maps.start(space_of(order, number))};
       users.results = {number};

@@ -76,6 +76,16 @@ graph::node_ptr device::upload(const char* call, std::span<const std::byte> byte
   });
 }
 
+graph::node_ptr device::allocate(const char* call, const shape& lengths, dtype type) {
+  const std::scoped_lock lock(mutex_);
+  return on_behalf_of(call, [&] {
+    std::shared_ptr<buffer> memory;
+    with_room([&] { memory = open().memory.take(lengths.elements() * size_of(type)); });
+    open().launcher.forget_mail();
+    return stored_node(lengths, type, memory);
+  });
+}
+
 void device::download(const char* call, const graph::view& part, std::span<std::byte> bytes) {
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
@@ -145,6 +155,13 @@ queue& device::queue(const char* call) {
 bool device::is_stored(const graph::node& asked) {
   const std::scoped_lock lock(mutex_);
   return asked.is_stored();
+}
+
+std::optional<graph::view> device::original_of(const graph::view& copy) {
+  const std::scoped_lock lock(mutex_);
+  const auto* operation = copy.source->get<graph::elementwise>();
+  if (operation == nullptr || operation->code != graph::op::copy || !copy.is_identity()) return {};
+  return copy.source->inputs.front();
 }
 
 bool device::is_foreign(const graph::view& part) {

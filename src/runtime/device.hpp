@@ -26,6 +26,9 @@ class device {
   graph::node_ptr upload(const char* call, std::span<const std::byte> bytes, const shape& lengths,
                          dtype type);
 
+  /// A stored node whose elements are whatever its memory held.
+  graph::node_ptr allocate(const char* call, const shape& lengths, dtype type);
+
   /// Waits for a contiguous view and copies it to `bytes`.
   void download(const char* call, const graph::view& part, std::span<std::byte> bytes);
 
@@ -54,6 +57,9 @@ class device {
   runtime::queue& queue(const char* call);
 
   bool is_stored(const graph::node& asked);
+
+  /// What a view is a pending copy of, if that is all that it is.
+  std::optional<graph::view> original_of(const graph::view& copy);
   /// Whether a view is of memory that the user owns.
   bool is_foreign(const graph::view& part);
   std::vector<std::string> explain(std::span<const graph::node_ptr> roots);

@@ -44,7 +44,9 @@ class pretence {
     for (contents& kept : kept_) swap_contents(kept);
   }
 
-  void store(const graph::node_ptr& pending) { swap_contents(kept_.emplace_back(contents{pending})); }
+  void store(const graph::node_ptr& pending) {
+    swap_contents(kept_.emplace_back(contents{pending}));
+  }
 
  private:
   struct contents {
@@ -98,7 +100,8 @@ void device::try_cuts(node_list seeds, const plan::cut_request& asked, bool adds
     // The backlog holds its nodes, which would keep their memory from being reused.
     const auto find_readers = std::bind_front(&reader_index::find, &readers_);
     const plan::backlog work(seeds, adds_readers ? plan::reader_finder(find_readers) : nullptr);
-    for (const plan::backlog_item& item : work.items) item.node->growth.store(0, std::memory_order_relaxed);
+    for (const plan::backlog_item& item : work.items)
+      item.node->growth.store(0, std::memory_order_relaxed);
     cuts = plan::plan_cuts(work, asked, loops_);
   }
   for (plan::cut& next : cuts) {

@@ -25,7 +25,8 @@ prepared_step* cached_schedule::find_prepared(std::size_t number) const {
   return nullptr;
 }
 
-std::shared_ptr<cached_schedule> schedule_cache::schedule_for(plan::topological_order& order, bool may_plan) {
+std::shared_ptr<cached_schedule> schedule_cache::schedule_for(plan::topological_order& order,
+                                                              bool may_plan) {
   plan::write_signature(order, signature_);
   const structure_key key = key_of(signature_);
   const auto [first, end] = known_.equal_range(key);

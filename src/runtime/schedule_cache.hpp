@@ -29,7 +29,8 @@ struct cached_schedule {
 class schedule_cache {
  public:
   /// A schedule with the values of this graph. Unless it `may_plan`, null if none is known.
-  std::shared_ptr<cached_schedule> schedule_for(plan::topological_order& order, bool may_plan = true);
+  std::shared_ptr<cached_schedule> schedule_for(plan::topological_order& order,
+                                                bool may_plan = true);
 
   std::size_t size() const { return known_.size(); }
 

@@ -96,7 +96,9 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
                              VK_API_VERSION_MINOR(version), device.driver),
           .memory = device.device_bytes(),
           .multiprocessors = device.multiprocessors,
-          .unrolled_instructions = device.properties.deviceType == vk::PhysicalDeviceType::eCpu ? runtime::unrolled_on_cpu : runtime::unrolled_on_gpu,
+          .unrolled_instructions = device.properties.deviceType == vk::PhysicalDeviceType::eCpu
+                                       ? runtime::unrolled_on_cpu
+                                       : runtime::unrolled_on_gpu,
           .has_f64 = device.has_f64,
           .flushes_subnormals = device.flushes_subnormals(),
           .open = [id] { return gpu::make_engine(open_driver(id)); }};

@@ -22,7 +22,7 @@ ints scrambled(int step) {
 
 /// What has happened to the vectors before the call.
 struct history {
-  /// Some dozens make the next write start the earlier ones, which takes device memory.
+  /// About a thousand make the next write start the earlier ones, which takes device memory.
   int part_writes = 0;
   bool has_host_writes = false;
   bool has_raw_pointer = false;
@@ -30,7 +30,8 @@ struct history {
 
 struct vectors {
   explicit vectors(const history& past) {
-    for (int turn = 0; turn < past.part_writes; ++turn) fu::fill_n(v.begin() + 3 * turn, 2, turn);
+    for (int turn = 0; turn < past.part_writes; ++turn)
+      fu::fill_n(v.begin() + 3 * (turn % 64), 2, turn);
     if (past.has_raw_pointer) {
       raw =
           static_cast<int*>(fu::detail::expose(v.begin().storage(), fu::detail::layout_of<int>()));
@@ -80,6 +81,7 @@ const std::vector<mutation> mutations{
     {"Lengthen", [](vector& v, vector&) { v.resize(500); }},
     {"LengthenWith", [](vector& v, vector&) { v.resize(500, 3); }},
     {"Reserve", [](vector& v, vector&) { v.reserve(500); }},
+    {"Reserve", [](vector& v, vector&) { v.reserve(700); }},
     {"ShrinkToFit", [](vector& v, vector&) { v.shrink_to_fit(); }},
     {"Insert", [](vector& v, vector&) { v.insert(part(v), {1, 2, 3}); }},
     {"InsertOne", [](vector& v, vector&) { v.insert(v.end(), 4); }},
@@ -185,7 +187,7 @@ TEST_P(FailedAllocation, OnTheDeviceChangesNothing) {
   };
   sweep({}, under_limit);
   refusals = 0;
-  for (const int part_writes : {34, 35, 36, 37}) sweep({part_writes}, under_limit);
+  for (const int part_writes : {1024, 1025, 1026}) sweep({part_writes}, under_limit);
   if (GetParam().name == "Fill") {
     EXPECT_GT(refusals, 0) << "no history was long enough to start pending work";
   }

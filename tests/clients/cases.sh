@@ -178,6 +178,12 @@ bench_filters() {
   [[ $(awk -F '\t' 'NF == 13' <<<"$output" | wc -l) == 7 ]] || fail 'not 7 lines of 13 fields'
 }
 
+bench_loops() {
+  succeeds fusile-bench loops SmoothRows Windows -d cpu -s 0
+  lines 3 ' ok$'
+  exits 1 fusile-bench loops nonesuch
+}
+
 bench_bad_usage() {
   exits 1 fusile-bench nonesuch
   shows 'no workload matches "nonesuch"'

@@ -200,7 +200,7 @@ TEST(Captures, HundredsOfArraysAreReadOrRefused) {
     };
     return fu::map<int>(add_all, fu::asarray({1})).item<int>();
   };
-  EXPECT_ERROR(total_of(240), "241 arrays", "3840 bytes", "split it");
+  EXPECT_ERROR(total_of(500), "502 arrays", "3840 bytes", "split it");
   if (on_software_vulkan()) GTEST_SKIP() << "lavapipe takes many seconds to compile the rest";
   EXPECT_EQ(total_of(200), 199 * 200 / 2);
 }

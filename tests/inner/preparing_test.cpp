@@ -145,9 +145,14 @@ TEST(KernelCache, StaysBounded) {
   auto* const driver = new sized_driver(1);
   const fu::array x = fu::asarray({1, 2}, dry_device(std::unique_ptr<dry_driver>(driver)));
   for (unsigned pipeline = 0; pipeline < 1024; ++pipeline) {
-    fu::array y = x;
-    for (unsigned bit = 1; bit < 1024; bit *= 2) y = (pipeline & bit) != 0 ? y + x : y * x;
-    fu::eval(y);
+    const auto chain = [&](auto y) {
+      auto total = y;
+      for (unsigned bit = 1; bit < 1024; bit *= 2) {
+        total = (pipeline & bit) != 0 ? total + y : total * y;
+      }
+      return total;
+    };
+    fu::eval(fu::map<int>(chain, x));
     ASSERT_LE(driver->loaded(), 400);
   }
   EXPECT_GT(driver->loaded(), 100);

@@ -1,6 +1,6 @@
-#include <random>
+#include "random_loop.hpp"
 
-#include "programs.hpp"
+#include <random>
 
 namespace fusile_test {
 namespace {

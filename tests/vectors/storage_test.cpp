@@ -28,7 +28,7 @@ TEST(VectorStorage, AppendsMoveTheVectorOnlyAFewTimes) {
   EXPECT_LE(moves_in_200_appends({}), 14);
   device_ints reserved;
   reserved.reserve(200'000);
-  EXPECT_EQ(moves_in_200_appends(std::move(reserved)), 1);
+  EXPECT_EQ(moves_in_200_appends(std::move(reserved)), 0);
 }
 
 TEST(VectorStorage, RowsAreUpdatedWithoutACopyOfTheRest) {

@@ -12,6 +12,9 @@
 // Algorithms that map each element. All are lazy, and an output may overlap an input in any way.
 namespace fusile::detail {
 
+/// Not a temporary, of which GCC 12 wrongly warns that it may be uninitialised.
+inline const std::optional<array> no_mask;
+
 /// Writes `f` of `count` elements of each input, where there is no mask or it is true.
 template <class Out, class F, class... Inputs>
 Out transform_range(const call_site& at, std::int64_t count, const std::optional<array>& mask,
@@ -108,14 +111,14 @@ namespace fusile {
 template <detail::device_iterator In, detail::device_iterator Out, detail::device_function F>
 Out transform(In first, In last, Out out, const F& f) {
   const detail::call_site at("transform", first, out);
-  return detail::transform_range(at, last - first, {}, out, f, first);
+  return detail::transform_range(at, last - first, detail::no_mask, out, f, first);
 }
 
 template <detail::device_iterator In, detail::device_iterator Other, detail::device_iterator Out,
           detail::device_function F>
 Out transform(In first, In last, Other other, Out out, const F& f) {
   const detail::call_site at("transform", first, other, out);
-  return detail::transform_range(at, last - first, {}, out, f, first, other);
+  return detail::transform_range(at, last - first, detail::no_mask, out, f, first, other);
 }
 
 /// Writes `f(first[i])` to `out[i]` where `holds(stencil[i])`, and leaves the rest as it is.

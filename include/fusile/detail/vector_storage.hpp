@@ -36,7 +36,7 @@ class vector_storage {
   /// New elements are zero.
   void resize(const char* call, std::int64_t count);
 
-  /// Throws `out_of_memory` if the device could never hold that many.
+  /// Throws `out_of_memory` if the device has no room for that many.
   void reserve(std::int64_t count);
 
   /// Throws unless the selected elements exist, and calls them `role`. Indices are not checked.

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "programs.hpp"
+#include "loops/programs.hpp"
 
-namespace fusile_test {
+namespace bench {
 namespace {
 
 namespace fu = fusile;
@@ -183,4 +183,4 @@ std::vector<loop_program> row_loops() {
           {"ScatterMinima", with(scatter_a_few, fu::i32, fu::reduction::min)}};
 }
 
-}  // namespace fusile_test
+}  // namespace bench

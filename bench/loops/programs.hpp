@@ -9,7 +9,7 @@
 
 // Loops as people write them. Each can also run with `eval` where an expert would put it, which is
 // the measure of the plain form.
-namespace fusile_test {
+namespace bench {
 
 struct loop_run {
   fusile::device where = fusile::default_device();
@@ -41,7 +41,4 @@ std::vector<loop_program> everyday_loops();
 /// Loops that each touch one row of `elements` on each turn, of an array with a row for each turn.
 std::vector<loop_program> row_loops();
 
-/// A loop whose body, its branches and its reads follow from the seed.
-loop_program random_loop(unsigned seed);
-
-}  // namespace fusile_test
+}  // namespace bench

@@ -1,9 +1,9 @@
-#include "programs.hpp"
+#include "loops/programs.hpp"
 
 #include <cmath>
 #include <random>
 
-namespace fusile_test {
+namespace bench {
 namespace {
 
 namespace fu = fusile;
@@ -348,4 +348,4 @@ std::vector<loop_program> everyday_loops() {
           {"VectorsWithATotal", vectors_with_a_total}};
 }
 
-}  // namespace fusile_test
+}  // namespace bench
