@@ -81,7 +81,6 @@ const std::vector<mutation> mutations{
     {"Lengthen", [](vector& v, vector&) { v.resize(500); }},
     {"LengthenWith", [](vector& v, vector&) { v.resize(500, 3); }},
     {"Reserve", [](vector& v, vector&) { v.reserve(500); }},
-    {"Reserve", [](vector& v, vector&) { v.reserve(700); }},
     {"ShrinkToFit", [](vector& v, vector&) { v.shrink_to_fit(); }},
     {"Insert", [](vector& v, vector&) { v.insert(part(v), {1, 2, 3}); }},
     {"InsertOne", [](vector& v, vector&) { v.insert(v.end(), 4); }},
@@ -179,6 +178,17 @@ class FailedAllocation : public testing::TestWithParam<mutation> {
   int refusals = 0;
 };
 
+int part_writes_that_stay_pending() {
+  vectors tried({});
+  int count = 0;
+  const auto write = [&] { fu::fill_n(tried.v.begin() + 3 * (count % 64), 2, count); };
+  while (count < 8 || cost_of(write).launches == 0) {
+    if (count < 8) write();
+    ++count;
+  }
+  return count;
+}
+
 TEST_P(FailedAllocation, OnTheDeviceChangesNothing) {
   const auto under_limit = [&](int number, const auto& call) {
     device.set_memory_limit(fu::counters().bytes_in_use + 400 * number);
@@ -187,7 +197,8 @@ TEST_P(FailedAllocation, OnTheDeviceChangesNothing) {
   };
   sweep({}, under_limit);
   refusals = 0;
-  for (const int part_writes : {1024, 1025, 1026}) sweep({part_writes}, under_limit);
+  const int longest = part_writes_that_stay_pending();
+  for (const int part_writes : {longest - 1, longest}) sweep({part_writes}, under_limit);
   if (GetParam().name == "Fill") {
     EXPECT_GT(refusals, 0) << "no history was long enough to start pending work";
   }
