@@ -7,7 +7,6 @@ namespace {
 
 namespace fu = fusile;
 using fu::array;
-using fu::range;
 using results = std::vector<array>;
 
 array table_for(const loop_run& run, fu::dtype type = fu::f32) {

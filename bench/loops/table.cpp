@@ -66,9 +66,8 @@ loop_figures measure_here(const loop_program& program, const std::string& device
   };
   const auto median_time = [&](int turns) {
     std::vector<double> times;
-    for (double spent = 0; times.size() < 3 || spent < 1000 * seconds; spent += times.back()) {
-      times.push_back(time(turns));
-    }
+    double spent = 0;
+    while (times.size() < 3 || spent < 1000 * seconds) spent += times.emplace_back(time(turns));
     std::ranges::sort(times);
     return times[times.size() / 2];
   };

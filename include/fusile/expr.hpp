@@ -49,8 +49,7 @@ class expr {
   /// Zero.
   expr() : symbol_(detail::trace_literal(T{})) {}
 
-  /// A host number is passed at launch, so another value compiles nothing. Past 2,560 bytes of them
-  /// in one function, they are compiled in.
+  /// A host number is passed at launch, so another value compiles nothing.
   template <arithmetic From>
   expr(From number) : symbol_(detail::trace_parameter(core::cast<T>(number))) {}
 

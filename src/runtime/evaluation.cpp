@@ -105,8 +105,8 @@ void device::try_cuts(node_list seeds, const plan::cut_request& asked, bool adds
     cuts = plan::plan_cuts(work, asked, loops_);
   }
   for (plan::cut& next : cuts) {
-    plan::cut roots = std::move(next);
     const bool is_request = asked.reason == plan::occasion::evaluation && &next == &cuts.back();
+    plan::cut roots = std::move(next);
     if (is_request) {
       // A generator is no part of a backlog.
       std::ranges::copy_if(seeds, std::back_inserter(roots), &graph::node::is_generator);

@@ -48,6 +48,7 @@ loop_program random_loop(unsigned seed) {
 
   const auto run_body = [=](const loop_run& run) {
     std::vector<array> state;
+    state.reserve(variables);
     for (std::size_t number = 0; number < variables; ++number) {
       state.push_back(fu::linspace(0, 1 + static_cast<double>(number), run.elements, run.where));
     }

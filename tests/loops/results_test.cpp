@@ -31,9 +31,7 @@ TEST_P(PlainLoop, GivesTheBitsThatItWouldWithEvals) {
 }
 
 std::vector<loop_program> some_random_loops() {
-  std::vector<loop_program> programs;
-  for (unsigned seed = 0; seed < 4; ++seed) programs.push_back(random_loop(seed));
-  return programs;
+  return {random_loop(0), random_loop(1), random_loop(2), random_loop(3)};
 }
 
 INSTANTIATE_TEST_SUITE_P(Everyday, PlainLoop, testing::ValuesIn(bench::everyday_loops()),
