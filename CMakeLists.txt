@@ -53,6 +53,7 @@ if(FUSILE_CUDA_PEERS OR FUSILE_CUDA_EXAMPLE)
   enable_language(CUDA)
 endif()
 
+include(cmake/lifting.cmake)
 add_subdirectory(cli)
 add_subdirectory(nushell)
 add_subdirectory(examples)

@@ -2,7 +2,11 @@ add_executable(fusile-bench
   array_workloads.cpp host_costs.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
 target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp)
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
-target_sources(fusile-bench PRIVATE loops/table.cpp openblas_peers.cpp)
+target_sources(fusile-bench PRIVATE functors/table.cpp loops/table.cpp openblas_peers.cpp)
+if(FUSILE_CLANG)
+  add_lifted_sources(fusile-bench SOURCES functors/programs.cu)
+  set_source_files_properties(functors/table.cpp PROPERTIES COMPILE_DEFINITIONS FUSILE_LIFTED_PROGRAMS)
+endif()
 
 # The tests count what these cost. Some of them link the library's objects, so this links nothing.
 add_library(fusile_loop_programs OBJECT loops/everyday_loops.cpp loops/row_loops.cpp)
@@ -31,8 +35,8 @@ if(FUSILE_CUDA_PEERS)
 
   add_library(fusile_cuda_peers STATIC ${thrust_peers} cuda/cub_peers.cu cuda/peers.cu)
   target_sources(fusile_cuda_peers PRIVATE
-    cuda/product_peers.cu cuda/random_peers.cu cuda/reduction_peers.cu)
-  target_compile_options(fusile_cuda_peers PRIVATE -O3)
+    cuda/product_peers.cu cuda/random_peers.cu cuda/reduction_peers.cu functors/programs.cu)
+  target_compile_options(fusile_cuda_peers PRIVATE -O3 --extended-lambda)
   target_compile_definitions(fusile_cuda_peers INTERFACE FUSILE_CUDA_PEERS)
   target_link_libraries(fusile_cuda_peers PRIVATE CUDA::cublas CUDA::curand CUDA::cudart_static)
   target_link_libraries(fusile-bench PRIVATE fusile_cuda_peers)

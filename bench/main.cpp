@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "functors/table.hpp"
 #include "host_costs.hpp"
 #include "loops/table.hpp"
 #include "options.hpp"
@@ -150,6 +151,9 @@ class runner {
 int run(const options& chosen) {
   if (!chosen.filters.empty() && chosen.filters.front() == "loops") {
     return print_loop_table(chosen) ? 0 : 1;
+  }
+  if (!chosen.filters.empty() && chosen.filters.front() == "functors") {
+    return print_functor_table(chosen) ? 0 : 1;
   }
   const std::vector<workload> works = choose_workloads(chosen.filters);
   if (chosen.list) {

@@ -23,6 +23,8 @@ Every element of every result is checked, the peers' too. A fault makes the exit
 Peers stand beside the devices of their processor. -DFUSILE_CUDA_PEERS=ON builds those for NVIDIA
 cards, and -DFUSILE_OPENMP_PEERS=ON those for the CPU.
 
+`fusile-bench functors [NAME...]` times Thrust programs with ordinary functors, beside nvcc's build.
+
 `fusile-bench loops [NAME...]` times plain loops instead, each beside its form with eval on every turn:
   kernels, eval_k     kernels compiled by each form
   cold_ms, eval_cold  the first run in a new process with empty caches, which also opens the device
@@ -44,7 +46,7 @@ options parse_options(int argc, char** argv) {
   CLI::App app("Times Fusile's workloads beside their peers, on random f32 data.", "fusile-bench");
   app.footer(columns_help);
   app.add_option("workloads", chosen.filters,
-                 "Run only those whose names contain one of these; or loops");
+                 "Run only those whose names contain one of these; or loops, or functors");
   app.add_option("-d,--device", chosen.devices, "Device ids, such as cuda0,d0 (default: the best)")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -32,6 +32,31 @@ foreach(header ${thrust_headers})
   file(CONFIGURE OUTPUT include/thrust/${header}.h CONTENT "${content}")
 endforeach()
 
+# The parts of libcu++ that Thrust programs use are the standard library's.
+foreach(header functional iterator std/array std/atomic std/bit std/cassert std/cfloat std/climits
+    std/cmath std/complex std/concepts std/cstddef std/cstdint std/cstdlib std/functional
+    std/iterator std/limits std/numbers std/optional std/span std/tuple std/type_traits std/utility)
+  cmake_path(GET header FILENAME standard)
+  file(CONFIGURE OUTPUT include/cuda/${header}
+    CONTENT "#pragma once\n\n#include <${standard}>\n\n#include <fusile_thrust/libcudacxx.hpp>\n")
+endforeach()
+
+# configure_driver(OUTPUT HEADER_FOLDERS LIBRARY_FOLDER): the folders are words for the shell.
+function(configure_driver output header_folders library_folder)
+  configure_file(fusile-c++.in ${output} @ONLY FILE_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+
+configure_driver(${PROJECT_BINARY_DIR}/bin/fusile-c++
+  "'${PROJECT_SOURCE_DIR}/include' '${CMAKE_CURRENT_SOURCE_DIR}' '${CMAKE_CURRENT_BINARY_DIR}/include'"
+  [["$here/../lib"]])
+foreach(folder INCLUDEDIR LIBDIR)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_${folder} BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+    OUTPUT_VARIABLE to_${folder})
+endforeach()
+configure_driver(fusile-c++ "\"$here/${to_INCLUDEDIR}\"{,/fusile/compat}" "\"$here/${to_LIBDIR}\"")
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/fusile-c++ TYPE BIN)
+
 add_library(fusile_thrust INTERFACE)
 add_library(fusile::thrust ALIAS fusile_thrust)
 target_include_directories(fusile_thrust INTERFACE
@@ -43,4 +68,4 @@ target_link_libraries(fusile_thrust INTERFACE fusile::fusile)
 set_target_properties(fusile_thrust PROPERTIES EXPORT_NAME thrust)
 install(TARGETS fusile_thrust EXPORT fusile)
 install(DIRECTORY fusile_thrust ${CMAKE_CURRENT_BINARY_DIR}/include/thrust
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/fusile/compat)
+  ${CMAKE_CURRENT_BINARY_DIR}/include/cuda DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/fusile/compat)

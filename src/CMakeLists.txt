@@ -8,7 +8,7 @@ target_link_libraries(fusile_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL
 target_precompile_headers(fusile_objects PRIVATE <algorithm> <array> <functional> <memory>
   <optional> <span> <string> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
-foreach(layer base graph math plan runtime ops algorithms random matrices gpu cuda vulkan cpu interop io)
+foreach(layer base graph math plan runtime ops algorithms lift random matrices gpu cuda vulkan cpu interop io)
   add_subdirectory(${layer})
 endforeach()
 
@@ -21,6 +21,10 @@ target_link_libraries(fusile PRIVATE fusile_objects)
 target_include_directories(fusile INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(fusile INTERFACE cxx_std_20)
+# Under clang, functors are lifted; see docs/ordinary-functors.md. A target can opt out.
+set(lifts "$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<NOT:$<BOOL:$<TARGET_PROPERTY:FUSILE_NO_LIFTING>>>>")
+target_compile_options(fusile INTERFACE "$<${lifts}:SHELL:-Xclang -fembed-bitcode=bitcode>")
+target_compile_definitions(fusile INTERFACE "$<${lifts}:FUSILE_LIFTS>")
 target_link_options(fusile PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--no-undefined")
 # The headers' templates call into the library, so any minor release may change its interface.

@@ -97,6 +97,7 @@ add_test(NAME inner.forgotten_kind COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/inne
 add_subdirectory(arrays/compile_errors)
 add_subdirectory(clients)
 add_subdirectory(compat)
+add_subdirectory(lifting)
 add_subdirectory(nushell)
 add_subdirectory(drivers)
 add_subdirectory(interop)

@@ -2,7 +2,7 @@
 
 #include <complex>
 
-// Complex numbers are the standard library's, so vectors of them stay on the host.
+// Complex numbers are the standard library's, which are structs like any other.
 namespace thrust {
 
 using std::abs, std::arg, std::conj, std::norm, std::polar, std::proj;

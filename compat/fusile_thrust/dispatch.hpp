@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -46,6 +48,32 @@ It plain(host_iterator<It> position) {
   return position.base();
 }
 
+/// An argument for the device form, in which a functor that cannot be traced is marked.
+template <class T>
+auto for_device(const T& argument) {
+  if constexpr (traceable<T> || !detail::function_object<T>) {
+    return argument;
+  } else {
+    return detail::lifted<T>{argument};
+  }
+}
+
+template <class Forms, class... Arguments>
+auto run_lifted(const Forms& algorithm, Arguments... arguments) {
+  using result = decltype(algorithm.on_device(compat::for_device(arguments)...));
+  const std::uint64_t effects = detail::effects_so_far();
+  std::string reason;
+  try {
+    if (!fallback::is_running()) return algorithm.on_device(compat::for_device(arguments)...);
+  } catch (const not_liftable& problem) {
+    // Starting afresh would repeat what one of its other functors has done.
+    if (detail::effects_so_far() != effects) throw;
+    reason = problem.what();
+  }
+  fallback call(algorithm.name, reason);
+  return static_cast<result>(detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...));
+}
+
 template <side Side, class Forms, class... Arguments>
 auto run_plain(const Forms& algorithm, Arguments... arguments) {
   constexpr unsigned traits = traits_of_all<Arguments...>;
@@ -62,6 +90,12 @@ auto run_plain(const Forms& algorithm, Arguments... arguments) {
                          algorithm.on_device(arguments...);
                        }) {
     return algorithm.on_device(arguments...);
+  } else if constexpr (requires {
+                         requires detail::lifts && fit_for_device<Arguments...>;
+                         requires(std::copy_constructible<Arguments> && ...);
+                         algorithm.on_device(compat::for_device(arguments)...);
+                       }) {
+    return compat::run_lifted(algorithm, std::move(arguments)...);
   } else {
     fallback call(algorithm.name);
     return detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...);
@@ -87,11 +121,14 @@ auto run(const Forms& algorithm, Arguments... arguments) {
   return compat::run<Convention>(algorithm, policy<side::unstated>(), std::move(arguments)...);
 }
 
+template <class It>
+concept vector_position = fit_for_device<It> && requires(It it) { it.storage(); };
+
 /// Whether a copy with these arguments only moves data to or from a device vector.
 template <class... Arguments>
 inline constexpr bool is_transfer =
     (traits_of_all<Arguments...> & (in_device_vector | user_defined)) == in_device_vector &&
-    ((traceable<Arguments> ||
+    ((traceable<Arguments> || vector_position<Arguments> ||
       (std::input_or_output_iterator<Arguments> && !detail::device_iterator<Arguments>)) &&
      ...);
 

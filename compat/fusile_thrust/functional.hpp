@@ -43,7 +43,7 @@ template <bool Larger>
 struct choosing {
   template <class A, class B>
   auto operator()(const A& a, const B& b) const {
-    if constexpr (detail::element<A> && detail::element<B>) {
+    if constexpr (detail::element<A> && detail::element<B> && !detail::any_record<A, B>) {
       return Larger ? fusile::where(a < b, b, a) : fusile::where(a < b, a, b);
     } else {
       return static_cast<bool>(a < b) == Larger ? b : a;

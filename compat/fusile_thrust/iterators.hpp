@@ -26,14 +26,27 @@ struct part<std::tuple<Its...>> : std::type_identity<std::tuple<typename part<It
 template <class It>
 using part_t = typename part<It>::type;
 
+/// Whether `F` gives, for an element of `It`, one that a device can hold and nobody can assign to.
+template <class F, class It, class Result = detail::host::call_result<F, It>>
+inline constexpr bool lifts_over =
+    detail::lifts && fit_for_device<F, It> && detail::element<Result> &&
+    std::same_as<std::remove_cvref_t<Result>, detail::host_t<Result>> &&
+    (!std::is_reference_v<Result> || std::is_const_v<std::remove_reference_t<Result>>);
+
 template <class F, class It>
-using any_transform = std::conditional_t<traceable<F, It>, transform_iterator<F, It>,
-                                         detail::host::transform_iterator<F, It>>;
+struct transform_for : std::type_identity<detail::host::transform_iterator<F, It, lifts_over<F, It>>> {};
+
+template <class F, class It>
+  requires traceable<F, It>
+struct transform_for<F, It> : std::type_identity<transform_iterator<F, It>> {};
+
+template <class F, class It>
+using any_transform = typename transform_for<F, It>::type;
 
 template <class F, class Out>
-using any_transform_output =
-    std::conditional_t<traceable<F, Out>, transform_output_iterator<F, Out>,
-                       detail::host::transform_output_iterator<F, Out>>;
+using any_transform_output = std::conditional_t<
+    traceable<F, Out>, transform_output_iterator<F, Out>,
+    detail::host::transform_output_iterator<F, Out, detail::lifts && fit_for_device<F, Out>>>;
 
 /// The function of a transform iterator that was told to give a `Reference`.
 template <class F, class Reference>

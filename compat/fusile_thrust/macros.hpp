@@ -10,6 +10,14 @@
 #ifndef __forceinline__
 #define __forceinline__ inline
 #endif
+
+#define _CCCL_HOST
+#define _CCCL_DEVICE
+#define _CCCL_HOST_DEVICE
+#define _CCCL_FORCEINLINE inline
+#define _CCCL_EXEC_CHECK_DISABLE
+#define _CCCL_HAS_CUDA_COMPILER() 0
+#define _CCCL_CUDA_COMPILATION() 0
 // NOLINTEND(bugprone-reserved-identifier)
 
 // Programs test these with #if, where a name that is not defined counts as 0.

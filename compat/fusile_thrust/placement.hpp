@@ -18,7 +18,13 @@ enum trait : unsigned {
 
   /// An iterator that runs the program's own code, which may use raw pointers.
   user_defined = 8,
+
+  /// It runs on the device if its code can be lifted, which shows only at run time.
+  needs_lifting = 16,
 };
+
+template <class T>
+inline constexpr unsigned traits_of_element = detail::any_record<T> ? unsigned{needs_lifting} : 0U;
 
 /// Gives the iterators of a `thrust::device_vector` of structs a type of their own.
 template <class T>
@@ -62,9 +68,14 @@ class host_iterator : public detail::iterator_base<host_iterator<It>, typename T
 
 template <class T>
 constexpr unsigned traits_of_leaf() {
-  if constexpr (detail::element<T> || detail::is_formula<T> || detail::device_iterator<T>) {
+  if constexpr (detail::is_formula<T> || detail::device_iterator<T>) {
     return 0;
+  } else if constexpr (detail::element<T>) {
+    return traits_of_element<T>;
   } else if constexpr (!std::input_or_output_iterator<T>) {
+    if constexpr (detail::lifts && !detail::is_on_host<T>) {
+      if (detail::function_object<T>) return needs_lifting;
+    }
     return needs_host;
   } else if constexpr (requires {
                          requires std::contiguous_iterator<T> && !std::is_pointer_v<T>;
@@ -85,14 +96,20 @@ template <class... Ts>
 inline constexpr unsigned traits_of_all = (0U | ... | traits_of<Ts>);
 
 template <class... Ts>
-concept traceable = (traits_of_all<Ts...> & needs_host) == 0;
+concept traceable = (traits_of_all<Ts...> & (needs_host | needs_lifting)) == 0;
+
+template <class... Ts>
+concept fit_for_device = (traits_of_all<Ts...> & needs_host) == 0;
 
 template <detail::device_iterator It>
   requires(!std::same_as<It, detail::host::underlying_t<It>>)
 inline constexpr unsigned traits_of<It> = traits_of<detail::host::underlying_t<It>>;
 
 template <class T>
-inline constexpr unsigned traits_of<vector_iterator<T>> = in_device_vector;
+inline constexpr unsigned traits_of<vector_iterator<T>> = in_device_vector | traits_of_element<T>;
+
+template <class T>
+inline constexpr unsigned traits_of<constant_iterator<T>> = traits_of_element<T>;
 
 template <class It>
 inline constexpr unsigned traits_of<host_iterator<It>> = traits_of<It>;
@@ -116,20 +133,20 @@ inline constexpr unsigned traits_of<transform_iterator<F, It>> = traits_of<It>;
 template <class F, class It>
 inline constexpr unsigned traits_of<transform_output_iterator<F, It>> = traits_of<It>;
 
-template <class F, class It>
-inline constexpr unsigned traits_of<detail::host::transform_iterator<F, It>> =
-    needs_host | traits_of<It>;
+template <class F, class It, bool Lifts>
+inline constexpr unsigned traits_of<detail::host::transform_iterator<F, It, Lifts>> =
+    (Lifts ? needs_lifting : needs_host) | traits_of<It>;
 
-template <class F, class It>
-inline constexpr unsigned traits_of<detail::host::transform_output_iterator<F, It>> =
-    needs_host | traits_of<It>;
+template <class F, class It, bool Lifts>
+inline constexpr unsigned traits_of<detail::host::transform_output_iterator<F, It, Lifts>> =
+    (Lifts ? needs_lifting : needs_host) | traits_of<It>;
 
 template <class F>
 inline constexpr unsigned traits_of<detail::traced_wrapper<F>> = 0;
 
 template <class T>
 inline constexpr unsigned traits_of_typed =
-    std::is_void_v<T> || detail::element<T> ? 0U : unsigned{needs_host};
+    std::is_void_v<T> || detail::element<T> ? traits_of_element<T> : unsigned{needs_host};
 
 template <template <class> class Functor, class T>
   requires(detail::standard_arithmetic<Functor<void>> || detail::standard_test<Functor<void>>)

@@ -22,8 +22,13 @@ T* lend_to_host(const vector_iterator<T>& it) {
       "here raw_pointer_cast gives a host address, which CUDA cannot use: write "
       "fusile::cuda::lend(vector, stream).data()");
   if (it == vector_iterator<T>()) return nullptr;
+  if constexpr (detail::lifts && detail::part_count<std::remove_const_t<T>>() < 0) {
+    if (detail::is_lifted()) {
+      return static_cast<T*>(detail::lifted_address(it.storage().get(), detail::all_leaves)) + it.position();
+    }
+  }
   const detail::element_layout layout = detail::layout_of<std::remove_const_t<T>>();
-  return static_cast<T*>(detail::expose(it.storage(), layout)) + it.position();
+  return static_cast<T*>(detail::expose(it.storage(), layout, detail::lifts)) + it.position();
 }
 
 /// The position that `lend_to_host` gave this address for.
@@ -85,6 +90,7 @@ class device_ptr<T> : public fusile::compat::renamed<device_ptr<T>, fusile::vect
   explicit device_ptr(U* address) : device_ptr(fusile::compat::lender_of(address)) {}
 
   T* get() const { return fusile::compat::lend_to_host(*this); }
+  T* operator->() const { return get(); }
   explicit operator bool() const { return *this != nullptr; }
 
   template <class U>
@@ -165,7 +171,9 @@ device_ptr<T> device_malloc(std::size_t count) {
     const auto storage = std::make_shared<fusile::detail::vector_storage>(
         fusile::detail::leaf_types<T>(), fusile::default_device());
     storage->resize("device_malloc", static_cast<std::int64_t>(count));
-    return fusile::vector_iterator<T>(storage, 0);
+    const fusile::vector_iterator<T> first(storage, 0);
+    if constexpr (fusile::detail::any_record<T>) fusile::fill_n(first, count, T{});
+    return first;
   } else {
     return new T[count]();
   }

@@ -108,7 +108,7 @@ class vector_on_host : public std::vector<T, Allocator> {
 
 template <class It>
 concept computed_on_host =
-    (detail::device_iterator<It> && !traceable<It>) || (traits_of<It> & user_defined) != 0;
+    (detail::device_iterator<It> && !traceable<It> && !vector_position<It>) || (traits_of<It> & user_defined) != 0;
 
 /// Fusile's vector, which here also takes ranges that only the host can compute.
 template <class T>
@@ -152,7 +152,7 @@ class vector_on_device : public device_vector<T> {
   template <detail::iterator_of<T> It>
     requires computed_on_host<It>
   typename base::iterator insert(const typename base::const_iterator& place, It first, It last) {
-    const std::vector<T> values = computed(first, last);
+    const auto values = computed(first, last);
     return base::insert(place, values.begin(), values.end());
   }
 
@@ -160,8 +160,8 @@ class vector_on_device : public device_vector<T> {
 
  private:
   template <class It>
-  static std::vector<T> computed(It first, It last) {
-    std::vector<T> values(last - first);
+  static auto computed(It first, It last) {
+    std::conditional_t<fit_for_device<It>, base, std::vector<T>> values(last - first);
     thrust::copy(thrust::device, first, last, values.begin());
     return values;
   }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <fusile/detail/comparing.hpp>
 #include <fusile/iterators/generated.hpp>
 #include <fusile/iterators/rearranged.hpp>
 #include <fusile/iterators/vector.hpp>
@@ -30,7 +31,7 @@ concept range_of = requires(const Range& values) {
 
 namespace fusile::core {
 
-/// A `std::vector` of numbers, pairs or tuples on a device: the default one, unless a constructor
+/// A `std::vector` of numbers, pairs, tuples or, with fusile-c++, structs on a device: the default one, unless a constructor
 /// ends with another or copies from one.
 ///
 /// Copies share memory until one is written. `v[i]` reads and writes from the host, through a
@@ -40,7 +41,7 @@ template <class T>
 class device_vector {
   static_assert(detail::element<T> && !detail::any_traced<T>,
                 "a device_vector holds numbers, or pairs or tuples of them: for a struct, use a "
-                "std::tuple, or a zip of one vector for each member");
+                "std::tuple, or a zip of one vector for each member, or build with fusile-c++");
 
  public:
   using value_type = T;
@@ -203,9 +204,12 @@ class device_vector {
   void shrink_to_fit() { elements_->shrink_to_fit(); }
 
   void clear() { resize(0); }
-  void resize(size_type count) { elements_->resize("resize", signed_count(count)); }
+  void resize(size_type count) {
+    if constexpr (detail::any_record<T>) return resize(count, T{});
+    elements_->resize("resize", signed_count(count));
+  }
   void resize(size_type count, const T& value) {
-    if (count <= size()) return resize(count);
+    if (count <= size()) return elements_->resize("resize", signed_count(count));
     insert(end(), count - size(), value);
   }
 
@@ -252,8 +256,7 @@ class device_vector {
 
   /// Compares on the device. A host container is copied there first.
   bool operator==(const device_vector& other) const {
-    return size() == other.size() &&
-           detail::equal_prefix(*elements_, *other.elements_) == elements_->size();
+    return size() == other.size() && equal_prefix(other) == size();
   }
 
   // Apart from other ranges, or `a == b` would be ambiguous with its reversed form.
@@ -270,7 +273,7 @@ class device_vector {
   }
 
   auto operator<=>(const device_vector& other) const {
-    const auto same = static_cast<size_type>(detail::equal_prefix(*elements_, *other.elements_));
+    const auto same = equal_prefix(other);
     const bool differs = same < size() && same < other.size();
     return differs ? (*this)[same] <=> other[same]
                    : std::compare_three_way_result_t<T>(size() <=> other.size());
@@ -278,6 +281,17 @@ class device_vector {
 
  private:
   detail::columns columns() const { return elements_->read_all("device_vector"); }
+
+  size_type equal_prefix(const device_vector& other) const {
+    if constexpr (detail::any_record<T>) {
+      const detail::call_site at("device_vector", begin(), other.begin());
+      const difference_type count = signed_count(size() < other.size() ? size() : other.size());
+      const detail::columns both = detail::joined(at.read(begin(), count), at.read(other.begin(), count));
+      return detail::find_flag(at.name, at.map<bool, T, T>(std::equal_to<>(), both).front(), false);
+    } else {
+      return detail::equal_prefix(*elements_, *other.elements_);
+    }
+  }
 
   template <class Range>
   bool equals(const Range& other) const {

@@ -26,4 +26,11 @@ class out_of_memory : public error {
   using error::error;
 };
 
+/// A function cannot run on the device. The message names it, and what in it is the cause. No vector
+/// has changed.
+class not_liftable : public error {
+ public:
+  using error::error;
+};
+
 }  // namespace fusile::core

@@ -10,9 +10,13 @@ namespace fusile::detail {
 /// `from` with the nesting and the number types of `To`. What was traced stays traced.
 template <element To, element From>
 auto convert(const From& from) {
-  return detail::map_leaves(
-      []<class Leaf>(Leaf /*zero*/, const auto& leaf) { return core::cast<Leaf>(leaf); },
-      host_t<To>{}, from);
+  if constexpr (any_record<To, From>) {
+    return static_cast<host_t<To>>(from);
+  } else {
+    return detail::map_leaves(
+        []<class Leaf>(Leaf /*zero*/, const auto& leaf) { return core::cast<Leaf>(leaf); },
+        host_t<To>{}, from);
+  }
 }
 
 template <class A, class B>
@@ -76,6 +80,8 @@ struct extreme_functor {
       return extreme_functor<Code, void>{}(detail::convert<T>(a), detail::convert<T>(b));
     } else if constexpr (number<A>) {
       return detail::extreme(Code, a, b);
+    } else if constexpr (any_record<A>) {
+      return (Code == op::minimum ? b < a : a < b) ? b : a;
     } else {
       return core::where(Code == op::minimum ? b < a : a < b, b, a);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "algorithms/page_faults.hpp"
 #include "base/host_memory.hpp"
 
 namespace fusile::algorithms {
@@ -48,6 +49,34 @@ host_copy::host_copy(detail::element_layout layout, std::int64_t capacity, const
   std::memset(on_device_.get(), 0, offset_of(end_));
 }
 
+std::shared_ptr<host_copy> host_copy::absent(const detail::element_layout& layout, std::int64_t capacity) {
+  auto made = std::make_shared<host_copy>(layout, 0);
+  made->capacity_ = capacity;
+  made->current_ = inaccessible_pages(made->pages().size());
+  made->is_absent_ = made->has_own_pages_ = true;
+  return made;
+}
+
+void host_copy::restore(const char* call, element_cache& source) {
+  if (!is_absent_) return;
+  const std::int64_t count = source.outline().size();
+  on_device_ = uninitialized(offset_of(capacity_));
+  const std::span fetched(on_device_.get(), offset_of(count));
+  download(call, source.for_reading(), 0, fetched);
+  open_pages(pages(), fetched);
+  end_ = count;
+  is_absent_ = false;
+}
+
+void host_copy::retract(const char* call, element_cache& target) {
+  const auto send_all = [&] { send(call, target, begin_, end_); };
+  if (is_absent_ || !has_own_pages_ || mappings > 0) return send_all();
+  close_pages(pages(), send_all);
+  on_device_ = nullptr;
+  end_ = 0;
+  is_absent_ = true;
+}
+
 detail::scalars host_copy::get(std::int64_t position) const {
   detail::scalars value;
   for (const dtype type : layout_.types) {
@@ -89,6 +118,7 @@ void host_copy::extend(const char* call, element_cache& source, std::int64_t fir
 
 void host_copy::send(const char* call, element_cache& target, std::int64_t first,
                      std::int64_t end) {
+  if (is_absent_) return;
   const auto [low, high] = difference(data(), on_device_.get(), offset_of(std::max(first, begin_)),
                                       offset_of(std::min(end, end_)));
   if (low >= high) return;
@@ -139,6 +169,7 @@ void host_copy::download(const char* call, vector_buffer& source, std::int64_t f
 }
 
 void host_copy::store(const block& fetched, bool has_gaps) noexcept {
+  if (fetched.bytes.empty()) return;
   std::byte* const current = data() + offset_of(fetched.first);
   std::byte* const before = on_device_.get() + offset_of(fetched.first);
   if (has_gaps) {
@@ -152,7 +183,7 @@ void host_copy::store(const block& fetched, bool has_gaps) noexcept {
 }
 
 void host_copy::resize(std::int64_t count) noexcept {
-  if (is_exposed && count > end_) {
+  if (is_exposed && !is_absent_ && count > end_) {
     for (std::byte* elements : {data(), on_device_.get()}) {
       std::memset(elements + offset_of(end_), 0, offset_of(count - end_));
     }

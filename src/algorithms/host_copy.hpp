@@ -21,6 +21,10 @@ class host_copy {
   /// With `contents`, the span is all of those, and the device has zeros.
   host_copy(detail::element_layout layout, std::int64_t capacity, const memory& contents = {});
 
+  /// A copy that is exposed but absent; see `is_absent`.
+  static std::shared_ptr<host_copy> absent(const detail::element_layout& layout, std::int64_t capacity);
+
+  const detail::element_layout& layout() const { return layout_; }
   std::byte* data() const { return current_.get(); }
   std::int64_t capacity() const { return capacity_; }
   std::int64_t begin() const { return begin_; }
@@ -53,7 +57,17 @@ class host_copy {
   /// Follows the vector's size, which is within the capacity.
   void resize(std::int64_t count) noexcept;
 
-  /// Whether raw pointers are out. The span is then always the whole vector.
+  /// Whether raw pointers are out, but only the device has the elements. The span is then empty,
+  /// and the host faults if it touches the addresses; see algorithms/page_faults.hpp.
+  bool is_absent() const { return is_absent_; }
+
+  /// Fetches all of an absent copy.
+  void restore(const char* call, element_cache& source);
+
+  /// Sends the program's writes and, if it was made absent and no call is using it, is absent again.
+  void retract(const char* call, element_cache& target);
+
+  /// Whether raw pointers are out. The span is then the whole vector, unless it is absent.
   bool is_exposed = false;
 
   /// How many calls are using it.
@@ -63,6 +77,7 @@ class host_copy {
   bool is_shared = false;
 
  private:
+  std::span<std::byte> pages() const { return {data(), offset_of(capacity_) + 1}; }
   std::size_t offset_of(std::int64_t position) const { return position * layout_.size; }
   void download(const char* call, vector_buffer& source, std::int64_t first,
                 std::span<std::byte> elements) const;
@@ -73,6 +88,9 @@ class host_copy {
   memory on_device_;
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;
+  bool is_absent_ = false;
+  /// Whether `current_` is a mapping of its own.
+  bool has_own_pages_ = false;
 };
 
 }  // namespace fusile::algorithms

@@ -4,6 +4,7 @@
 
 #include <fusile/detail/host_mapping.hpp>
 
+#include "algorithms/page_faults.hpp"
 #include "algorithms/vector_state.hpp"
 #include "base/fail.hpp"
 #include "ops/deferred_checks.hpp"
@@ -59,13 +60,29 @@ std::shared_ptr<vector_storage> typed(const exposure& block, const element_layou
   return made;
 }
 
+bool restore_at(const void* address) {
+  const std::shared_ptr<vector_storage> source = exposed_around(address);
+  if (!source) return false;
+  vector_state& vector = source->state();
+  const std::lock_guard held(vector.lock);
+  if (vector.on_host) vector.on_host->restore("raw_pointer_cast", vector.elements);
+  return true;
+}
+
 }  // namespace
+
+std::shared_ptr<vector_storage> exposed_around(const void* address) {
+  const std::lock_guard listing(exposed().lock);
+  const auto found = exposed().around(static_cast<const std::byte*>(address));
+  return found == exposed().end() ? nullptr : found->second.vector;
+}
 
 host_mapping::host_mapping(std::shared_ptr<vector_storage> source, const element_layout& layout)
     : source_(std::move(source)) {
   vector_state& vector = source_->state();
   const std::lock_guard held(vector.lock);
   host_copy& copy = host_copy_of(vector, layout);
+  copy.restore("device_vector", vector.elements);
   copy.is_shared = ++copy.mappings > 1 || copy.is_shared;
   copy_ = vector.on_host;
   elements_ = copy.data();
@@ -115,12 +132,17 @@ void host_mapping::reach(const char* call, std::int64_t position) {
   end_ = copy_->end();
 }
 
-void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout) {
+void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout, bool on_demand) {
   vector_state& vector = source->state();
   const std::lock_guard held(vector.lock);
+  if (on_demand && !vector.on_host) {
+    algorithms::handle_page_faults(restore_at);
+    vector.on_host = host_copy::absent(layout, vector.elements.outline().capacity());
+  }
   host_copy& copy = host_copy_of(vector, layout);
+  if (!on_demand) copy.restore("raw_pointer_cast", vector.elements);
   if (!copy.is_exposed) {
-    copy.extend("raw_pointer_cast", vector.elements, 0, vector.size);
+    if (!copy.is_absent()) copy.extend("raw_pointer_cast", vector.elements, 0, vector.size);
     const std::lock_guard listing(exposed().lock);
     exposed().emplace(copy.data(), exposure{copy.capacity() * layout.size, source});
     copy.is_exposed = true;

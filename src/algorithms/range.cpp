@@ -13,6 +13,23 @@ using algorithms::map_columns;
 using graph::value;
 using ops::composer;
 
+namespace {
+
+/// `body` with a boolean before its arguments. Where that is false, it only gives zeros.
+graph::function guarded(const graph::function& body) {
+  graph::builder code;
+  const value runs = code.argument(boolean);
+  const graph::values arguments = code.arguments(body.arguments);
+  code.begin_if(runs);
+  const graph::values results = code.inline_function(body, arguments);
+  code.begin_else();
+  graph::values zeros;
+  for (const value result : results) zeros.push_back(code.literal({result.type(), 0}));
+  return code.finish(code.end_if(results, zeros));
+}
+
+}  // namespace
+
 selection selection::through(std::int64_t offset, std::int64_t stride) const {
   selection moved = *this;
   if (__builtin_mul_overflow(step, stride, &moved.step) ||
@@ -69,8 +86,14 @@ columns call_site::repeat(const scalars& value, std::int64_t count) const {
   return repeated;
 }
 
-columns call_site::apply(const function_ptr& f, const columns& inputs) const {
-  return ops::map(name, *f, inputs);
+columns call_site::apply(const function_ptr& f, const columns& inputs, const std::optional<array>& mask) const {
+  if (!mask || !(f->check || f->side_effects)) return ops::map(name, *f, inputs);
+  ops::traced_function masked = *f;
+  masked.closure.body = guarded(f->closure.body);
+  if (f->check) {
+    masked.check = std::make_shared<ops::fault_check>(ops::fault_check{guarded(f->check->body), f->check->explain, where});
+  }
+  return ops::map(name, masked, joined({*mask}, inputs));
 }
 
 columns call_site::converted(const columns& values, const dtypes& types) const {

@@ -52,7 +52,7 @@ class leaf_pattern {
 
 /// The order of the operands, if `f` is one comparison of two numbers.
 std::optional<direction> comparison(const ops::traced_function& f, op code) {
-  if (f.printed || f.closure.body.arguments.size() != 2) return {};
+  if (!f.is_pure() || f.closure.body.arguments.size() != 2) return {};
   const leaf_pattern pattern(f.closure.body, 0);
   return pattern.result().code == code ? pattern.order_of(pattern.result()) : std::nullopt;
 }
@@ -110,7 +110,7 @@ bool is_plain_equality(const ops::traced_function& same) {
 }
 
 std::vector<plain_operation> plain_operations(const ops::traced_function& combine) {
-  if (combine.printed) return {};
+  if (!combine.is_pure()) return {};
   std::vector<plain_operation> found;
   for (std::size_t leaf = 0; leaf < combine.closure.body.results.size(); ++leaf) {
     const auto operation = operation_on(leaf_pattern(combine.closure.body, leaf));

@@ -145,6 +145,28 @@ void vector_buffer::flush(const char* call) {
   is_allocated_ = true;
 }
 
+columns vector_buffer::exclusive(const char* call) {
+  flush(call);
+  for (const array& leaf : arrays_) ops::require_checks(call, leaf);
+  detail::evaluate(arrays_);
+  for (array& leaf : arrays_) {
+    const graph::view values = leaf.state().values;
+    // Copies of an array share one state, which this lets go of.
+    leaf = ops::to_array(values, where_);
+    constexpr long own_references = 2;
+    if (values.is_identity() && where_.state().is_stored(*values.source) &&
+        values.source.use_count() == own_references && !where_.state().is_foreign(values) &&
+        values.source->outputs[values.output].memory.use_count() == 1) {
+      continue;
+    }
+    array copy = ops::add_array(call, where_, graph::elementwise{graph::op::copy}, leaf.shape(),
+                                leaf.dtype(), {values});
+    where_.state().evaluate(call, {&copy.state().values.source, 1});
+    leaf = std::move(copy);
+  }
+  return arrays_;
+}
+
 void vector_buffer::shrink_to_fit(const char* call) {
   columns values = read(call, 0, size_);
   for (array& leaf : values) leaf = ops::as_whole_node(call, leaf);

@@ -48,6 +48,10 @@ class vector_buffer {
   /// Applies the pending write, and gives every element a place in the arrays.
   void flush(const char* call);
 
+  /// The arrays with their spare capacity, stored in memory that nothing else refers to, so that a
+  /// kernel may write to it.
+  ops::columns exclusive(const char* call);
+
   void shrink_to_fit(const char* call);
 
  private:

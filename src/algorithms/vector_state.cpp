@@ -17,7 +17,7 @@ void vector_state::prepare_to_grow(const char* call, std::int64_t count) {
 }
 
 void vector_state::assign(const char* call, columns values) {
-  if (on_host) {
+  if (on_host && !on_host->is_absent()) {
     vector_edit edit(call, *this, 0, values.front().size(), /*has_gaps=*/false);
     edit.buffer().assign(std::move(values));
     edit.prepare();
@@ -71,7 +71,7 @@ vector_edit::~vector_edit() {
 
 void vector_edit::prepare() {
   const auto& copy = target_.on_host;
-  if (!copy || buffer_.size() > copy->capacity()) return;
+  if (!copy || copy->is_absent() || buffer_.size() > copy->capacity()) return;
   const std::int64_t held_end = copy->is_exposed ? buffer_.size() : copy->end();
   for_host_ = copy->fetch(call_, buffer_, std::max(first_, copy->begin()),
                           std::min({end_, held_end, buffer_.size()}));

@@ -44,6 +44,9 @@ struct vector_state {
   std::atomic<device> home;
 };
 
+/// The vector that an exposed address lies in or just past, or null.
+[[gnu::visibility("hidden")]] std::shared_ptr<vector_storage> exposed_around(const void* address);
+
 /// Takes an address that `expose` gave out of use.
 [[gnu::visibility("hidden")]] void forget_exposed(const void* address) noexcept;
 

@@ -28,7 +28,9 @@ std::vector<bool> find_varying(const graph::function& lowered) {
     std::vector<bool> loop_diverges;
     for (std::size_t position = 0; position < lowered.body.size(); ++position) {
       const instruction& line = lowered.body[position];
-      if (line.code == op::argument) mark(position);
+      if (line.code == op::argument || graph::has_flag(line.code, graph::op_flags::has_effect)) {
+ mark(position);
+}
       for (int i = 0; i < graph::traits(line.code).arity; ++i) {
         if (varies[line.operands[i]]) mark(position);
       }
@@ -40,6 +42,12 @@ std::vector<bool> find_varying(const graph::function& lowered) {
     }
   }
   return varies;
+}
+
+std::string_view atomic_name(const instruction& line) {
+  if (line.code == op::atomic_add) return is_float(line.type) ? "fadd" : "add";
+  if (line.code == op::atomic_min) return is_signed_integer(line.type) ? "min" : "umin";
+  return is_signed_integer(line.type) ? "max" : "umax";
 }
 
 /// One application of a function.
@@ -110,27 +118,55 @@ class application {
       case op::variable:
       case op::copy: return values_[line.operands[0]];
       case op::read: return read(line);
+      case op::load: return gather(line);
+      case op::atomic_add:
+      case op::atomic_min:
+      case op::atomic_max:
+      case op::compare_exchange: return update_atomically(line);
       default: return write_primitive(ir_, line, lowered_, values_);
     }
   }
 
+  ir_value offsets_of(const instruction& line) {
+    return ir_.binary("mul", values_[line.operands[0]], splat(ir_, i64, integer(size_of(line.type))));
+  }
+
+  place scattered(const instruction& line) {
+    return {line.type, spacing::strided, around_.tables[line.immediate], offsets_of(line)};
+  }
+
+  ir_value gather(const instruction& line) { return load_vector(ir_, scattered(line), mask_); }
+
   ir_value read(const instruction& line) {
-    const ir_value& table = around_.tables[line.immediate];
-    const ir_value size = splat(ir_, i64, integer(size_of(line.type)));
-    const ir_value offsets = ir_.binary("mul", values_[line.operands[0]], size);
-    if (varies_[line.operands[0]] && ir_.lanes() > 1) {
-      return load_vector(ir_, {line.type, spacing::strided, table, offsets}, mask_);
-    }
+    if (varies_[line.operands[0]] && ir_.lanes() > 1) return gather(line);
+    const ir_value offsets = offsets_of(line);
     const ir_value offset = ir_.lanes() > 1 ? lane_bits(ir_, i64, offsets, integer(0)) : offsets;
-    return load_vector(ir_, {line.type, spacing::broadcast, ir_.advance(table, offset)}, mask_);
+    const ir_value address = ir_.advance(around_.tables[line.immediate], offset);
+    return load_vector(ir_, {line.type, spacing::broadcast, address}, mask_);
   }
 
   /// Lanes store in their order, so of several that meet the last wins.
   void write_element(const instruction& line) {
-    const ir_value size = splat(ir_, i64, integer(size_of(line.type)));
-    const ir_value offsets = ir_.binary("mul", values_[line.operands[0]], size);
-    store_vector(ir_, {line.type, spacing::strided, around_.tables[line.immediate], offsets},
-                 values_[line.operands[1]], mask_);
+    store_vector(ir_, scattered(line), values_[line.operands[1]], mask_);
+  }
+
+  ir_value update_atomically(const instruction& line) {
+    const dtypes types{i64, i64, line.type, line.type};
+    const ir_values vectors{lane_numbers(), offsets_of(line), values_[line.operands[1]],
+                            values_[line.used_operands().back()]};
+    const variables before = ir_.declare(ir_values{{vector_type(line.type), "zeroinitializer"}});
+    for_each_lane(ir_, mask_, types, vectors, [&](const ir_value&, const ir_values& lane) {
+      const ir_value address = ir_.advance(around_.tables[line.immediate], lane[1]);
+      const std::string& type = lane[2].type;
+      const ir_value old =
+          line.code == op::compare_exchange
+              ? ir_.let(type, "extractvalue {}, 0",
+                        ir_.let(fmt::format("{{{}, i1}}", type), "cmpxchg {}, {}, {} monotonic monotonic",
+                                address, lane[2], lane[3]))
+              : ir_.let(type, "atomicrmw {} {}, {} monotonic", atomic_name(line), address, lane[2]);
+      ir_.store(old, element_address(ir_, line.type, before.slots.front(), lane[0]), 0);
+    });
+    return ir_.get(before).front();
   }
 
   /// The greatest fault goes to the last field of a `runtime::status_word`.
@@ -141,10 +177,12 @@ class application {
     ir_.when(is_any(failed), [&] {
       const ir_value word = ir_.advance(around_.tables[line.immediate],
                                         integer(offsetof(runtime::status_word, any_fault)));
-      for_each_lane(ir_, failed, std::array{u64}, {faults},
-                    [&](const ir_value&, const ir_values& lane) {
-                      ir_.let("i64", "atomicrmw umax {}, {} monotonic", word, lane.front());
-                    });
+      const ir_value zeros{faults.type, "zeroinitializer"};
+      const ir_value reported = ir_.select(failed, faults, zeros);
+      const ir_value greatest =
+          ir_.lanes() == 1 ? reported
+                           : ir_.call_intrinsic("i64", "vector.reduce.umax." + intrinsic_suffix(u64), {reported});
+      ir_.let("i64", "atomicrmw umax {}, {} monotonic", word, greatest);
     });
   }
 

@@ -94,11 +94,24 @@ FUNCTION void store_fresh_u64(u64 address, u64 v) {
 FUNCTION void store_fresh_u32(u64 address, u32 v) {
   asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(address), "r"(v) : "memory");
 }
-FUNCTION u32 atomic_add_u32(u64 address, u32 v) {
-  return atomicAdd(static_cast<u32*>(__cvta_global_to_generic(address)), v);
+template <class T> FUNCTION T* global_at(u64 address) {
+  return static_cast<T*>(__cvta_global_to_generic(address));
 }
-FUNCTION u32 atomic_max_u32(u64 address, u32 v) {
-  return atomicMax(static_cast<u32*>(__cvta_global_to_generic(address)), v);
+FUNCTION u32 atomic_add_u32(u64 address, u32 v) { return atomicAdd(global_at<u32>(address), v); }
+FUNCTION u64 atomic_add_u64(u64 address, u64 v) {
+  return atomicAdd(global_at<unsigned long long>(address), v);
+}
+FUNCTION f32 atomic_add_f32(u64 address, f32 v) { return atomicAdd(global_at<f32>(address), v); }
+FUNCTION f64 atomic_add_f64(u64 address, f64 v) { return atomicAdd(global_at<f64>(address), v); }
+FUNCTION u32 atomic_min_u32(u64 address, u32 v) { return atomicMin(global_at<u32>(address), v); }
+FUNCTION u32 atomic_max_u32(u64 address, u32 v) { return atomicMax(global_at<u32>(address), v); }
+FUNCTION i32 atomic_min_i32(u64 address, i32 v) { return atomicMin(global_at<i32>(address), v); }
+FUNCTION i32 atomic_max_i32(u64 address, i32 v) { return atomicMax(global_at<i32>(address), v); }
+FUNCTION u32 compare_exchange_u32(u64 address, u32 expected, u32 v) {
+  return atomicCAS(global_at<u32>(address), expected, v);
+}
+FUNCTION u64 compare_exchange_u64(u64 address, u64 expected, u64 v) {
+  return atomicCAS(global_at<unsigned long long>(address), expected, v);
 }
 #define SHARED_ADD(place, v) atomicAdd(&(place), v)
 #define SHARED_MAX(place, v) atomicMax(&(place), v)

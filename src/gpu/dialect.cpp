@@ -83,7 +83,14 @@ std::string expression(const graph::instruction& line, dtype operand_type,
     case op::literal: return literal({type, line.immediate});
     case op::argument: return head.arguments[line.immediate];
     case op::parameter: return from_bits(type, fmt::format("params.scalar{}", line.immediate));
-    case op::read: return load_value(type, table_address(line));
+    case op::read:
+    case op::load: return load_value(type, table_address(line));
+    case op::atomic_add:
+    case op::atomic_min:
+    case op::atomic_max:
+      return fmt::format("{}_{}({}, {})", graph::traits(line.code).name, type, table_address(line), b);
+    case op::compare_exchange:
+      return fmt::format("compare_exchange_{}({}, {}, {})", type, table_address(line), b, c);
     case op::variable:
     case op::copy: return a;
     case op::add: return arithmetic_on(type, a, "+", b);

@@ -83,6 +83,12 @@ void builder::report(std::size_t table, value fault) {
   append({op::report, u64, {fault.position}, table});
 }
 
+value builder::access(op code, dtype type, std::size_t table,
+                      std::initializer_list<value> operands) {
+  operand_type(code, operands);
+  return repeat({code, type, {}, table}, operands);
+}
+
 value builder::apply(op code, std::span<const value> operands) {
   const bool is_test = traits(code).gives == typing::boolean;
   return apply(code, is_test ? boolean : operands.back().type(), operands);
@@ -203,6 +209,8 @@ values builder::inline_function(const function& callee, std::span<const value> a
       return link.parameter(line.type, line.immediate);
     if (line.code == op::read && link.read)
       return link.read(line.type, line.immediate, operands[0]);
+    if (has_flag(line.code, op_flags::has_effect) && link.changed_table)
+      return repeat({line.code, line.type, {}, link.changed_table(line.immediate)}, operands);
     return repeat(line, operands);
   };
   return rewrite_function(callee, arguments, relink);

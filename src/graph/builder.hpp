@@ -40,6 +40,9 @@ class builder {
   void write(std::size_t table, value index, value element);
   void report(std::size_t table, value fault);
 
+  /// A `load` or an atomic operation, whose first operand is the index.
+  value access(op code, dtype type, std::size_t table, std::initializer_list<value> operands);
+
   /// An operation whose type follows from its operands.
   value apply(op code, std::span<const value> operands);
   value apply(op code, std::initializer_list<value> operands);
@@ -68,6 +71,8 @@ class builder {
   struct linkage {
     std::function<value(dtype, std::size_t number)> parameter;
     std::function<value(dtype, std::size_t table, value index)> read;
+    /// The new number of a table that an effect uses.
+    std::function<std::size_t(std::size_t table)> changed_table;
   };
 
   /// Copies `callee` into this function, and returns its results.

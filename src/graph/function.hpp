@@ -27,6 +27,10 @@ inline constexpr std::size_t max_operands = 3;
 ///   parameter   Scalar number `immediate`, which is passed at launch and so compiles nothing.
 ///   read        The element of table number `immediate` at an i64 index that is in range.
 ///   write       Stores its second operand at such an index. Writes happen in their order.
+///   load        A `read` of a table that the function also writes, and so keeps its place.
+///   atomic_add  Changes the element at such an index, and gives what it was. Takes u32, u64, f32
+///               and f64. `atomic_min` and `atomic_max` take i32 and u32. `compare_exchange` takes
+///               u32 and u64, and stores its third operand if the element equals the second.
 ///   report      Sends a u64 fault to the status word in table number `immediate`, unless it is 0.
 ///
 /// A loop is a run of `variable`s, each starting as its operand, and then

@@ -74,7 +74,12 @@ constexpr std::optional<dtype> first_operand_type(op code) {
     case op::if_begin:
     case op::loop_while: return boolean;
     case op::read:
-    case op::write: return i64;
+    case op::write:
+    case op::load:
+    case op::atomic_add:
+    case op::atomic_min:
+    case op::atomic_max:
+    case op::compare_exchange: return i64;
     case op::report: return u64;
     default: return {};
   }

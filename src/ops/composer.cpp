@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/arithmetic.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/draws.hpp"
 #include "ops/messages.hpp"
 #include "ops/nodes.hpp"
@@ -34,17 +35,34 @@ value composer::read(const array& column, value position) {
 values composer::inline_function(const traced_function& callee, const values& arguments) {
   refuse_messages(callee);
   refuse_draws(callee);
+  if (callee.side_effects) callee.side_effects->refuse();
   const std::size_t first = parameters_.size();
   parameters_.append(callee.closure.parameters);
   const auto read = [&](dtype type, std::size_t table, value index) {
     return code_.read(type, table_number(callee.tables[table]), index);
   };
-  return code_.inline_function(callee.closure.body, arguments,
-                               {code_.parameters_from(first), read});
+  const auto changed = [&](std::size_t table) { return table_number(callee.tables[table]); };
+  watched_.insert(watched_.end(), callee.watched.begin(), callee.watched.end());
+  values results = code_.inline_function(callee.check ? callee.check->body : callee.closure.body,
+                                         arguments, {code_.parameters_from(first), read, changed});
+  if (callee.check) {
+    const array word = blank_status_word(callee.check->where);
+    code_.report(table_number(word), results.back());
+    watched_.push_back({word, callee.check->explain});
+    results.pop_back();
+  }
+  return results;
 }
 
 traced_function composer::finish(const values& results) {
-  return {{code_.finish(results), std::move(parameters_)}, std::move(tables_)};
+  return {.closure = {code_.finish(results), std::move(parameters_)},
+          .tables = std::move(tables_),
+          .watched = std::move(watched_)};
+}
+
+traced_function reporting_faults(const traced_function& f) {
+  composer outer;
+  return outer.finish(outer.inline_function(f, outer.code().arguments(f.closure.body.arguments)));
 }
 
 std::size_t composer::table_number(const array& table) {

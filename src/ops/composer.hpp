@@ -19,16 +19,22 @@ class composer {
   /// view of, gets stored.
   graph::value read(const array& column, graph::value position);
 
+  /// If `callee` can fail, this function reports its faults to a status word, and is run at once.
   graph::values inline_function(const traced_function& callee, const graph::values& arguments);
+
+  /// The number of the table that is all that `table` is a view of.
+  std::size_t table_number(const array& table);
 
   traced_function finish(const graph::values& results);
 
  private:
-  std::size_t table_number(const array& table);
-
   graph::builder code_;
   scalars parameters_;
   columns tables_;
+  std::vector<watched_status> watched_;
 };
+
+/// A function that can fail, in a form that reports to a status word.
+traced_function reporting_faults(const traced_function& f);
 
 }  // namespace fusile::ops

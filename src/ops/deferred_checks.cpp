@@ -106,6 +106,30 @@ void add_check(const array& fresh, const array& faults, graph::fault_explainer e
   attach(fresh, std::make_shared<deferred_check>(faults.state().values, std::move(explain)), scope);
 }
 
+void add_check(std::span<const array> fresh, const array& faults, graph::fault_explainer explain) {
+  if (faults.size() == 0) return;
+  const auto check = std::make_shared<deferred_check>(faults.state().values, std::move(explain));
+  for (const array& result : fresh) attach(result, check, check_scope::all_elements);
+}
+
+void require_no_faults(const char* call, const array& faults, graph::fault_explainer explain) {
+  if (faults.size() == 0) return;
+  deferred_check check(faults.state().values, std::move(explain));
+  if (fails(call, faults.device(), check)) fail("{}", check.message());
+}
+
+array blank_status_word(const device& where) {
+  const runtime::status_word blank;
+  const graph::node_ptr word = where.state().upload("lift", std::as_bytes(std::span(&blank, 1)), 2, u64);
+  return to_array(graph::view::whole(word), where);
+}
+
+void require_blank(const char* call, const array& word, const graph::fault_explainer& explain) {
+  runtime::status_word status;
+  word.device().state().download(call, word.state().values, std::as_writable_bytes(std::span(&status, 1)));
+  if (status.fault() != 0) fail("{}", explain(status.fault()));
+}
+
 void add_failed_check(const array& fresh, const array& faults, std::string message) {
   attach(fresh, std::make_shared<deferred_check>(faults.state().values, std::move(message)),
          check_scope::used_elements);

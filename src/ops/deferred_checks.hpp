@@ -18,7 +18,19 @@ enum class check_scope : bool {
 void add_check(const array& fresh, const array& faults, graph::fault_explainer explain,
                check_scope scope = check_scope::all_elements);
 
-/// Likewise, for a mistake that the host can see, but which counts only if an element whose fault
+/// One check of all the elements of several new nodes.
+void add_check(std::span<const array> fresh, const array& faults, graph::fault_explainer explain);
+
+/// Computes u64 `faults` without storing them, waits, and throws the error of any that is not 0.
+void require_no_faults(const char* call, const array& faults, graph::fault_explainer explain);
+
+/// A stored `runtime::status_word` for a function to report to.
+array blank_status_word(const device& where);
+
+/// Waits, and throws the error of a fault that was reported to such a word.
+void require_blank(const char* call, const array& word, const graph::fault_explainer& explain);
+
+/// Like `add_check`, for a mistake that the host can see, but which counts only if an element whose fault
 /// is not 0 is used. It is thrown no later than by `seal_checks`.
 void add_failed_check(const array& fresh, const array& faults, std::string message);
 

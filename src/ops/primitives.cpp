@@ -6,6 +6,7 @@
 #include "ops/captures.hpp"
 #include "ops/checks.hpp"
 #include "ops/composer.hpp"
+#include "ops/deferred_checks.hpp"
 #include "ops/draws.hpp"
 #include "ops/messages.hpp"
 #include "ops/nodes.hpp"
@@ -32,6 +33,8 @@ class node_builder {
 
   /// Adds the tables of one of the node's `sharers` functions, and returns its closure.
   graph::closure add_function(const traced_function& given, int sharers = 1) {
+    if (given.check || given.side_effects) return add_function(reporting_faults(given), sharers);
+    watched_.insert(watched_.end(), given.watched.begin(), given.watched.end());
     const std::optional<traced_function> fitted =
         with_captures_in_tables(call_, given, where_, sharers);
     const traced_function& reader = fitted ? *fitted : given;
@@ -55,6 +58,8 @@ class node_builder {
     for (std::size_t output = 0; output < made->outputs.size(); ++output) {
       outputs.push_back(to_array(graph::view::whole(made, output), where_));
     }
+    if (!watched_.empty()) where_.state().evaluate(call_, {&made, 1});
+    for (const auto& [word, explain] : watched_) require_blank(call_, word, explain);
     return outputs;
   }
 
@@ -62,6 +67,7 @@ class node_builder {
   const char* call_;
   device where_;
   std::vector<graph::view> edges_;
+  std::vector<watched_status> watched_;
 };
 
 traced_function totals_and_payload(const scan_inputs& inputs) {
@@ -76,7 +82,7 @@ traced_function totals_and_payload(const scan_inputs& inputs) {
 columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs,
                  const columns& flags = {}, std::int64_t capacity = INT64_MAX) {
   if (inputs.state.size() > plan::max_scan_values) {
-    fail("{}: an element of {} numbers is too large to combine; the most is {}", call,
+    fail<not_liftable>("{}: an element of {} numbers is too large to combine; the most is {}", call,
          inputs.state.size(), plan::max_scan_values);
   }
   const array& first = (inputs.state.empty() ? inputs.payload : inputs.state).front();
@@ -131,9 +137,25 @@ columns add_sort(const char* call, const columns& inputs, graph::sort order,
   return node.finish(std::move(order), graph::outputs_like(inputs.front().shape(), types));
 }
 
+/// The faults are one more output of the node. The results are copies, so that storing them does
+/// not store that too.
+columns checked_map(const char* call, const traced_function& f, const columns& inputs) {
+  const columns outputs = map(call, {{f.check->body, f.closure.parameters}, f.tables}, inputs);
+  columns results;
+  for (const array& output : std::span(outputs).first(outputs.size() - 1)) {
+    results.push_back(add_array(call, output.device(), graph::elementwise{graph::op::copy},
+                                output.shape(), output.dtype(), {output.state().values}));
+  }
+  add_check(results, outputs.back(), f.check->explain);
+  if (results.empty()) require_no_faults(call, outputs.back(), f.check->explain);
+  return results;
+}
+
 }  // namespace
 
 columns map(const char* call, const traced_function& f, const columns& inputs) {
+  if (f.side_effects) return f.side_effects->run(call, f, inputs);
+  if (f.check) return checked_map(call, f, inputs);
   shape lengths = inputs.front().shape();
   for (const array& input : inputs) {
     const shape& own = input.state().values.lengths();

@@ -8,6 +8,7 @@
 #include <fusile/detail/trace.hpp>
 
 #include "graph/builder.hpp"
+#include "graph/deferred_check.hpp"
 #include "graph/node.hpp"
 
 namespace fusile::ops {
@@ -25,7 +26,38 @@ struct draw_check {
   graph::function greatest_index;
 };
 
+/// How a lifted function can fail.
+struct fault_check {
+  /// The function with one more result, which is a u64 fault or 0.
+  graph::function body;
+  graph::fault_explainer explain;
+  device where;
+};
+
+/// A status word among a function's tables, to which it reports its faults.
+struct watched_status {
+  array word;
+  graph::fault_explainer explain;
+};
+
+struct traced_function;
+
+/// What a lifted function does besides giving results: it writes to vectors, or prints.
+class effects {
+ public:
+  virtual ~effects() = default;
+
+  /// Applies `f` to each element exactly once, and waits.
+  virtual columns run(const char* call, const traced_function& f, const columns& inputs) const = 0;
+
+  /// Throws that the algorithm might apply the function any number of times.
+  virtual void refuse() const = 0;
+};
+
 struct traced_function {
+  /// Whether it can be replaced by anything that gives the same results.
+  bool is_pure() const { return !printed && !check && watched.empty() && !side_effects; }
+
   graph::closure closure;
 
   /// For each table of `closure`, an array that views it. Reads index the whole node's output.
@@ -35,6 +67,10 @@ struct traced_function {
   std::shared_ptr<const printout> printed = {};
 
   std::vector<draw_check> draws = {};
+
+  std::shared_ptr<const fault_check> check = {};
+  std::vector<watched_status> watched = {};
+  std::shared_ptr<const effects> side_effects = {};
 };
 
 /// One call of `print`.

@@ -42,9 +42,14 @@ values step_builder::inline_closure(graph::builder& code, const graph::closure& 
     return read(code, order[holder.inputs[input]].buffer(holder.node->inputs[input].output), index,
                 *this);
   };
+  const auto changed_table = [&](std::size_t table) {
+    const std::size_t input = first_table + table;
+    return table_number(order[holder.inputs[input]].buffer(holder.node->inputs[input].output));
+  };
   const std::size_t first_scalar = add_scalars(traced.parameters, first_value);
-  return code.inline_function(traced.body, arguments,
-                              {code.parameters_from(first_scalar), std::cref(read_table)});
+  return code.inline_function(
+      traced.body, arguments,
+      {code.parameters_from(first_scalar), std::cref(read_table), std::cref(changed_table)});
 }
 
 inliner::inliner(step_builder& step, std::span<const std::size_t> members)

@@ -148,7 +148,9 @@ void choose_stored(topological_order& order) {
         current.will_store || is_worth_storing(current, costs[number], users, maps);
     if (current.will_store) {
       users.maps = {maps.start(space_of(order, number))};
-      users.results = {number};
+      // A status word joins the step of the result that it checks.
+      users.results.clear();
+      if (reader.get<graph::status>() == nullptr) users.results.push_back(number);
     }
 
     for (std::size_t input = 0; input < reader.inputs.size(); ++input) {

@@ -139,6 +139,13 @@ inline constexpr int unrolled_on_gpu = 512;
 inline constexpr int unrolled_on_cpu = 128;
 
 /// A device that a back end found. Finding is cheap; `open` is called on first use.
+/// The atomic operations that a device has beyond those on integers of 32 bits.
+struct atomic_support {
+  bool has_u64 = true;
+  bool adds_f32 = true;
+  bool adds_f64 = true;
+};
+
 struct found_device {
   std::string id;
   std::string name;
@@ -150,6 +157,7 @@ struct found_device {
   int unrolled_instructions = unrolled_on_gpu;
   bool has_f64 = true;
   bool flushes_subnormals = false;
+  atomic_support atomics = {};
   std::function<std::unique_ptr<engine>()> open;
 };
 

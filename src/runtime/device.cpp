@@ -15,6 +15,11 @@
 namespace fusile::runtime {
 namespace {
 
+/// The bytes may lie behind a raw pointer, whose elements a fault fetches under the device's lock.
+void touch(std::span<const std::byte> bytes) {
+  if (!bytes.empty()) std::ignore = *static_cast<const volatile std::byte*>(bytes.data()) == std::byte{};
+}
+
 /// The pending work behind a node is looked at whenever it has grown by about this many calls.
 constexpr int growth_between_looks = 1024;
 
@@ -62,6 +67,7 @@ auto device::on_behalf_of(const char* call, const Work& work) {
 
 graph::node_ptr device::upload(const char* call, std::span<const std::byte> bytes,
                                const shape& lengths, dtype type) {
+  touch(bytes);
   const std::scoped_lock lock(mutex_);
   return on_behalf_of(call, [&] {
     release_due_orphans();
@@ -87,6 +93,7 @@ graph::node_ptr device::allocate(const char* call, const shape& lengths, dtype t
 }
 
 void device::download(const char* call, const graph::view& part, std::span<std::byte> bytes) {
+  touch(bytes);
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
     run_request({&part.source, 1});

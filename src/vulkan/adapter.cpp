@@ -147,6 +147,16 @@ int warp_size_of(const vk::raii::PhysicalDevice& device,
   return static_cast<int>(std::bit_floor(std::clamp(lanes, 1U, 32U)));
 }
 
+runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
+  using of_1_2 = vk::PhysicalDeviceVulkan12Features;
+  using of_floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
+  const auto of_integers = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_1_2>().get<of_1_2>();
+  const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
+  if (!has_extension(device, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) return {has_u64, false, false};
+  const auto adds = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_floats>().get<of_floats>();
+  return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE, adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
+}
+
 /// Every rule that the device supports, for f32 and f64.
 std::vector<float_mode> float_modes_of(const vk::PhysicalDeviceVulkan12Properties& device) {
   using independence = vk::ShaderFloatControlsIndependence;
@@ -191,6 +201,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .warp_size = warp_size_of(device, of_1_1),
       .subgroup_size = of_1_1.subgroupSize,
       .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
+      .atomics = atomics_of(device),
       .float_modes = float_modes_of(of_1_2),
       .quirks = quirks};
 }
@@ -215,16 +226,28 @@ vk::raii::Device adapter::create_device() const {
   for (const auto& [name, enabled] : required_features(features)) *enabled = VK_TRUE;
   features.get().features.shaderFloat64 = has_f64 ? VK_TRUE : VK_FALSE;
 
+  auto& of_1_2 = features.get<vk::PhysicalDeviceVulkan12Features>();
+  of_1_2.shaderBufferInt64Atomics = atomics.has_u64 ? VK_TRUE : VK_FALSE;
+
+  std::vector<const char*> extensions;
+  vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{
+      .shaderBufferFloat32AtomicAdd = atomics.adds_f32 ? VK_TRUE : VK_FALSE,
+      .shaderBufferFloat64AtomicAdd = atomics.adds_f64 ? VK_TRUE : VK_FALSE};
+  if (atomics.adds_f32 || atomics.adds_f64) {
+    extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    of_1_2.pNext = &float_atomics;
+  }
   // A device that offers this extension, as MoltenVK does, must be opened with it.
   const char* const portability = "VK_KHR_portability_subset";
+  if (has_extension(handle, portability)) extensions.push_back(portability);
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue{
       .queueFamilyIndex = queue_family, .queueCount = 1, .pQueuePriorities = &priority};
   return handle.createDevice({.pNext = &features.get(),
                               .queueCreateInfoCount = 1,
                               .pQueueCreateInfos = &queue,
-                              .enabledExtensionCount = has_extension(handle, portability) ? 1U : 0U,
-                              .ppEnabledExtensionNames = &portability});
+                              .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+ .ppEnabledExtensionNames = extensions.data()});
 }
 
 }  // namespace fusile::vulkan

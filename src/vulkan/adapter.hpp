@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpu/driver.hpp"
+#include "runtime/backend.hpp"
 #include "vulkan/api.hpp"
 #include "vulkan/spirv.hpp"
 
@@ -38,6 +39,7 @@ struct adapter {
   std::uint32_t subgroup_size = 1;
 
   bool has_f64 = false;
+  runtime::atomic_support atomics;
   std::vector<float_mode> float_modes;
   workarounds quirks;
 

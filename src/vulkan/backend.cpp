@@ -101,6 +101,7 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
                                        : runtime::unrolled_on_gpu,
           .has_f64 = device.has_f64,
           .flushes_subnormals = device.flushes_subnormals(),
+          .atomics = device.atomics,
           .open = [id] { return gpu::make_engine(open_driver(id)); }};
 }
 

@@ -6,6 +6,8 @@
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_atomic_float : require
+#extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -102,6 +104,27 @@ u32 add_at(const PointerToU32 word, u32 value) { return atomicAdd(word.at, value
 u32 max_at(const PointerToU32 word, u32 value) { return atomicMax(word.at, value); }
 u32 atomic_add_u32(u64 address, u32 value) { return add_at(PointerToU32(address), value); }
 u32 atomic_max_u32(u64 address, u32 value) { return max_at(PointerToU32(address), value); }
+
+// Only lifted functors call these. Those of floats and of 64 bits need optional features; see
+// runtime::atomic_support.
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer PointerToI32 { i32 at; };
+u32 atomic_min_u32(u64 address, u32 value) { return atomicMin(PointerToU32(address).at, value); }
+i32 atomic_min_i32(u64 address, i32 value) { return atomicMin(PointerToI32(address).at, value); }
+i32 atomic_max_i32(u64 address, i32 value) { return atomicMax(PointerToI32(address).at, value); }
+u64 atomic_add_u64(u64 address, u64 value) { return atomicAdd(PointerToU64(address).at, value); }
+u32 compare_exchange_u32(u64 address, u32 expected, u32 value) {
+  return atomicCompSwap(PointerToU32(address).at, expected, value);
+}
+u64 compare_exchange_u64(u64 address, u64 expected, u64 value) {
+  return atomicCompSwap(PointerToU64(address).at, expected, value);
+}
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer PointerToF32 { f32 at; };
+f32 atomic_add_f32(u64 address, f32 value) { return atomicAdd(PointerToF32(address).at, value); }
+#if USES_F64
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer PointerToF64 { f64 at; };
+f64 atomic_add_f64(u64 address, f64 value) { return atomicAdd(PointerToF64(address).at, value); }
+#endif
+
 #define SHARED_ADD atomicAdd
 #define SHARED_MAX atomicMax
 

@@ -40,20 +40,21 @@ std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
 template <element Term, class T, class Operator>
 T fold_terms(const call_site& at, const columns& terms, const T& initial, const Operator& combine) {
   static_assert(
-      leaf_count<T>() == leaf_count<Term>(),
+      any_record<T> || leaf_count<T>() == leaf_count<Term>(),
       "these elements do not convert to the initial value: they are not tuples of one length");
   using partial = partial_total_t<Operator, T, Term>;
-  return from_scalars<T>(fold(at.name, at.converted(terms, leaf_types<partial>()),
+  return from_scalars<T>(fold(at.name, at.convert<partial, Term>(terms),
                               to_scalars(initial),
-                              trace_as<partial, partial, partial>(at.name, combine)));
+                              trace_as<partial, partial, partial>(at.name, at.where, combine)));
 }
 
 template <class It, class Less>
 std::vector<std::int64_t> extremes_in(const char* call, const It& first, const It& last,
                                       const Less& less,
                                       std::initializer_list<end_of_order> wanted) {
-  return find_extremes(call, call_site(call, first).read(first, last),
-                       trace_as<bool, value_t<It>, value_t<It>>(call, less), wanted);
+  const call_site at(call, first);
+  return find_extremes(call, at.read(first, last),
+                       trace_as<bool, value_t<It>, value_t<It>>(call, at.where, less), wanted);
 }
 
 }  // namespace fusile::detail
@@ -111,7 +112,7 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto count = keys_end - keys;
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
-      detail::trace_as<bool, Key, Key>(at.name, same), detail::trace_as<T, T, T>(at.name, combine),
+      detail::trace_as<bool, Key, Key>(at.name, at.where, same), detail::trace_as<T, T, T>(at.name, at.where, combine),
       std::min(keys_out.reusable_length(), values_out.reusable_length()),
       std::min(detail::capacity_of(keys_out), detail::capacity_of(values_out)));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);

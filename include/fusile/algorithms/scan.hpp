@@ -22,7 +22,7 @@ columns running_totals(const char* call, const columns& items, const scan_rules&
 template <element T, class Out, class Op>
 Out scan_into(const call_site& at, const columns& items, const Out& out, const Op& op,
               scan_rules rules = {}) {
-  rules.combine = trace_as<T, T, T>(at.name, op);
+  rules.combine = trace_as<T, T, T>(at.name, at.where, op);
   return at.write<T>(out, running_totals(at.name, items, rules));
 }
 
@@ -55,7 +55,7 @@ Out scan_from(const call_site& at, const In& first, std::int64_t count, const Ou
   using total = decltype(scan_total<IsExclusive, Op, decltype(start), term>());
   using exact = partial_total_t<Op, total, term>;
   using partial = std::conditional_t<stands_for_total<total, exact>, exact, total>;
-  const scan_rules rules{trace_as<partial, partial, partial>(at.name, op),
+  const scan_rules rules{trace_as<partial, partial, partial>(at.name, at.where, op),
                          to_scalars(detail::convert<partial>(start)), IsExclusive, std::move(runs)};
   const columns terms = at.map<partial, value_t<In>>(f, at.read(first, count));
   return at.write<total>(out,

@@ -12,9 +12,6 @@
 // Algorithms that map each element. All are lazy, and an output may overlap an input in any way.
 namespace fusile::detail {
 
-/// Not a temporary, of which GCC 12 wrongly warns that it may be uninitialised.
-inline const std::optional<array> no_mask;
-
 /// Writes `f` of `count` elements of each input, where there is no mask or it is true.
 template <class Out, class F, class... Inputs>
 Out transform_range(const call_site& at, std::int64_t count, const std::optional<array>& mask,
@@ -24,31 +21,14 @@ Out transform_range(const call_site& at, std::int64_t count, const std::optional
   part.may_be_unused = mask || sizeof...(Inputs) > 1;
   columns arguments;
   ((arguments = joined(std::move(arguments), inputs.read(part))), ...);
-  return at.write<T>(out, at.map<T, value_t<Inputs>...>(f, arguments), mask);
+  return at.write<T>(out, at.map<T, value_t<Inputs>...>(f, arguments, mask), mask);
 }
 
-/// `whole` as an iterator with this reference type would give it: a zip as a tuple of references.
-template <class Reference, class T>
-decltype(auto) as_lvalues(T& whole) {
-  // NOLINTNEXTLINE(modernize-type-traits): `tuple_size_v` of another type is a hard error.
-  if constexpr (requires { std::tuple_size<Reference>::value; }) {
-    return [&]<std::size_t... Indices>(std::index_sequence<Indices...>) {
-      return std::tuple<decltype(as_lvalues<std::tuple_element_t<Indices, Reference>>(
-          std::get<Indices>(whole)))...>(
-          as_lvalues<std::tuple_element_t<Indices, Reference>>(std::get<Indices>(whole))...);
-    }(std::make_index_sequence<std::tuple_size_v<Reference>>());
-  } else {
-    return whole;
-  }
-}
-
+/// Traces what `f` makes of an element of `It`, and marks the leaves that it leaves alone.
 template <class It, class F>
-It for_each_in_range(const char* call, const It& first, std::int64_t count, const F& f) {
+lifted_function trace_visit(const call_site& at, const F& f) {
   using T = value_t<It>;
-  static_assert(leaf_count<T>() < 64, "for_each takes elements of at most 63 numbers");
-  const call_site at(call, first);
-  selection part = at.first(count);
-  bool has_assigned = false;
+  std::uint64_t unchanged_leaves = 0;
   const auto visit = [&](const traced_t<T>& given) {
     traced_t<T> visited = given;
     decltype(auto) argument = as_lvalues<typename It::reference>(visited);
@@ -61,19 +41,41 @@ It for_each_in_range(const char* call, const It& first, std::int64_t count, cons
     const symbols after = flatten(visited);
     for (std::size_t leaf = 0; leaf < before.size(); ++leaf) {
       const bool is_same = before[leaf].position == after[leaf].position;
-      part.unchanged_leaves |= std::uint64_t{is_same} << leaf;
-      has_assigned |= !is_same;
+      unchanged_leaves |= std::uint64_t{is_same} << leaf;
     }
     // Returning a leaf that was left alone would count as a use of it.
     std::size_t next = 0;
     const auto if_changed = [&]<class Leaf>(const Leaf& result) {
-      return (part.unchanged_leaves >> next++ & 1U) != 0 ? Leaf() : result;
+      return (unchanged_leaves >> next++ & 1U) != 0 ? Leaf() : result;
     };
     return detail::map_leaves(if_changed, visited);
   };
+  function_ptr traced = trace_as<T, T>(at.name, at.where, visit);
+  return {std::move(traced), unchanged_leaves};
+}
+
+template <class F, class It>
+concept traced_visitor = !is_marked_lifted<F> && !any_record<value_t<It>> &&
+                         requires(const F& f, traced_t<value_t<It>>& visited,
+                                  decltype(as_lvalues<typename It::reference>(visited))& argument) { f(argument); };
+
+template <class It, class F>
+It for_each_in_range(const char* call, const It& first, std::int64_t count, const F& f) {
+  using T = value_t<It>;
+  static_assert(leaf_count<T>() < 64, "for_each takes elements of at most 63 numbers");
+  const call_site at(call, first);
+  selection part = at.first(count);
+  lifted_function visitor;
+  if constexpr (!lifts || traced_visitor<F, It>) {
+    visitor = trace_visit<It>(at, f);
+  } else {
+    visitor = lift_as<visit<typename It::reference>, T>(call, at.where, f);
+  }
+  constexpr std::uint64_t all = (std::uint64_t{1} << leaf_count<T>()) - 1;
   const columns inputs = first.read(part);
-  columns results = at.map<T, T>(visit, inputs);
-  if (has_assigned) {
+  columns results = at.apply(visitor.function, inputs);
+  part.unchanged_leaves = visitor.unchanged_leaves;
+  if (part.unchanged_leaves != all) {
     for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
       if ((part.unchanged_leaves >> leaf & 1U) != 0) results[leaf] = inputs[leaf];
     }
@@ -87,7 +89,11 @@ It for_each_in_range(const char* call, const It& first, std::int64_t count, cons
 /// The predicate that an element equals `value`.
 template <class T, class Value>
 auto equal_to_value(const Value& value) {
-  return [wanted = as_element<T>(value)](const auto& x) { return all_parts_equal(x, wanted); };
+  if constexpr (any_record<T>) {
+    return [wanted = as_element<T>(value)](const T& x) -> bool { return x == wanted; };
+  } else {
+    return [wanted = as_element<T>(value)](const auto& x) { return all_parts_equal(x, wanted); };
+  }
 }
 
 /// `if_true` where the boolean is true, and elsewhere `if_false`.
@@ -167,11 +173,10 @@ Out adjacent_difference(In first, In last, Out out, const F& f = {}) {
   const detail::call_site at("adjacent_difference", first, out);
   const auto count = last - first;
   const detail::columns values = at.read(first, count);
-  const detail::columns differences =
-      at.map<Result, T, T>(f, detail::joined(values, at.read_shifted(first, count, -1)));
-  return at.write<Result>(
-      out, detail::choose(at.first(count).positions() == 0,
-                          at.converted(values, detail::leaf_types<Result>()), differences));
+  const array has_previous = at.first(count).positions() != 0;
+  const detail::columns differences = at.map<Result, T, T>(
+      f, detail::joined(values, at.read_shifted(first, count, -1)), has_previous);
+  return at.write<Result>(out, detail::choose(has_previous, differences, at.convert<Result, T>(values)));
 }
 
 /// Sets `first[i]` to `replacement` where `holds(stencil[i])`.

@@ -19,6 +19,8 @@ template <element T>
 constexpr std::size_t leaf_count() {
   if constexpr (number<T>) {
     return 1;
+  } else if constexpr (record<T>) {
+    return word_count<T>;
   } else {
     return []<std::size_t... Indices>(std::index_sequence<Indices...>) {
       return (std::size_t{0} + ... + leaf_count<host_t<std::tuple_element_t<Indices, T>>>());
@@ -85,17 +87,24 @@ columns to_device(const char* call, HostIterator first, HostIterator last, const
     return {send(std::as_bytes(std::span(first, last)), dtype_of<T>)};
   } else {
     std::vector<std::vector<std::byte>> leaves(leaf_count<T>());
-    for (; first != last; ++first) {
+    const dtypes types = leaf_types<T>();
+    std::size_t count = 0;
+    for (std::size_t room = 0; first != last; ++first, ++count) {
+      if (count == room) {
+        room = 2 * room + 1;
+        for (std::size_t i = 0; i < leaves.size(); ++i) leaves[i].resize(room * size_of(types[i]));
+      }
       auto next = leaves.begin();
       const auto append = [&](const auto& leaf) {
-        const auto bytes = std::as_bytes(std::span(&leaf, 1));
-        for (const std::byte piece : bytes) next->push_back(piece);
+        std::memcpy(next->data() + count * sizeof leaf, &leaf, sizeof leaf);
         return ++next != leaves.end();
       };
       detail::map_leaves(append, static_cast<T>(*first));
     }
     columns parts;
-    for (const dtype type : leaf_types<T>()) parts.push_back(send(leaves[parts.size()], type));
+    for (const dtype type : types) {
+parts.push_back(send(std::span(leaves[parts.size()]).first(count * size_of(type)), type));
+}
     return parts;
   }
 }

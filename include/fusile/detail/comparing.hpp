@@ -11,7 +11,7 @@ namespace fusile::detail {
 /// Traces an order or an equivalence.
 template <element A, element B = A, class Relation>
 function_ptr trace_relation(const call_site& at, const Relation& holds) {
-  return trace_as<bool, A, B>(at.name, holds);
+  return trace_as<bool, A, B>(at.name, at.where, holds);
 }
 
 /// Keys that form runs: each beside the one before it, and the test of whether two are in one run.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fusile/detail/never.hpp>
+#include <fusile/detail/records.hpp>
 #include <fusile/dtype.hpp>
 
 namespace fusile::core {
@@ -15,13 +16,14 @@ class expr;
 
 }  // namespace fusile::core
 
-// An element is a number, traced or on the host, or a pair or tuple of elements. Its numbers are
-// its leaves.
+// An element is a number, traced or on the host, a record, or a pair or tuple of elements. Its
+// numbers, and the words of its records, are its leaves.
 namespace fusile::detail {
 
 template <class T>
 struct element_traits {
-  static constexpr bool is_element = arithmetic<T>;
+  static constexpr bool is_element = arithmetic<T> || record<T>;
+  static constexpr bool has_record = record<T>;
   static constexpr bool is_traced = false;
   using host = T;
 };
@@ -29,6 +31,7 @@ struct element_traits {
 template <class T>
 struct element_traits<expr<T>> {
   static constexpr bool is_element = true;
+  static constexpr bool has_record = false;
   static constexpr bool is_traced = true;
   using host = T;
 };
@@ -40,6 +43,9 @@ concept element = element_traits<std::remove_cvref_t<T>>::is_element;
 template <class... Ts>
 concept any_traced = (element_traits<std::remove_cvref_t<Ts>>::is_traced || ...);
 
+template <class... Ts>
+concept any_record = (element_traits<std::remove_cvref_t<Ts>>::has_record || ...);
+
 /// `T` with plain numbers as its leaves.
 template <class T>
 using host_t = typename element_traits<std::remove_cvref_t<T>>::host;
@@ -47,6 +53,7 @@ using host_t = typename element_traits<std::remove_cvref_t<T>>::host;
 template <template <class...> class Group, class... Parts>
 struct group_traits {
   static constexpr bool is_element = (element<Parts> && ...);
+  static constexpr bool has_record = any_record<Parts...>;
   static constexpr bool is_traced = any_traced<Parts...>;
   using host = Group<host_t<Parts>...>;
 
@@ -64,11 +71,13 @@ struct element_traits<std::pair<First, Second>> : group_traits<std::pair, First,
 template <class T>
 concept number = arithmetic<host_t<T>>;
 
-/// The length of a pair or tuple, and -1 for a number.
+/// The length of a pair or tuple, -1 for a number, and -2 for a record.
 template <element T>
 constexpr int part_count() {
   if constexpr (number<T>) {
     return -1;
+  } else if constexpr (record<T>) {
+    return -2;
   } else {
     return std::tuple_size_v<T>;
   }
@@ -101,6 +110,8 @@ auto map_leaves(const F& f, const First& first, const Rest&... rest) {
     return first;
   } else if constexpr (number<First>) {
     return f(first, rest...);
+  } else if constexpr (record<First>) {
+    return detail::map_words(f, first, rest...);
   } else {
     return detail::map_parts(std::make_index_sequence<part_count<First>()>(), f, first, rest...);
   }

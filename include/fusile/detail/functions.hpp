@@ -4,12 +4,11 @@
 #include <memory>
 #include <type_traits>
 
+#include <fusile/detail/lifting.hpp>
 #include <fusile/functional.hpp>
 
-// Tracing the functions that users give to algorithms.
+// Tracing or lifting the functions that users give to algorithms.
 namespace fusile::detail {
-
-using function_ptr = std::shared_ptr<const ops::traced_function>;
 
 /// Whether `F` came from `on_host`, which has overloads of its own.
 template <class F>
@@ -66,15 +65,33 @@ decltype(auto) traceable(const F& f) {
 template <class F>
 using traceable_t = std::remove_cvref_t<decltype(detail::traceable(std::declval<const F&>()))>;
 
+/// Whether a call of `F` on these host types is lifted. Whatever can be traced is, unless it is marked.
+template <class F, class... Elements>
+concept lifted_on = lifts && (is_marked_lifted<F> || any_record<Elements...> ||
+                              !callable_on<const traceable_t<F>, traced_t<Elements>...>);
+
+template <class F, class... Elements>
+auto result_of_call() {
+  if constexpr (lifted_on<F, Elements...>) {
+    return std::type_identity<decltype(detail::value_in(detail::call_natively(
+        std::declval<functor_t<F>&>(), std::declval<Elements&>()...)))>();
+  } else {
+    return std::type_identity<typename decltype(trace<Elements...>(
+        "", std::declval<const traceable_t<F>&>()))::result>();
+  }
+}
+
 /// The host type of what `f` gives for these host types.
 template <class F, class... Elements>
-using traced_result_t =
-    typename decltype(trace<Elements...>("", std::declval<const traceable_t<F>&>()))::result;
+using traced_result_t = typename decltype(result_of_call<F, Elements...>())::type;
 
-/// Traces `f` on one element of each of these host types, and converts what it gives to `Result`.
+/// Traces or lifts `f` on one element of each of these host types, and converts what it gives to
+/// `Result`.
 template <element Result, element... Elements, class F>
-function_ptr trace_as(const char* call, const F& f) {
-  if constexpr (check_function<traceable_t<F>, traced_t<Elements>...>()) {
+function_ptr trace_as(const char* call, const device& where, const F& f) {
+  if constexpr (lifted_on<F, Elements...> || any_record<Result>) {
+    return lift_as<Result, Elements...>(call, where, f).function;
+  } else if constexpr (check_function<traceable_t<F>, traced_t<Elements>...>()) {
     const auto converting = [&](const traced_t<Elements>&... elements) {
       return detail::convert<Result>(detail::traceable(f)(elements...));
     };

@@ -60,6 +60,9 @@ struct selection {
   array positions() const;
 };
 
+/// Not a temporary, of which GCC 12 wrongly warns that it may be uninitialised.
+inline const std::optional<array> no_mask;
+
 /// Writes that happen all together or, if anything throws, not at all.
 class transaction {
  public:
@@ -97,6 +100,7 @@ using written_t = std::conditional_t<element<value_t<Out>>, value_t<Out>, T>;
 template <class Fallback, class T>
 auto as_element(const T& value) {
   if constexpr (requires {
+                  requires !record<T>;
                   requires element<typename T::value_type>;
                   requires std::convertible_to<T, typename T::value_type>;
                 }) {
@@ -199,9 +203,19 @@ class call_site {
   /// Like `read`, with the elements converted to `T`.
   template <element T, device_iterator It, class EndOrCount>
   columns read_as(const It& begin, const EndOrCount& end) const {
-    static_assert(leaf_count<T>() == leaf_count<value_t<It>>(),
-                  "these elements do not convert: they are not tuples of one length");
-    return converted(read(begin, end), leaf_types<T>());
+    return convert<T, value_t<It>>(read(begin, end));
+  }
+
+  /// Elements of type `From` as `To`.
+  template <element To, element From>
+  columns convert(const columns& values) const {
+    if constexpr (std::same_as<To, From> || !any_record<To, From>) {
+      static_assert(leaf_count<To>() == leaf_count<From>(),
+                    "these elements do not convert: they are not tuples of one length");
+      return converted(values, leaf_types<To>());
+    } else {
+      return map<To, From>(std::identity(), values);
+    }
   }
 
   /// For each of `count` elements, the one `shift` places on in that range, or the nearest to that.
@@ -244,9 +258,10 @@ class call_site {
   }
 
   /// `f` of each element, as a `Result`. The `inputs` hold one element of each of `Elements`.
+  /// Where `mask` is false, the result may be anything, and `f` neither fails nor has an effect.
   template <element Result, element... Elements, class F>
-  columns map(const F& f, const columns& inputs) const {
-    return apply(trace_as<Result, Elements...>(name, f), inputs);
+  columns map(const F& f, const columns& inputs, const std::optional<array>& mask = no_mask) const {
+    return apply(trace_as<Result, Elements...>(name, where, f), inputs, mask);
   }
 
   /// A predicate's boolean for each element of a range.
@@ -258,7 +273,7 @@ class call_site {
   /// `count` copies of one element, which take no memory.
   columns repeat(const scalars& value, std::int64_t count) const;
 
-  columns apply(const function_ptr& f, const columns& inputs) const;
+  columns apply(const function_ptr& f, const columns& inputs, const std::optional<array>& mask = no_mask) const;
   columns converted(const columns& values, const dtypes& types) const;
 
   /// For an iterator that serves a call.

@@ -27,7 +27,7 @@ using common_element_t = decltype(detail::map_leaves(common_leaf(), A{}, B{}));
 /// Whether every `Narrow` converts to a `Wide` of the same value.
 template <element Wide, element Narrow>
 constexpr bool holds_every() {
-  if constexpr (part_count<Wide>() != part_count<Narrow>()) {
+  if constexpr (part_count<Wide>() != part_count<Narrow>() || record<Wide>) {
     return true;  // The conversion itself reports this.
   } else if constexpr (number<Wide>) {
     using wide = std::numeric_limits<Wide>;

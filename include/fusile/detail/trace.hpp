@@ -118,7 +118,8 @@ constexpr bool check_function() {
   } else if constexpr (callable_on<F, host_t<Arguments>...>) {
     static_assert(never<F>,
                   "a function on elements is called on fusile::expr values: declare its "
-                  "parameters `auto`, not `float` or `int`, and write fusile::sqrt, not std::sqrt");
+                  "parameters `auto`, not `float` or `int`, and write fusile::sqrt, not std::sqrt; "
+                  "or, for an algorithm, build with fusile-c++");
   } else {
     static_assert(never<F>,
                   "a function on elements takes one `auto` parameter for each input, and the body "

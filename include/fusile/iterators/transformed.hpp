@@ -42,6 +42,12 @@ class transform_iterator
   const F& functor() const { return *f_; }
 
   detail::read_only<result> operator*() const {
+    if constexpr (detail::lifted_on<F, detail::value_t<It>>) {
+      if (detail::is_lifted()) {
+        detail::value_t<It> given = *this->base();
+        return detail::value_in(detail::call_natively(detail::functor_in(*f_), given));
+      }
+    }
     return detail::fetch_as<result>(detail::call_site("operator*", *this).read(*this, 1));
   }
 
@@ -81,7 +87,7 @@ class transform_output_iterator
              detail::transaction& changes) const {
     using result = detail::traced_result_t<F, T>;
     const detail::call_site at(part);
-    this->base().template write<result>(part, at.map<result, T>(*f_, values), changes);
+    this->base().template write<result>(part, at.map<result, T>(*f_, values, part.mask), changes);
   }
 
  private:

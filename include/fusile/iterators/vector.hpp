@@ -63,11 +63,16 @@ class vector_iterator
   template <class From>
   void write(const detail::selection& part, const detail::columns& values,
              detail::transaction& changes) const {
-    static_assert(
-        detail::leaf_count<From>() == detail::leaf_count<std::remove_const_t<T>>(),
-        "these elements do not convert to the output's: they are not tuples of one length");
     if (!is_writable) detail::refuse_write(part.call);
-    changes.add(checked(), part.through(position_), values);
+    if constexpr (detail::any_record<T, From>) {
+      changes.add(checked(), part.through(position_),
+                  detail::call_site(part).convert<std::remove_const_t<T>, From>(values));
+    } else {
+      static_assert(
+          detail::leaf_count<From>() == detail::leaf_count<std::remove_const_t<T>>(),
+          "these elements do not convert to the output's: they are not tuples of one length");
+      changes.add(checked(), part.through(position_), values);
+    }
   }
 
  private:
@@ -94,6 +99,9 @@ class device_reference {
   device_reference(const device_reference&) = default;
 
   operator value_type() const {
+    if constexpr (detail::lifts) {
+      if (detail::is_lifted()) return detail::load_lifted<value_type>(storage(), place_.position_);
+    }
     return detail::from_scalars<value_type>(place_.elements_->get(place_.position_));
   }
 
@@ -102,6 +110,12 @@ class device_reference {
 
   const device_reference& operator=(const T& value) const {
     static_assert(!std::is_const_v<T>, "this assigns to an element of a const vector");
+    if constexpr (detail::lifts) {
+      if (detail::is_lifted()) {
+        detail::store_lifted(storage(), place_.position_, value);
+        return *this;
+      }
+    }
     place_.elements_->set(place_.position_, detail::to_scalars(value));
     return *this;
   }

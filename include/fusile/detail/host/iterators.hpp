@@ -36,9 +36,10 @@ auto map_columns(const selection& part, F& f, const columns& values) {
   return to_device<result>(part.call, results.begin(), results.end(), part.where);
 }
 
-template <class F, device_iterator It>
+/// With `Lifts`, a range is read on the device.
+template <class F, device_iterator It, bool Lifts = false>
 class transform_iterator
-    : public iterator_adaptor<transform_iterator<F, It>, It,
+    : public iterator_adaptor<transform_iterator<F, It, Lifts>, It,
                               std::remove_cvref_t<call_result<F, It>>, call_result<F, It>> {
  public:
   transform_iterator() = default;
@@ -51,7 +52,12 @@ class transform_iterator
   call_result<F, It> operator*() const { return host::call_on<It>(*f_, *this->base()); }
 
   columns read(const selection& part) const {
-    return host::map_columns<value_t<It>>(part, *f_, this->base().read(part));
+    if constexpr (Lifts) {
+      const function_ptr f = lift_as<value_t<transform_iterator>, value_t<It>>(part.call, part.where, *f_).function;
+      return call_site(part).apply(f, this->base().read(part), part.mask);
+    } else {
+      return host::map_columns<value_t<It>>(part, *f_, this->base().read(part));
+    }
   }
 
  private:
@@ -71,9 +77,9 @@ struct transforming_reference {
   Reference target;
 };
 
-template <class F, device_iterator Out>
+template <class F, device_iterator Out, bool Lifts = false>
 class transform_output_iterator
-    : public iterator_adaptor<transform_output_iterator<F, Out>, Out, write_only,
+    : public iterator_adaptor<transform_output_iterator<F, Out, Lifts>, Out, write_only,
                               transforming_reference<F, typename Out::reference>> {
  public:
   static constexpr bool is_writable = Out::is_writable;
@@ -92,7 +98,13 @@ class transform_output_iterator
   template <class T>
   void write(const selection& part, const columns& values, transaction& changes) const {
     using result = std::remove_cvref_t<std::invoke_result_t<F&, T&>>;
-    this->base().template write<result>(part, host::map_columns<T>(part, *f_, values), changes);
+    if constexpr (Lifts) {
+      using sent = written_t<Out, decltype(detail::value_in(std::declval<result>()))>;
+      const function_ptr f = lift_as<sent, T>(part.call, part.where, *f_).function;
+      this->base().template write<sent>(part, call_site(part).apply(f, values, part.mask), changes);
+    } else {
+      this->base().template write<result>(part, host::map_columns<T>(part, *f_, values), changes);
+    }
   }
 
  private:

@@ -1,0 +1,181 @@
+#include <thrust/complex.h>
+#include <thrust/random.h>
+
+#include <bit>
+#include <cuda/functional>
+#include <cuda/std/array>
+
+#include "lifting.hpp"
+
+unsigned defined_elsewhere(unsigned x);
+
+namespace {
+
+using Functors = OnDevice;
+using ::testing::AllOf, ::testing::ElementsAre, ::testing::FloatNear, ::testing::HasSubstr, ::testing::Pointwise;
+
+struct saxpy {
+  float a;
+  __host__ __device__ float operator()(float x, float y) const { return a * x + y; }
+};
+
+template <class F>
+void expect_near_native(F f, float tolerance = 1e-5F) {
+  std::vector<float> inputs(200);
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = static_cast<float>(i) / 50 - 2;
+  const auto [made, expected] = both_results(inputs, f);
+  EXPECT_THAT(made, Pointwise(FloatNear(tolerance), expected));
+}
+
+TEST_F(Functors, FuseWithTheirNeighboursAndCompileOnce) {
+  thrust::device_vector<float> x(1000, 1);
+  thrust::device_vector<float> y(1000, 2);
+  const auto run = [&](float a) {
+    fusile::reset_counters();
+    thrust::transform(x.begin(), x.end(), y.begin(), y.begin(), saxpy{a});
+    thrust::transform(y.begin(), y.end(), y.begin(), [](float v) { return v > 4 ? v : -v; });
+    return thrust::reduce(y.begin(), y.end(), 0.0F, [](float a, float b) { return a + b; });
+  };
+  EXPECT_EQ(run(3), 5000);
+  EXPECT_EQ(fusile::counters().kernels_launched, 1U);
+  y.assign(1000, 2);
+  EXPECT_EQ(run(4), 6000);
+  EXPECT_EQ(fusile::counters().kernels_compiled, 0U);
+}
+
+TEST_F(Functors, BranchAndLoop) {
+  expect_as_native([](unsigned n) {
+    int steps = 0;
+    for (n %= 1000; n > 1; ++steps) n = n % 2 == 0 ? n / 2 : 3 * n + 1;
+    return steps;
+  });
+  expect_as_native([](unsigned n) {
+    cuda::std::array<unsigned char, 8> digits{};
+    for (; n != 0; n /= 8) ++digits[n % 8];
+    return *std::max_element(digits.begin(), digits.end());
+  });
+  expect_as_native([](unsigned n) { return defined_elsewhere(n); });
+}
+
+TEST_F(Functors, KeepTheRulesOfIntegers) {
+  expect_as_native([](unsigned n) { return static_cast<std::int8_t>(n) / 3 + static_cast<int>(n) % 7; });
+  expect_as_native([](unsigned n) { return std::popcount(n) + 64 * std::countl_zero(n) + 4096 * std::countr_zero(n); });
+  expect_as_native([](unsigned n) { return __builtin_bswap32(std::rotl(n, static_cast<int>(n % 40))); });
+  expect_as_native([](unsigned n) { return std::int64_t{static_cast<int>(n)} * 1000003 >> 7; });
+  expect_as_native([](unsigned n) { return n % 3 == 0 && n > 77; });
+}
+
+TEST_F(Functors, CallLibm) {
+  expect_near_native([](float x) { return sinf(x) * std::exp(x) + std::atan2(x, 2.0F) + fabsf(x) + std::floor(x); });
+  expect_near_native([](float x) { return std::isnan(std::sqrt(x)) ? std::fmod(x, 0.3F) : std::pow(x, 1.5F); });
+  expect_near_native([](float x) {
+    int exponent = 0;
+    float whole = 0;
+    const float fraction = std::frexp(x, &exponent) + std::modf(x, &whole);
+    return std::ldexp(fraction, exponent + 1) + whole + std::clamp(x, -1.0F, 0.5F);
+  });
+  expect_near_native([](float x) {
+    const thrust::complex<float> z(x, 0.5F);
+    return thrust::abs(z * z + thrust::exp(z) / z) + thrust::sqrt(z).real() + thrust::log(z).imag();
+  });
+}
+
+TEST_F(Functors, DrawFromThrustsEngines) {
+  expect_as_native([](unsigned n) {
+    thrust::default_random_engine engine(n);
+    engine.discard(n % 5000);
+    return thrust::uniform_int_distribution<int>(0, 99)(engine);
+  });
+  expect_as_native([](unsigned n) {
+    thrust::taus88 engine(n);
+    return thrust::uniform_real_distribution<float>(0, 1)(engine);
+  });
+  expect_near_native([](float x) {
+    thrust::minstd_rand engine(static_cast<unsigned>(x * 1000 + 5000));
+    return thrust::normal_distribution<float>()(engine);
+  }, 1e-4F);
+}
+
+TEST_F(Functors, CaptureByReferenceAndThroughThis) {
+  struct model {
+    std::vector<unsigned> weights{3, 5};
+    auto predictor() const {
+      return [this](unsigned x) { return weights[0] * x + weights[1]; };
+    }
+  };
+  const model trained;
+  expect_as_native(trained.predictor());
+  unsigned offset = 1;
+  const auto shifted = [&](unsigned x) { return x + offset; };
+  thrust::device_vector<unsigned> x(2, 10);
+  thrust::transform(x.begin(), x.end(), x.begin(), shifted);
+  offset = 100;
+  thrust::transform(x.begin(), x.end(), x.begin(), shifted);
+  EXPECT_THAT(x.to_vector(), ElementsAre(111, 111));
+}
+
+TEST_F(Functors, RunInsideIteratorsAndOnZips) {
+  thrust::device_vector<int> x{1, 2, 3};
+  thrust::device_vector<int> y(3);
+  const auto squares = thrust::make_transform_iterator(x.begin(), [](int v) { return v * v; });
+  thrust::inclusive_scan(squares, squares + 3, thrust::make_transform_output_iterator(y.begin(), [](int v) { return -v; }), cuda::maximum<int>());
+  EXPECT_THAT(y.to_vector(), ElementsAre(-1, -4, -9));
+  const auto both = thrust::make_zip_iterator(x.begin(), y.begin());
+  thrust::for_each(both, both + 3, [](auto t) { thrust::get<1>(t) += thrust::get<0>(t); });
+  thrust::for_each(both, both + 3, thrust::make_zip_function([](int& a, int b) { a = b < 0 ? 7 : a; }));
+  EXPECT_THAT(x.to_vector(), ElementsAre(1, 7, 7));
+  EXPECT_THAT(y.to_vector(), ElementsAre(0, -2, -6));
+}
+
+TEST_F(Functors, ThatOnlyCompareSortByRadix) {
+  const auto kernels_for = [](auto less) {
+    thrust::device_vector<short> keys(thrust::make_counting_iterator(0), thrust::make_counting_iterator(30000));
+    thrust::sort(keys.begin(), keys.end(), less);
+    return fusile::explain(keys.array());
+  };
+  EXPECT_EQ(kernels_for([](short a, short b) { return a > b; }), kernels_for(thrust::greater<short>()));
+}
+
+TEST_F(Functors, ReportAssertionsAndThrows) {
+  const thrust::device_vector<int> x{1, -2, 3};
+  thrust::device_vector<int> y(3);
+  const auto checked = [](int v) {
+    if (v < 0) throw std::domain_error("negative");
+    return 2 * v;
+  };
+  thrust::transform(x.begin(), x.end(), y.begin(), checked);
+  EXPECT_THAT(error_of([&] { y.to_vector(); }), AllOf(HasSubstr("functors_test.cpp"), HasSubstr("threw std::domain_error: negative")));
+  y.assign(3, 0);
+  thrust::transform_if(x.begin(), x.end(), y.begin(), checked, [](int v) { return v > 0; });
+  EXPECT_THAT(y.to_vector(), ElementsAre(2, 0, 6));
+  EXPECT_THAT(error_of([&] { thrust::for_each(x.begin(), x.end(), [](int v) { assert(v > 0); }); }), HasSubstr("failed the assertion `v > 0`"));
+}
+
+int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+int changing = 3;
+
+TEST(Refusals, NameTheConstructAndTheFunctor) {
+  fusile::device_vector<int> x{1, 2, 10};
+  const auto refusal_of = [&](auto f) {
+    return error_of<fusile::not_liftable>([&] { fusile::transform(x.begin(), x.end(), x.begin(), f); });
+  };
+  int calls = 0;
+  const std::vector<int> on_host(20);
+  EXPECT_THAT(refusal_of([](int v) { return fibonacci(v); }), AllOf(HasSubstr("lambda at"), HasSubstr("fibonacci(int), which is recursive")));
+  EXPECT_THAT(refusal_of([](int v) { return v * changing; }), HasSubstr("global variable"));
+  EXPECT_THAT(refusal_of([&](int v) { return v + ++calls; }), HasSubstr("host memory"));
+  EXPECT_THAT(refusal_of([&](int v) { return on_host[v]; }), HasSubstr("device_vector"));
+  EXPECT_THAT(refusal_of([](int v) { return *std::make_unique<int>(v); }), HasSubstr("heap"));
+  EXPECT_THAT(refusal_of([](int& v) { return ++v; }), HasSubstr("assigns to its argument"));
+  EXPECT_THAT(x.to_vector(), ElementsAre(1, 2, 10));
+}
+
+TEST(Refusals, SendThrustsCallsToTheHost) {
+  thrust::device_vector<int> x{1, 2, 10};
+  fusile::reset_counters();
+  thrust::transform(x.begin(), x.end(), x.begin(), [](int v) { return fibonacci(v); });
+  EXPECT_THAT(x.to_vector(), ElementsAre(1, 1, 55));
+  EXPECT_EQ(fusile::counters().host_fallbacks, 1U);
+}
+
+}  // namespace

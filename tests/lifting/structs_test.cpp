@@ -1,0 +1,96 @@
+#include <thrust/complex.h>
+
+#include <array>
+
+#include "lifting.hpp"
+
+namespace {
+
+using Structs = OnDevice;
+using ::testing::ElementsAre;
+
+struct particle {
+  std::array<float, 3> place{};
+  char kind = 'p';
+  bool is_alive = true;
+  double mass = 1;
+
+  bool operator==(const particle&) const = default;
+};
+
+struct bounds {
+  float low;
+  float high;
+
+  bounds() = default;
+  bounds(float only) : low(only), high(only) {}
+  bounds(float least, float greatest) : low(least), high(greatest) {}
+};
+
+std::vector<particle> some_particles() {
+  std::vector<particle> all;
+  for (const unsigned word : sample_words()) {
+    all.push_back({{static_cast<float>(word % 101), 1, 2}, static_cast<char>(word % 5), word % 3 != 0, 1.0 * word});
+  }
+  return all;
+}
+
+TEST_F(Structs, AreElements) {
+  fusile::device_vector<particle> swarm(1);
+  swarm.resize(2);
+  swarm.push_back({.mass = 3});
+  EXPECT_THAT(swarm.to_vector(), ElementsAre(particle(), particle(), particle{.mass = 3}));
+  EXPECT_EQ(fusile::count(swarm.begin(), swarm.end(), particle()), 2);
+  EXPECT_TRUE(swarm == fusile::device_vector<particle>(swarm.to_vector()));
+}
+
+TEST_F(Structs, AreChangedSortedAndFilteredAsOnTheHost) {
+  const auto run = [](auto swarm) {
+    thrust::for_each(swarm.begin(), swarm.end(), [](particle& p) {
+      p.place[p.kind % 3] += 1;
+      p.is_alive = p.is_alive || p.kind == 2;
+    });
+    thrust::stable_sort(swarm.begin(), swarm.end(), [](const particle& a, const particle& b) { return a.place[0] < b.place[0]; });
+    swarm.erase(thrust::remove_if(swarm.begin(), swarm.end(), [](particle p) { return !p.is_alive; }), swarm.end());
+    return thrust::host_vector<particle>(swarm);
+  };
+  EXPECT_EQ(run(thrust::device_vector<particle>(some_particles())), run(thrust::host_vector<particle>(some_particles())));
+}
+
+TEST_F(Structs, AreTotals) {
+  const thrust::device_vector<float> x{3, -1, 8, 2};
+  const auto both = [](bounds a, bounds b) { return bounds(std::min(a.low, b.low), std::max(a.high, b.high)); };
+  const bounds all = thrust::reduce(x.begin(), x.end(), bounds(3), both);
+  EXPECT_EQ(std::pair(all.low, all.high), std::pair(-1.0F, 8.0F));
+  thrust::device_vector<bounds> running(x.begin(), x.end());
+  thrust::inclusive_scan(running.begin(), running.end(), running.begin(), both);
+  EXPECT_EQ(thrust::transform_reduce(running.begin(), running.end(), [](bounds b) { return b.high - b.low; }, 0.0F, thrust::plus<float>()), 22);
+
+  using complex = thrust::complex<float>;
+  const thrust::device_vector<complex> z(3, complex(1, 2));
+  EXPECT_EQ(thrust::inner_product(z.begin(), z.end(), z.begin(), complex()), complex(-9, 12));
+}
+
+TEST_F(Structs, AreKeys) {
+  const thrust::device_vector<particle> keys{{.kind = 1}, {.kind = 1}, {.kind = 2}};
+  thrust::device_vector<particle> distinct(3);
+  thrust::device_vector<int> counts(3);
+  thrust::reduce_by_key(keys.begin(), keys.end(), thrust::make_constant_iterator(1), distinct.begin(), counts.begin());
+  EXPECT_THAT(counts.to_vector(), ElementsAre(2, 1, 0));
+  EXPECT_EQ(particle(distinct[1]).kind, 2);
+}
+
+TEST_F(Structs, HaveMembersBehindPointers) {
+  std::vector<particle> expected = some_particles();
+  thrust::device_vector<particle> swarm(expected);
+  const auto step = [](particle* all, int i) {
+    all[i].place[i % 3] += static_cast<float>(all[i].kind);
+    all[i].kind = 'x';
+    all[i].mass *= 2;
+  };
+  thrust::for_each_n(thrust::counting_iterator<int>(0), swarm.size(), [=, all = swarm.data().get()](int i) { step(all, i); });
+  for (int i = 0; i < std::ssize(expected); ++i) step(expected.data(), i);
+  EXPECT_EQ(swarm.to_vector(), expected);
+}
+
+}  // namespace
