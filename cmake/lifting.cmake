@@ -34,6 +34,6 @@ function(add_lifted_sources target)
   # This is never built. It puts the files among the compile commands, where linters look.
   add_library(${target}-lifted OBJECT EXCLUDE_FROM_ALL ${written})
   target_link_libraries(${target}-lifted PRIVATE fusile::thrust)
-  target_compile_definitions(${target}-lifted PRIVATE FUSILE_LIFTS)
+  target_compile_definitions(${target}-lifted PRIVATE FUSILE_LIFTS FUSILE_DECLARES_VECTOR_TYPES)
   target_compile_options(${target}-lifted PRIVATE ${given_OPTIONS})
 endfunction()

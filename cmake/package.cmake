@@ -19,8 +19,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps sees only what is linked. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libllvm19 | libllvm20 | libllvm21 | libllvm18 | libllvm17 | libllvm16 | libllvm15, libvulkan1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "clang-19 | clang-20 | clang-21 | clang-18 | clang-17 | clang-16, libopenblas0, mesa-vulkan-drivers | vulkan-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenblas0, mesa-vulkan-drivers | vulkan-icd")
+string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  ", clang-19 | clang-20 | clang-21 | clang-18 | clang-17 | clang-16")
 if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvrtc12 | libnvrtc13, libcublas12 | libcublas13")
 endif()

@@ -22,7 +22,8 @@ target_include_directories(fusile INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(fusile INTERFACE cxx_std_20)
 # Under clang, functors are lifted; see docs/ordinary-functors.md. A target can opt out.
-set(lifts "$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<NOT:$<BOOL:$<TARGET_PROPERTY:FUSILE_NO_LIFTING>>>>")
+set(opts_out "$<BOOL:$<TARGET_PROPERTY:FUSILE_NO_LIFTING>>")
+set(lifts "$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<NOT:${opts_out}>>")
 target_compile_options(fusile INTERFACE "$<${lifts}:SHELL:-Xclang -fembed-bitcode=bitcode>")
 target_compile_definitions(fusile INTERFACE "$<${lifts}:FUSILE_LIFTS>")
 target_link_options(fusile PRIVATE

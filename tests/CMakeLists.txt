@@ -102,3 +102,9 @@ add_subdirectory(nushell)
 add_subdirectory(drivers)
 add_subdirectory(interop)
 add_subdirectory(docs)
+
+# Whichever the compiler, only tests/lifting lifts. The others check what happens without it.
+foreach(folder . compat drivers interop clients)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} PROPERTY FUSILE_NO_LIFTING ON)
+endforeach()

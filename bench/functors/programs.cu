@@ -60,7 +60,8 @@ std::function<double()> sum_of(shared_vector<T> values) {
 functor_run saxpy(int size) {
   const auto x = tabulated<float>(size, noise());
   const auto y = tabulated<float>(size, noise());
-  const auto step = [a = 2.0F] FUNCTOR(float p, float q) { return a * p + q; };
+  float a = 2;
+  const auto step = [a] FUNCTOR(float p, float q) { return a * p + q; };
   return {[=] {
             thrust::transform(x->begin(), x->end(), y->begin(), y->begin(), step);
             finish(*y);
@@ -102,7 +103,8 @@ functor_run black_scholes(int size) {
   const auto years = tabulated<float>(size, noise());
   const auto prices = tabulated<float>(size, noise());
   return {[=] {
-            thrust::transform(x->begin(), x->end(), years->begin(), prices->begin(), call_price{0.02F, 0.3F});
+            thrust::transform(x->begin(), x->end(), years->begin(), prices->begin(),
+                              call_price{0.02F, 0.3F});
             finish(*prices);
           },
           sum_of(prices)};
@@ -144,7 +146,10 @@ functor_run monte_carlo(int size) {
     return inside;
   };
   const thrust::counting_iterator<unsigned> first(0);
-  return {[=] { *hits = thrust::transform_reduce(first, first + size / 256, count_hits, 0, thrust::plus<int>()); },
+  return {[=] {
+            *hits = thrust::transform_reduce(first, first + size / 256, count_hits, 0,
+                                             thrust::plus<int>());
+          },
           [=] { return *hits; }};
 }
 
@@ -154,7 +159,8 @@ struct particle {
 
 struct some_particle {
   FUNCTOR particle operator()(unsigned i) const {
-    return {noise()(4 * i), noise()(4 * i + 1), noise()(4 * i + 2) - 0.5F, noise()(4 * i + 3) - 0.5F};
+    return {noise()(4 * i), noise()(4 * i + 1), noise()(4 * i + 2) - 0.5F,
+            noise()(4 * i + 3) - 0.5F};
   }
 };
 
@@ -164,7 +170,8 @@ struct height {
 
 functor_run particles(int size) {
   const auto swarm = tabulated<particle>(size / 4, some_particle());
-  const auto move = [dt = 0.01F] FUNCTOR(particle & p) {
+  float dt = 0.01F;
+  const auto move = [dt] FUNCTOR(particle & p) {
     p.vy -= 9.8F * dt;
     p.x += p.vx * dt;
     p.y += p.vy * dt;
@@ -175,7 +182,10 @@ functor_run particles(int size) {
             thrust::for_each(swarm->begin(), swarm->end(), move);
             finish(*swarm);
           },
-          [=] { return thrust::transform_reduce(swarm->begin(), swarm->end(), height(), 0.0, thrust::plus<double>()); }};
+          [=] {
+            return thrust::transform_reduce(swarm->begin(), swarm->end(), height(), 0.0,
+                                            thrust::plus<double>());
+          }};
 }
 
 struct box {
@@ -185,11 +195,17 @@ struct box {
 functor_run bounding_box(int size) {
   const auto swarm = tabulated<particle>(size / 4, some_particle());
   const auto found = std::make_shared<box>();
-  const auto around = [] FUNCTOR(const particle& p) { return box{p.x, p.x + p.vx, p.y, p.y + p.vy}; };
-  const auto both = [] FUNCTOR(box a, box b) {
-    return box{fminf(a.left, b.left), fmaxf(a.right, b.right), fminf(a.bottom, b.bottom), fmaxf(a.top, b.top)};
+  const auto around = [] FUNCTOR(const particle& p) {
+    return box{p.x, p.x + p.vx, p.y, p.y + p.vy};
   };
-  return {[=] { *found = thrust::transform_reduce(swarm->begin(), swarm->end(), around, box{1, 0, 1, 0}, both); },
+  const auto both = [] FUNCTOR(box a, box b) {
+    return box{fminf(a.left, b.left), fmaxf(a.right, b.right), fminf(a.bottom, b.bottom),
+               fmaxf(a.top, b.top)};
+  };
+  return {[=] {
+            *found = thrust::transform_reduce(swarm->begin(), swarm->end(), around, box{1, 0, 1, 0},
+                                              both);
+          },
           [=] { return found->right - found->left + found->top - found->bottom; }};
 }
 
@@ -208,7 +224,9 @@ functor_run sort_by_member(int size) {
 functor_run stencil(int size) {
   const auto x = tabulated<float>(size, noise());
   const auto y = tabulated<float>(size, noise());
-  const auto smooth = [size, in = thrust::raw_pointer_cast(x->data()), out = thrust::raw_pointer_cast(y->data())] FUNCTOR(int i) {
+  const float* in = thrust::raw_pointer_cast(x->data());
+  float* out = thrust::raw_pointer_cast(y->data());
+  const auto smooth = [size, in, out] FUNCTOR(int i) {
     out[i] = i == 0 || i == size - 1 ? in[i] : 0.25F * (in[i - 1] + in[i + 1]) + 0.5F * in[i];
   };
   return {[x, y, size, smooth] {
@@ -239,9 +257,16 @@ std::vector<functor_program> lifted_programs() {
 #else
 std::vector<functor_program> nvcc_programs() {
 #endif
-  return {{"saxpy", saxpy}, {"chain", chain}, {"black-scholes", black_scholes}, {"mandelbrot", mandelbrot},
-          {"monte-carlo", monte_carlo}, {"particles", particles}, {"bounding-box", bounding_box},
-          {"sort-by-member", sort_by_member}, {"stencil", stencil}, {"histogram", histogram}};
+  return {{"saxpy", saxpy},
+          {"chain", chain},
+          {"black-scholes", black_scholes},
+          {"mandelbrot", mandelbrot},
+          {"monte-carlo", monte_carlo},
+          {"particles", particles},
+          {"bounding-box", bounding_box},
+          {"sort-by-member", sort_by_member},
+          {"stencil", stencil},
+          {"histogram", histogram}};
 }
 
 }  // namespace bench

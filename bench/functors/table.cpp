@@ -30,7 +30,8 @@ functor_figures time_program(const functor_program& program, int size, double se
   const auto time = [&] {
     const auto start = std::chrono::steady_clock::now();
     prepared.run();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
   };
   functor_figures figures{.first_ms = time(), .checksum = prepared.checksum()};
   std::vector<double> times;
@@ -41,7 +42,8 @@ functor_figures time_program(const functor_program& program, int size, double se
   return figures;
 }
 
-std::optional<functor_figures> time_peer([[maybe_unused]] std::size_t number, [[maybe_unused]] int size,
+std::optional<functor_figures> time_peer([[maybe_unused]] std::size_t number,
+                                         [[maybe_unused]] int size,
                                          [[maybe_unused]] double seconds) {
 #ifdef FUSILE_CUDA_PEERS
   if (fusile::default_device().name().find("NVIDIA") != std::string::npos) {
@@ -51,15 +53,19 @@ std::optional<functor_figures> time_peer([[maybe_unused]] std::size_t number, [[
   return {};
 }
 
-bool print_row(const functor_program& program, std::size_t number, int size, const options& chosen) {
+bool print_row(const functor_program& program, std::size_t number, int size,
+               const options& chosen) {
   fusile::reset_counters();
   const functor_figures ours = time_program(program, size, chosen.seconds);
   const std::optional<functor_figures> peer = time_peer(number, size, chosen.seconds);
   const char* fault = fusile::counters().host_fallbacks > 0 ? "ran on the host" : "";
-  if (peer && !(std::abs(ours.checksum - peer->checksum) <= 1e-3 * std::abs(peer->checksum))) fault = "results differ";
-  const std::string beside = peer ? fmt::format("{:.3f}\t{:.2f}", peer->median_ms, peer->median_ms / ours.median_ms) : "-\t-";
-  fmt::print("{:{}}\t{}\t{}\t{:.0f}\t{:.3f}\t{}\t{}\n", program.name, chosen.tsv ? 1 : 15, fusile::default_device().id(), size,
-             ours.first_ms, ours.median_ms, beside, fault);
+  if (peer && !(std::abs(ours.checksum - peer->checksum) <= 1e-3 * std::abs(peer->checksum)))
+    fault = "results differ";
+  const std::string beside =
+      peer ? fmt::format("{:.3f}\t{:.2f}", peer->median_ms, peer->median_ms / ours.median_ms)
+           : "-\t-";
+  fmt::print("{:{}}\t{}\t{}\t{:.0f}\t{:.3f}\t{}\t{}\n", program.name, chosen.tsv ? 1 : 15,
+             fusile::default_device().id(), size, ours.first_ms, ours.median_ms, beside, fault);
   return *fault == 0;
 }
 
@@ -71,15 +77,18 @@ bool print_functor_table(const options& chosen) {
 #else
   const std::vector<functor_program> programs;
 #endif
-  if (programs.empty()) throw std::runtime_error("functors: this build had no clang for fusile-c++");
+  if (programs.empty())
+    throw std::runtime_error("functors: this build had no clang for fusile-c++");
   const std::span names = std::span(chosen.filters).subspan(1);
   std::vector<fusile::device> devices(chosen.devices.begin(), chosen.devices.end());
   if (devices.empty()) devices.push_back(fusile::default_device());
 
-  fmt::print("{:{}}\tdevice\tsize\tfirst ms\tms\tnvcc ms\tratio\tfault\n", "program", chosen.tsv ? 1 : 15);
+  fmt::print("{:{}}\tdevice\tsize\tfirst ms\tms\tnvcc ms\tratio\tfault\n", "program",
+             chosen.tsv ? 1 : 15);
   bool all_ok = true;
   for (const std::int64_t size : chosen.sizes) {
-    if (size > std::numeric_limits<int>::max()) throw std::runtime_error("functors: the programs count in int");
+    if (size > std::numeric_limits<int>::max())
+      throw std::runtime_error("functors: the programs count in int");
     for (std::size_t number = 0; number < programs.size(); ++number) {
       if (!names.empty() && std::ranges::count(names, programs[number].name) == 0) continue;
       for (const fusile::device& where : devices) {

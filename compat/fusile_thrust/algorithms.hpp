@@ -16,8 +16,13 @@ namespace cpp {
 inline constexpr auto par = host;
 }
 
-namespace omp = cpp;
-namespace tbb = cpp;
+namespace omp {
+using cpp::par;
+}
+
+namespace tbb {
+using cpp::par;
+}
 
 namespace cuda {
 inline constexpr auto par = device;
@@ -27,8 +32,8 @@ inline constexpr auto par_nosync = device;
 namespace system {
 namespace cpp = thrust::cpp;
 namespace cuda = thrust::cuda;
-namespace omp = thrust::cpp;
-namespace tbb = thrust::cpp;
+namespace omp = thrust::omp;
+namespace tbb = thrust::tbb;
 }  // namespace system
 
 }  // namespace thrust

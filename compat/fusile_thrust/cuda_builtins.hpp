@@ -40,19 +40,18 @@ T atomicExch(T* address, std::type_identity_t<T> value) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators.
-#define FUSILE_ATOMIC(name, builtin)                    \
-  template <std::integral T>                            \
-  T name(T* address, std::type_identity_t<T> value) {   \
-    return builtin(address, value, __ATOMIC_RELAXED);   \
+#define FUSILE_ATOMIC(name, builtin)                  \
+  template <std::integral T>                          \
+  T name(T* address, std::type_identity_t<T> value) { \
+    return builtin(address, value, __ATOMIC_RELAXED); \
   }
-#define FUSILE_ATOMIC_EXTREME(name, sign)                                   \
-  template <std::integral T>                                                \
-  T name(T* address, std::type_identity_t<T> value) {                       \
-    T before = __atomic_load_n(address, __ATOMIC_RELAXED);                  \
-    while (value sign before &&                                             \
-           !std::atomic_ref(*address).compare_exchange_weak(before, value)) { \
-    }                                                                       \
-    return before;                                                          \
+#define FUSILE_ATOMIC_EXTREME(name, sign)                                                          \
+  template <std::integral T>                                                                       \
+  T name(T* address, std::type_identity_t<T> value) {                                              \
+    T before = __atomic_load_n(address, __ATOMIC_RELAXED);                                         \
+    while (value sign before && !std::atomic_ref(*address).compare_exchange_weak(before, value)) { \
+    }                                                                                              \
+    return before;                                                                                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

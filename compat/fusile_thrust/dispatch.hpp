@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fusile_thrust/fallback.hpp>
+#include <fusile_thrust/raw_iterators.hpp>
 #include <fusile_thrust/zip_reference.hpp>
 
 // Choosing between an algorithm's device and host forms.
@@ -71,7 +72,38 @@ auto run_lifted(const Forms& algorithm, Arguments... arguments) {
     reason = problem.what();
   }
   fallback call(algorithm.name, reason);
-  return static_cast<result>(detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...));
+  return static_cast<result>(
+      detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...));
+}
+
+/// Only raw pointers that turn out to point into vectors can keep such a call on the device.
+template <class Forms, class... Arguments>
+auto run_with_host_arguments(const Forms& algorithm, Arguments... arguments) {
+  if constexpr (detail::lifts && !(detail::device_iterator<Arguments> || ...)) {
+    // A functor's own call of an algorithm is part of its code.
+    if (detail::is_lifted()) return algorithm.on_host(std::move(arguments)...);
+  }
+  if constexpr (requires {
+                  requires detail::lifts && (element_pointer<Arguments> || ...);
+                  requires(std::copy_constructible<Arguments> && ...);
+                  requires fit_for_device<decltype(compat::in_vector(arguments))...>;
+                  algorithm.on_device(compat::for_device(compat::in_vector(arguments))...);
+                }) {
+    using result = decltype(detail::host::run(std::declval<detail::host::mirror_set&>(),
+                                              algorithm.on_host, arguments...));
+    if (!fallback::is_running() && (compat::is_in_vector(arguments) && ...)) {
+      const auto run_on_vectors = [&] {
+        return compat::run_lifted(algorithm, compat::in_vector(arguments)...);
+      };
+      if constexpr (std::is_void_v<result>) {
+        return run_on_vectors();
+      } else {
+        return compat::with_addresses<result>(run_on_vectors());
+      }
+    }
+  }
+  fallback call(algorithm.name);
+  return detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...);
 }
 
 template <side Side, class Forms, class... Arguments>
@@ -97,8 +129,7 @@ auto run_plain(const Forms& algorithm, Arguments... arguments) {
                        }) {
     return compat::run_lifted(algorithm, std::move(arguments)...);
   } else {
-    fallback call(algorithm.name);
-    return detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...);
+    return compat::run_with_host_arguments(algorithm, std::move(arguments)...);
   }
 }
 
@@ -121,21 +152,22 @@ auto run(const Forms& algorithm, Arguments... arguments) {
   return compat::run<Convention>(algorithm, policy<side::unstated>(), std::move(arguments)...);
 }
 
-template <class It>
-concept vector_position = fit_for_device<It> && requires(It it) { it.storage(); };
-
 /// Whether a copy with these arguments only moves data to or from a device vector.
 template <class... Arguments>
 inline constexpr bool is_transfer =
     (traits_of_all<Arguments...> & (in_device_vector | user_defined)) == in_device_vector &&
-    ((traceable<Arguments> || vector_position<Arguments> ||
+    ((fit_for_device<Arguments> ||
       (std::input_or_output_iterator<Arguments> && !detail::device_iterator<Arguments>)) &&
      ...);
 
 template <class Forms, class... Arguments>
 auto run_copy(const Forms& algorithm, Arguments... arguments) {
   if constexpr (is_transfer<decltype(compat::plain(arguments))...>) {
-    return algorithm.on_device(compat::plain(arguments)...);
+    if constexpr ((traits_of_all<decltype(compat::plain(arguments))...> & needs_lifting) == 0) {
+      return algorithm.on_device(compat::plain(arguments)...);
+    } else {
+      return compat::run_lifted(algorithm, compat::plain(arguments)...);
+    }
   } else {
     return compat::run(algorithm, std::move(arguments)...);
   }

@@ -23,7 +23,7 @@ constexpr Word engine_bound(Word (*function)()) {
 
 }  // namespace fusile::compat
 
-// Thrust's engines. They run on the host; fusile::random draws on the device.
+// Thrust's engines. They run wherever the code that calls them does.
 namespace thrust::random {
 
 /// The standard's engine, with a `discard` that takes logarithmic time, since programs call it with
@@ -71,6 +71,10 @@ class linear_congruential_engine {
     const wide exact = wide{a} * b + c;
     if constexpr (Modulus == 0) {
       return static_cast<Word>(exact);
+    } else if constexpr (Modulus == 0x7FFFFFFF && sizeof(Word) == 4) {
+      // A GPU has no quick division of 64 bits, and 2^31 leaves a remainder of 1.
+      const auto folded = static_cast<Word>((exact & Modulus) + (exact >> 31U));
+      return std::min<Word>(folded, folded - Modulus);
     } else {
       return static_cast<Word>(exact % Modulus);
     }

@@ -34,7 +34,8 @@ inline constexpr bool lifts_over =
     (!std::is_reference_v<Result> || std::is_const_v<std::remove_reference_t<Result>>);
 
 template <class F, class It>
-struct transform_for : std::type_identity<detail::host::transform_iterator<F, It, lifts_over<F, It>>> {};
+struct transform_for
+    : std::type_identity<detail::host::transform_iterator<F, It, lifts_over<F, It>>> {};
 
 template <class F, class It>
   requires traceable<F, It>

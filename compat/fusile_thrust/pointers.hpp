@@ -8,6 +8,7 @@
 #include <fusile/detail/host_mapping.hpp>
 #include <fusile_thrust/facade.hpp>
 #include <fusile_thrust/fallback.hpp>
+#include <fusile_thrust/raw_iterators.hpp>
 #include <fusile_thrust/renamed.hpp>
 
 // Defined by the CUDA runtime's header, so complete only in a program that includes it.
@@ -24,7 +25,8 @@ T* lend_to_host(const vector_iterator<T>& it) {
   if (it == vector_iterator<T>()) return nullptr;
   if constexpr (detail::lifts && detail::part_count<std::remove_const_t<T>>() < 0) {
     if (detail::is_lifted()) {
-      return static_cast<T*>(detail::lifted_address(it.storage().get(), detail::all_leaves)) + it.position();
+      return static_cast<T*>(detail::lifted_address(it.storage().get(), detail::all_leaves)) +
+             it.position();
     }
   }
   const detail::element_layout layout = detail::layout_of<std::remove_const_t<T>>();
@@ -38,7 +40,7 @@ vector_iterator<T> lender_of(T* address) {
       !requires { sizeof(Properties); },
       "a device_ptr cannot be made from CUDA's memory: write fusile::cuda::wrap");
   if (address == nullptr) return {};
-  if (const auto found = detail::exposed_at(address, detail::layout_of<std::remove_const_t<T>>())) {
+  if (const auto found = compat::exposed_at(address)) {
     return {found->first, found->second};
   }
   throw error(

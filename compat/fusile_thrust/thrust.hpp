@@ -25,6 +25,7 @@
 #include <fusile_thrust/macros.hpp>
 #include <fusile_thrust/math.hpp>
 #include <fusile_thrust/unqualified.hpp>
+#include <fusile_thrust/vector_types.hpp>
 #include <fusile_thrust/vectors.hpp>
 
 namespace thrust {

@@ -107,10 +107,14 @@ class vector_on_host : public std::vector<T, Allocator> {
 };
 
 template <class It>
-concept computed_on_host =
-    (detail::device_iterator<It> && !traceable<It> && !vector_position<It>) || (traits_of<It> & user_defined) != 0;
+concept vector_position = requires(It it) { it.storage(); };
 
-/// Fusile's vector, which here also takes ranges that only the host can compute.
+template <class It>
+concept untraceable_iterator =
+    (detail::device_iterator<It> && !traceable<It> && !vector_position<It>) ||
+    (traits_of<It> & user_defined) != 0;
+
+/// Fusile's vector, which here also takes ranges that cannot be traced.
 template <class T>
 class vector_on_device : public device_vector<T> {
   using base = device_vector<T>;
@@ -140,17 +144,17 @@ class vector_on_device : public device_vector<T> {
   T back() && { return base::back(); }
 
   template <detail::iterator_of<T> It>
-    requires computed_on_host<It>
+    requires untraceable_iterator<It>
   vector_on_device(It first, It last) : base(computed(first, last)) {}
 
   template <detail::iterator_of<T> It>
-    requires computed_on_host<It>
+    requires untraceable_iterator<It>
   void assign(It first, It last) {
     *this = computed(first, last);
   }
 
   template <detail::iterator_of<T> It>
-    requires computed_on_host<It>
+    requires untraceable_iterator<It>
   typename base::iterator insert(const typename base::const_iterator& place, It first, It last) {
     const auto values = computed(first, last);
     return base::insert(place, values.begin(), values.end());
@@ -190,8 +194,8 @@ struct host_vector : fusile::compat::vector_on_host<T, Allocator> {
   }
 };
 
-/// A `fusile::device_vector` of numbers, pairs or tuples. Other elements stay in host memory.
-/// The allocator is not used.
+/// A `fusile::device_vector` of numbers, pairs, tuples or, with fusile-c++, plain structs. Other
+/// elements stay in host memory. The allocator is not used.
 template <class T, class Allocator = device_allocator<T>>
 struct device_vector : fusile::compat::device_vector_base<T> {
   using base = fusile::compat::device_vector_base<T>;
@@ -245,14 +249,25 @@ using universal_host_pinned_vector = universal_vector<T>;
 template <class T>
 using device_new_allocator = device_allocator<T>;
 
-namespace cpp {
-template <class T, class Allocator = std::allocator<T>>
-using vector = host_vector<T, Allocator>;
-}
+// Each system's vector is a class of its own, since libraries specialise their traits for them all.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+#define FUSILE_SYSTEM_VECTOR(system, Base, Default)                            \
+  namespace system {                                                           \
+  template <class T, class Allocator = Default<T>>                             \
+  struct vector : Base<T, Allocator> {                                         \
+    using Base<T, Allocator>::Base;                                            \
+    using Base<T, Allocator>::operator=;                                       \
+    vector() = default;                                                        \
+    vector(Base<T, Allocator> other) : Base<T, Allocator>(std::move(other)) {} \
+  };                                                                           \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-namespace cuda {
-template <class T, class Allocator = device_allocator<T>>
-using vector = device_vector<T, Allocator>;
-}
+FUSILE_SYSTEM_VECTOR(cpp, host_vector, std::allocator)
+FUSILE_SYSTEM_VECTOR(omp, host_vector, std::allocator)
+FUSILE_SYSTEM_VECTOR(tbb, host_vector, std::allocator)
+FUSILE_SYSTEM_VECTOR(cuda, device_vector, device_allocator)
+
+#undef FUSILE_SYSTEM_VECTOR
 
 }  // namespace thrust

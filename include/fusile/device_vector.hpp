@@ -31,8 +31,8 @@ concept range_of = requires(const Range& values) {
 
 namespace fusile::core {
 
-/// A `std::vector` of numbers, pairs, tuples or, with fusile-c++, structs on a device: the default one, unless a constructor
-/// ends with another or copies from one.
+/// A `std::vector` of numbers, pairs, tuples or, with fusile-c++, structs on a device: the default
+/// one, unless a constructor ends with another or copies from one.
 ///
 /// Copies share memory until one is written. `v[i]` reads and writes from the host, through a
 /// cache, and throws if there is no such element. Threads may read it, and write different
@@ -286,7 +286,8 @@ class device_vector {
     if constexpr (detail::any_record<T>) {
       const detail::call_site at("device_vector", begin(), other.begin());
       const difference_type count = signed_count(size() < other.size() ? size() : other.size());
-      const detail::columns both = detail::joined(at.read(begin(), count), at.read(other.begin(), count));
+      const detail::columns both =
+          detail::joined(at.read(begin(), count), at.read(other.begin(), count));
       return detail::find_flag(at.name, at.map<bool, T, T>(std::equal_to<>(), both).front(), false);
     } else {
       return detail::equal_prefix(*elements_, *other.elements_);

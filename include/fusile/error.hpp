@@ -26,8 +26,8 @@ class out_of_memory : public error {
   using error::error;
 };
 
-/// A function cannot run on the device. The message names it, and what in it is the cause. No vector
-/// has changed.
+/// A function cannot run on the device. The message names it, and what in it is the cause. No
+/// vector has changed.
 class not_liftable : public error {
  public:
   using error::error;

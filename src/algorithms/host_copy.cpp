@@ -49,7 +49,8 @@ host_copy::host_copy(detail::element_layout layout, std::int64_t capacity, const
   std::memset(on_device_.get(), 0, offset_of(end_));
 }
 
-std::shared_ptr<host_copy> host_copy::absent(const detail::element_layout& layout, std::int64_t capacity) {
+std::shared_ptr<host_copy> host_copy::absent(const detail::element_layout& layout,
+                                             std::int64_t capacity) {
   auto made = std::make_shared<host_copy>(layout, 0);
   made->capacity_ = capacity;
   made->current_ = inaccessible_pages(made->pages().size());

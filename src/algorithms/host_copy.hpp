@@ -22,7 +22,8 @@ class host_copy {
   host_copy(detail::element_layout layout, std::int64_t capacity, const memory& contents = {});
 
   /// A copy that is exposed but absent; see `is_absent`.
-  static std::shared_ptr<host_copy> absent(const detail::element_layout& layout, std::int64_t capacity);
+  static std::shared_ptr<host_copy> absent(const detail::element_layout& layout,
+                                           std::int64_t capacity);
 
   const detail::element_layout& layout() const { return layout_; }
   std::byte* data() const { return current_.get(); }
@@ -64,7 +65,8 @@ class host_copy {
   /// Fetches all of an absent copy.
   void restore(const char* call, element_cache& source);
 
-  /// Sends the program's writes and, if it was made absent and no call is using it, is absent again.
+  /// Sends the program's writes and, if it was made absent and no call is using it, is absent
+  /// again.
   void retract(const char* call, element_cache& target);
 
   /// Whether raw pointers are out. The span is then the whole vector, unless it is absent.

@@ -132,7 +132,8 @@ void host_mapping::reach(const char* call, std::int64_t position) {
   end_ = copy_->end();
 }
 
-void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout, bool on_demand) {
+void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout,
+             bool on_demand) {
   vector_state& vector = source->state();
   const std::lock_guard held(vector.lock);
   if (on_demand && !vector.on_host) {

@@ -19,7 +19,8 @@ bool (*mend_fault)(const void*) = nullptr;
 struct sigaction earlier_action;
 
 std::byte* map_pages(void* fixed, std::size_t bytes, int protection) {
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (fixed != nullptr ? MAP_FIXED : 0);
+  const int flags =
+      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (fixed != nullptr ? MAP_FIXED : 0);
   void* const start = mmap(fixed, bytes, protection, flags, -1, 0);
   if (start == MAP_FAILED) {
     fail<out_of_memory>("raw_pointer_cast: the host has no addresses for {} bytes", bytes);
@@ -34,7 +35,8 @@ void on_fault(int number, siginfo_t* told, void* context) {
   try {
     is_mended = told->si_code == SEGV_ACCERR && mend_fault(told->si_addr);
   } catch (const std::exception& problem) {
-    std::fprintf(stderr, "fusile: the elements behind a raw pointer cannot be had: %s\n", problem.what());
+    std::fprintf(stderr, "fusile: the elements behind a raw pointer cannot be had: %s\n",
+                 problem.what());
   }
   errno = programs_errno;
   if (is_mended) return;
@@ -51,7 +53,8 @@ void on_fault(int number, siginfo_t* told, void* context) {
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): it is a mapping.
 std::shared_ptr<std::byte[]> inaccessible_pages(std::size_t bytes) {
-  return {map_pages(nullptr, bytes, PROT_NONE), [bytes](std::byte* start) { munmap(start, bytes); }};
+  return {map_pages(nullptr, bytes, PROT_NONE),
+          [bytes](std::byte* start) { munmap(start, bytes); }};
 }
 
 void open_pages(std::span<std::byte> pages, std::span<const std::byte> contents) {

@@ -86,12 +86,14 @@ columns call_site::repeat(const scalars& value, std::int64_t count) const {
   return repeated;
 }
 
-columns call_site::apply(const function_ptr& f, const columns& inputs, const std::optional<array>& mask) const {
+columns call_site::apply(const function_ptr& f, const columns& inputs,
+                         const std::optional<array>& mask) const {
   if (!mask || !(f->check || f->side_effects)) return ops::map(name, *f, inputs);
   ops::traced_function masked = *f;
   masked.closure.body = guarded(f->closure.body);
   if (f->check) {
-    masked.check = std::make_shared<ops::fault_check>(ops::fault_check{guarded(f->check->body), f->check->explain, where});
+    masked.check = std::make_shared<ops::fault_check>(
+        ops::fault_check{guarded(f->check->body), f->check->explain, where});
   }
   return ops::map(name, masked, joined({*mask}, inputs));
 }

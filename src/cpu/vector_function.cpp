@@ -29,8 +29,8 @@ std::vector<bool> find_varying(const graph::function& lowered) {
     for (std::size_t position = 0; position < lowered.body.size(); ++position) {
       const instruction& line = lowered.body[position];
       if (line.code == op::argument || graph::has_flag(line.code, graph::op_flags::has_effect)) {
- mark(position);
-}
+        mark(position);
+      }
       for (int i = 0; i < graph::traits(line.code).arity; ++i) {
         if (varies[line.operands[i]]) mark(position);
       }
@@ -128,7 +128,8 @@ class application {
   }
 
   ir_value offsets_of(const instruction& line) {
-    return ir_.binary("mul", values_[line.operands[0]], splat(ir_, i64, integer(size_of(line.type))));
+    return ir_.binary("mul", values_[line.operands[0]],
+                      splat(ir_, i64, integer(size_of(line.type))));
   }
 
   place scattered(const instruction& line) {
@@ -160,9 +161,10 @@ class application {
       const std::string& type = lane[2].type;
       const ir_value old =
           line.code == op::compare_exchange
-              ? ir_.let(type, "extractvalue {}, 0",
-                        ir_.let(fmt::format("{{{}, i1}}", type), "cmpxchg {}, {}, {} monotonic monotonic",
-                                address, lane[2], lane[3]))
+              ? ir_.let(
+                    type, "extractvalue {}, 0",
+                    ir_.let(fmt::format("{{{}, i1}}", type),
+                            "cmpxchg {}, {}, {} monotonic monotonic", address, lane[2], lane[3]))
               : ir_.let(type, "atomicrmw {} {}, {} monotonic", atomic_name(line), address, lane[2]);
       ir_.store(old, element_address(ir_, line.type, before.slots.front(), lane[0]), 0);
     });
@@ -181,7 +183,8 @@ class application {
       const ir_value reported = ir_.select(failed, faults, zeros);
       const ir_value greatest =
           ir_.lanes() == 1 ? reported
-                           : ir_.call_intrinsic("i64", "vector.reduce.umax." + intrinsic_suffix(u64), {reported});
+                           : ir_.call_intrinsic(
+                                 "i64", "vector.reduce.umax." + intrinsic_suffix(u64), {reported});
       ir_.let("i64", "atomicrmw umax {}, {} monotonic", word, greatest);
     });
   }

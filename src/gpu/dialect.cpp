@@ -88,7 +88,8 @@ std::string expression(const graph::instruction& line, dtype operand_type,
     case op::atomic_add:
     case op::atomic_min:
     case op::atomic_max:
-      return fmt::format("{}_{}({}, {})", graph::traits(line.code).name, type, table_address(line), b);
+      return fmt::format("{}_{}({}, {})", graph::traits(line.code).name, type, table_address(line),
+                         b);
     case op::compare_exchange:
       return fmt::format("compare_exchange_{}({}, {}, {})", type, table_address(line), b, c);
     case op::variable:

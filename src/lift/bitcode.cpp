@@ -60,7 +60,8 @@ bytes module_at(bytes section, std::uint64_t first) {
   constexpr std::uint32_t magic = 0xDEC04342;
   constexpr std::uint32_t string_table = 23;
   if (read_at<std::uint32_t>(section, first) != magic) {
-    refuse("has no bitcode where its note points, as after a build with full -flto; use -flto=thin");
+    refuse(
+        "has no bitcode where its note points, as after a build with full -flto; use -flto=thin");
   }
   for (std::uint64_t end = first + 4;;) {
     const auto [head, words] = read_at<std::array<std::uint32_t, 2>>(section, end);

@@ -16,7 +16,9 @@ std::optional<value> operand_of(value x, op code) {
 /// The target of `common` that stands for `wanted`, or the end.
 const target* match(const form& common, target wanted) {
   const auto* same = std::ranges::find(common.targets, wanted);
-  return same != common.targets.end() ? same : std::ranges::find(common.targets, wanted.object, &target::object);
+  return same != common.targets.end()
+             ? same
+             : std::ranges::find(common.targets, wanted.object, &target::object);
 }
 
 }  // namespace
@@ -33,7 +35,8 @@ value resized(value x, dtype type) {
 value reinterpreted(value x, dtype type) {
   if (x.type() == type) return x;
   const dtype word = unsigned_type(size_of(type));
-  if (is_float(x.type())) return resized(operand_of(x, op::bit_cast).value_or(emit_as(word, op::bit_cast, x)), type);
+  if (is_float(x.type()))
+    return resized(operand_of(x, op::bit_cast).value_or(emit_as(word, op::bit_cast, x)), type);
   if (!is_float(type)) return resized(x, type);
   const value bits = resized(x, word);
   return operand_of(bits, op::bit_cast).value_or(emit_as(type, op::bit_cast, bits));
@@ -80,9 +83,11 @@ void emitter::flatten(const datum& x, const form& common, values& flat) {
   for (std::size_t i = 0; i < given.targets.size(); ++i) {
     const target* const place = match(common, given.targets[i]);
     const datum is_taken = points_to(given, i);
-    choice = choose(is_taken, literal(static_cast<std::uint32_t>(place - common.targets.begin())), choice);
+    choice = choose(is_taken, literal(static_cast<std::uint32_t>(place - common.targets.begin())),
+                    choice);
     if (common.stride == 0) continue;
-    steps = choose(is_taken, literal((given.targets[i].offset - place->offset) / common.stride), steps);
+    steps =
+        choose(is_taken, literal((given.targets[i].offset - place->offset) / common.stride), steps);
   }
   if (common.targets.size() > 1) flat.push_back(number(choice, u32));
   if (common.stride == 0) return;
@@ -101,7 +106,8 @@ datum emitter::unflatten(const form& common, std::span<const value>& flat) {
 datum emitter::choose(const datum& condition, const datum& if_true, const datum& if_false) {
   if (condition.is(true) || if_false.is_undefined()) return if_true;
   if (condition.is(false) || if_true.is_undefined()) return if_false;
-  if (if_true.is_literal() && if_false.is_literal() && if_true.bits == if_false.bits) return if_true;
+  if (if_true.is_literal() && if_false.is_literal() && if_true.bits == if_false.bits)
+    return if_true;
   if (if_true.type == boolean && if_false.is(false)) return both(condition, if_true);
   if (if_false.type == boolean && if_true.is(true)) return either(condition, if_false);
 
@@ -118,7 +124,8 @@ datum emitter::choose(const datum& condition, const datum& if_true, const datum&
   flatten(if_true, common, first);
   flatten(if_false, common, second);
   for (std::size_t i = 0; i < first.size(); ++i) {
-    if (first[i].position != second[i].position) first[i] = select(number(condition, boolean), first[i], second[i]);
+    if (first[i].position != second[i].position)
+      first[i] = select(number(condition, boolean), first[i], second[i]);
   }
   std::span<const value> chosen = first;
   return unflatten(common, chosen);

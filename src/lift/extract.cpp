@@ -16,7 +16,7 @@ constexpr std::string_view entry_name = "fusile.lifted";
 // The usual pipelines would also make up vectors, intrinsics and integers of odd widths, and would
 // rewrite calls of libm. The device's compiler optimises anyway.
 constexpr const char* inlining =
-    "function(lower-expect,simplifycfg,sroa),always-inline,function(sroa,early-cse,simplifycfg),"
+    "function(simplifycfg,sroa),always-inline,function(sroa,early-cse,simplifycfg),"
     "always-inline,globaldce";
 constexpr const char* simplifying =
     "function(lower-constant-intrinsics,simplifycfg,sroa,early-cse<memssa>,sccp,instsimplify,"
@@ -89,9 +89,9 @@ class extractor {
                              "llvm.compiler.used", "llvm.global.annotations"}) {
       if (llvm::value* const list = api_.GetNamedGlobal(opened, name)) api_.DeleteGlobal(list);
     }
-    for (const auto& globals : {functions_of(opened),
-                                llvm::list(api_.GetFirstGlobal(opened), api_.GetNextGlobal),
-                                aliases_of(opened)}) {
+    for (const auto& globals :
+         {functions_of(opened), llvm::list(api_.GetFirstGlobal(opened), api_.GetNextGlobal),
+          aliases_of(opened)}) {
       for (llvm::value* global : globals) {
         const llvm::linkage own = api_.GetLinkage(global);
         if (api_.IsDeclaration(global) == 0 && own != llvm::linkage::internal &&
@@ -142,7 +142,9 @@ class extractor {
       for (const embedded_bitcode::module other : others) {
         // A module's string table holds its symbols as they are.
         const std::string_view text(reinterpret_cast<const char*>(other.data()), other.size());
-        const auto is_named = [&](const std::string& name) { return text.rfind(name) != std::string::npos; };
+        const auto is_named = [&](const std::string& name) {
+          return text.rfind(name) != std::string::npos;
+        };
         if (std::ranges::any_of(missing, is_named)) link(open_lazily(other));
       }
     }
@@ -167,6 +169,12 @@ class extractor {
       for (const char* name : {"optnone", "noinline"}) {
         api_.RemoveEnumAttributeAtIndex(function, llvm::whole_function, attribute_kind(name));
       }
+      if (counts_references(api_.name_of(function))) add_attribute(function, "nounwind");
+    }
+    // This makes plain calls, which can be erased, of those that were prepared for an exception.
+    run_passes("function(lower-expect,simplifycfg)");
+    for (llvm::value* function : functions_of(module_)) {
+      if (api_.IsDeclaration(function) != 0) continue;
       for (llvm::block* owner : llvm::blocks_of(function)) {
         for (llvm::value* line : llvm::instructions_of(owner)) prepare_call(line);
       }
@@ -213,7 +221,8 @@ class extractor {
   }
 
   void run_passes(const char* passes) {
-    if (!try_passes(passes)) refuse("cannot be simplified by {}: {}", api_.library_name(), problem_);
+    if (!try_passes(passes))
+      refuse("cannot be simplified by {}: {}", api_.library_name(), problem_);
   }
 
   const llvm::api& api_ = llvm::api::get();

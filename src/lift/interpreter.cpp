@@ -13,15 +13,20 @@ constexpr value_type word{value_type::kind::integer, 64};
 
 }  // namespace
 
-interpreter::interpreter(const program& code, const detail::lift_request& request, object_table& objects,
-                         std::set<detail::vector_storage*>& written, std::size_t value_count)
+interpreter::interpreter(const program& code, const detail::lift_request& request,
+                         object_table& objects, std::set<detail::vector_storage*>& written,
+                         std::size_t value_count)
     : out([this](const datum& address) { return reachable.resolve(address); }),
       reachable(request, objects, out, current, written),
-      code_(code), request_(request), objects_(objects), values_(value_count) {}
+      code_(code),
+      request_(request),
+      objects_(objects),
+      values_(value_count) {}
 
 const datum& interpreter::operator[](value_id id) {
   // A constant writes no instruction, so it can be made anywhere.
-  if (id < code_.values.size() && code_.values[id].is_constant && values_[id].is_undefined()) run(id);
+  if (id < code_.values.size() && code_.values[id].is_constant && values_[id].is_undefined())
+    run(id);
   return values_[id];
 }
 
@@ -32,7 +37,8 @@ datum interpreter::evaluate(const instruction& line) {
     case opcode::refusal: refuse("{}", line.text);
     case opcode::undefined: return {};
     case opcode::constant: {
-      const datum number = literal({line.type.container(), static_cast<std::uint64_t>(line.immediate)});
+      const datum number =
+          literal({line.type.container(), static_cast<std::uint64_t>(line.immediate)});
       return line.type.is == value_type::kind::pointer ? out.pointer(number) : number;
     }
     case opcode::argument:
@@ -43,13 +49,17 @@ datum interpreter::evaluate(const instruction& line) {
     case opcode::advance: {
       if (given.size() == 1) return reachable.advance(given[0], line, {});
       const value_type narrow = type_of(line.operands[1]);
-      const datum index = narrow.bits == 64 && !given[1].is_undefined() ? given[1] : compute(out, {opcode::sign_extend, word}, narrow, {&given[1], 1});
+      const datum index = narrow.bits == 64 && !given[1].is_undefined()
+                              ? given[1]
+                              : compute(out, {opcode::sign_extend, word}, narrow, {&given[1], 1});
       return reachable.advance(given[0], line, index);
     }
     case opcode::load: return reachable.load(given[0], line.type);
     case opcode::store: reachable.store(given[1], line.type.bytes(), given[0]); return {};
-    case opcode::atomic_update: return reachable.update(given[0], {line.immediate, line.type, given[1]});
-    case opcode::compare_exchange: return reachable.update(given[0], {0, line.type, given[2], given[1]});
+    case opcode::atomic_update:
+      return reachable.update(given[0], {line.immediate, line.type, given[1]});
+    case opcode::compare_exchange:
+      return reachable.update(given[0], {0, line.type, given[2], given[1]});
     case opcode::select: return out.choose(given[0], given[1], given[2]);
     case opcode::pointer_to_integer:
       if (line.type.bits != 64) refuse("uses an address as a number");
@@ -66,11 +76,20 @@ datum interpreter::evaluate(const instruction& line) {
 }
 
 datum interpreter::evaluate_on_pointers(const instruction& line, const datum& a, const datum& b) {
-  if (line.code != opcode::compare && line.code != opcode::subtract) refuse("uses an address as a number");
+  if (line.code != opcode::compare && line.code != opcode::subtract)
+    refuse("uses an address as a number");
+  // The functor gets a copy of its element, whose address says nothing of where that lies.
+  if ((reachable.may_be_in<local_object>(a) && reachable.may_be_in<vector_object>(b)) ||
+      (reachable.may_be_in<vector_object>(a) && reachable.may_be_in<local_object>(b))) {
+    refuse(
+        "compares the address of its argument or of a local with one in a vector; pass it an "
+        "index");
+  }
   const std::array ordinals{reachable.ordinal(a, b), reachable.ordinal(b, a)};
   // A test for null must be decided here, or the path that it rules out would be lifted too.
   if (line.code == opcode::compare && ordinals[0].is_literal() && ordinals[1].is_literal()) {
-    return literal(compare(line.immediate, ordinals[0].bits.value_or(0), ordinals[1].bits.value_or(0)));
+    return literal(
+        compare(line.immediate, ordinals[0].bits.value_or(0), ordinals[1].bits.value_or(0)));
   }
   return compute(out, line, word, ordinals);
 }
@@ -80,11 +99,13 @@ datum interpreter::reinterpret(const instruction& line) {
   const std::size_t bytes = line.type.bytes();
   datum made;
   for (std::size_t start = 0; const value_id operand : line.operands) {
-    if (type_of(operand).bits % 8 != 0 || line.type.bits % 8 != 0) refuse("has a SIMD vector of bits");
+    if (type_of(operand).bits % 8 != 0 || line.type.bits % 8 != 0)
+      refuse("has a SIMD vector of bits");
     const std::size_t low = std::max(start, first);
     const std::size_t end = start + type_of(operand).bytes();
     if (const std::size_t high = std::min(end, first + bytes); low < high) {
-      made = with_part(out, made, bytes, low - first, part_of(out, (*this)[operand], low - start, high - low));
+      made = with_part(out, made, bytes, low - first,
+                       part_of(out, (*this)[operand], low - start, high - low));
     }
     start = end;
   }
@@ -97,18 +118,22 @@ datum interpreter::call(const instruction& line, std::span<const datum> argument
     return reachable.elements_of(arguments[0], static_cast<int>(arguments[1].bits.value_or(0)));
   }
   if (print_log::is_printing(line.text)) {
-    printed.add_call(line.text, arguments, out.code().repeat({op::argument, i64, {}, request_.arguments.size()}, {}), request_.where, out, current, reachable);
+    printed.add_call(line.text, arguments,
+                     out.code().repeat({op::argument, i64, {}, request_.arguments.size()}, {}),
+                     request_.where, out, current, reachable);
     return literal(0);
   }
   values numbers;
   std::size_t count = 0;
-  for (; count < arguments.size() && type_of(line.operands[count]).is != value_type::kind::pointer; ++count) {
+  for (; count < arguments.size() && type_of(line.operands[count]).is != value_type::kind::pointer;
+       ++count) {
     numbers.push_back(out.number(arguments[count], type_of(line.operands[count]).container()));
   }
   const values results = call_library(line.text, numbers);
   if (results.empty()) {
     const bool allocates = line.text.starts_with("_Zn") || line.text == "malloc";
-    refuse("calls {}, {}", demangled(line.text), allocates ? "and a kernel has no heap" : "which has no code for a device");
+    refuse("calls {}, {}", demangled(line.text),
+           allocates ? "and a kernel has no heap" : "which has no code for a device");
   }
   for (std::size_t i = count; i < arguments.size(); ++i) {
     const value given = results[results.size() - (arguments.size() - i)];

@@ -18,7 +18,8 @@ int bias_of(value x) { return x.type() == f32 ? 127 : 1023; }
 std::uint64_t alternating(int group) { return UINT64_MAX / ((std::uint64_t{1} << group) + 1); }
 
 value count_ones(value x) {
-  for (int group = 1; group < width_of(x); group *= 2) x = (x & alternating(group)) + (x >> group & alternating(group));
+  for (int group = 1; group < width_of(x); group *= 2)
+    x = (x & alternating(group)) + (x >> group & alternating(group));
   return x;
 }
 
@@ -42,7 +43,8 @@ value funnel(value high, value low, value count) {
 
 /// For an i32 exponent of a normal number.
 value power_of_two(value like, value exponent) {
-  return reinterpreted(cast(bits_of(like).type(), exponent + bias_of(like)) << fraction_bits(like), like.type());
+  return reinterpreted(cast(bits_of(like).type(), exponent + bias_of(like)) << fraction_bits(like),
+                       like.type());
 }
 
 /// Steps down stop short of the subnormals for as long as they can, so that only one rounds.
@@ -50,7 +52,8 @@ value scaled(value x, value exponent) {
   const int least = 1 - bias_of(x);
   const int step_down = least + fraction_bits(x) + 1;
   for (int turn = 0; turn < 2; ++turn) {
-    const value step = select(exponent > bias_of(x), bias_of(x), select(exponent < least, step_down, as_type_of(exponent, 0)));
+    const value step = select(exponent > bias_of(x), bias_of(x),
+                              select(exponent < least, step_down, as_type_of(exponent, 0)));
     x = x * power_of_two(x, step);
     exponent = exponent - step;
   }
@@ -72,7 +75,8 @@ value is_of_class(value x, value classes) {
   const value is_zero = (bits_of(x) << 1) == 0;
   const value is_tiny = biased_exponent(x) == 0;
   const value is_negative = emit(op::signbit, x);
-  const std::array kinds{is_zero, is_tiny & !is_zero, emit(op::isfinite, x) & !is_tiny, emit(op::isinf, x)};
+  const std::array kinds{is_zero, is_tiny & !is_zero, emit(op::isfinite, x) & !is_tiny,
+                         emit(op::isinf, x)};
   value found = (wanted & 3U) != 0 ? emit(op::isnan, x) : x.owner->literal(false);
   for (unsigned kind = 0; kind < kinds.size(); ++kind) {
     if ((wanted >> (5 - kind) & 1U) != 0) found = found | (kinds[kind] & is_negative);
@@ -83,7 +87,9 @@ value is_of_class(value x, value classes) {
 
 // Complex numbers are two values. As in Thrust, an infinity may give NaN.
 
-values complex_product(const values& x) { return {x[0] * x[2] - x[1] * x[3], x[0] * x[3] + x[1] * x[2]}; }
+values complex_product(const values& x) {
+  return {x[0] * x[2] - x[1] * x[3], x[0] * x[3] + x[1] * x[2]};
+}
 
 values complex_quotient(const values& x) {
   const value scale = emit(op::fmax, emit(op::abs, x[2]), emit(op::abs, x[3]));
@@ -98,7 +104,9 @@ values complex_exp(const values& z) {
   return {length * emit(op::cos, z[1]), select(z[1] == 0, z[1], length * emit(op::sin, z[1]))};
 }
 
-values complex_log(const values& z) { return {emit(op::log, emit(op::hypot, z[0], z[1])), emit(op::atan2, z[1], z[0])}; }
+values complex_log(const values& z) {
+  return {emit(op::log, emit(op::hypot, z[0], z[1])), emit(op::atan2, z[1], z[0])};
+}
 
 values complex_sqrt(const values& z) {
   const value large = emit(op::sqrt, emit(op::hypot, z[0], z[1]) * 0.5 + emit(op::abs, z[0]) * 0.5);
@@ -154,8 +162,12 @@ const routine_table& float_routines() {
       {"fmuladd", [](const values& x) -> values { return {x[0] * x[1] + x[2]}; }},
       {"fdim", [](const values& x) -> values { return {select(x[0] <= x[1], 0, x[0] - x[1])}; }},
       {"exp10", [](const values& x) -> values { return {emit(op::pow, 10, x[0])}; }},
-      {"powi", [](const values& x) -> values { return {emit(op::pow, x[0], cast(x[0].type(), as_signed(x[1])))}; }},
-      {"sincos", [](const values& x) -> values { return {emit(op::sin, x[0]), emit(op::cos, x[0])}; }},
+      {"powi",
+       [](const values& x) -> values {
+         return {emit(op::pow, x[0], cast(x[0].type(), as_signed(x[1])))};
+       }},
+      {"sincos",
+       [](const values& x) -> values { return {emit(op::sin, x[0]), emit(op::cos, x[0])}; }},
       {"ldexp", [](const values& x) -> values { return {scaled(x[0], as_signed(x[1]))}; }},
       {"scalbn", [](const values& x) -> values { return {scaled(x[0], as_signed(x[1]))}; }},
       {"frexp", [](const values& x) { return split_exponent(x[0]); }},
@@ -176,14 +188,31 @@ const routine_table& float_routines() {
       {"csqrt", complex_sqrt},
       {"cpow",
        [](const values& x) -> values {
-         const values power = complex_exp(complex_product(detail::joined(complex_log(x), values{x[2], x[3]})));
+         const values power =
+             complex_exp(complex_product(detail::joined(complex_log(x), values{x[2], x[3]})));
          const value is_zero = (x[0] == 0) & (x[1] == 0) & (x[2] > 0);
          return {select(is_zero, 0, power[0]), select(is_zero, 0, power[1])};
        }},
-      {"csin", [](const values& z) -> values { return {emit(op::sin, z[0]) * emit(op::cosh, z[1]), emit(op::cos, z[0]) * emit(op::sinh, z[1])}; }},
-      {"ccos", [](const values& z) -> values { return {emit(op::cos, z[0]) * emit(op::cosh, z[1]), -emit(op::sin, z[0]) * emit(op::sinh, z[1])}; }},
-      {"csinh", [](const values& z) -> values { return {emit(op::sinh, z[0]) * emit(op::cos, z[1]), emit(op::cosh, z[0]) * emit(op::sin, z[1])}; }},
-      {"ccosh", [](const values& z) -> values { return {emit(op::cosh, z[0]) * emit(op::cos, z[1]), emit(op::sinh, z[0]) * emit(op::sin, z[1])}; }},
+      {"csin",
+       [](const values& z) -> values {
+         return {emit(op::sin, z[0]) * emit(op::cosh, z[1]),
+                 emit(op::cos, z[0]) * emit(op::sinh, z[1])};
+       }},
+      {"ccos",
+       [](const values& z) -> values {
+         return {emit(op::cos, z[0]) * emit(op::cosh, z[1]),
+                 -emit(op::sin, z[0]) * emit(op::sinh, z[1])};
+       }},
+      {"csinh",
+       [](const values& z) -> values {
+         return {emit(op::sinh, z[0]) * emit(op::cos, z[1]),
+                 emit(op::cosh, z[0]) * emit(op::sin, z[1])};
+       }},
+      {"ccosh",
+       [](const values& z) -> values {
+         return {emit(op::cosh, z[0]) * emit(op::cos, z[1]),
+                 emit(op::sinh, z[0]) * emit(op::sin, z[1])};
+       }},
   };
   return all;
 }
@@ -202,8 +231,12 @@ const routine_table& integer_routines() {
       {"cttz", [](const values& x) -> values { return {count_ones(~x[0] & (x[0] - 1))}; }},
       {"bswap", [](const values& x) -> values { return {reversed(x[0], 8)}; }},
       {"bitreverse", [](const values& x) -> values { return {reversed(x[0], 1)}; }},
-      {"fshl", [](const values& x) -> values { return {funnel(x[0], x[1], x[2] & (width_of(x[0]) - 1))}; }},
-      {"fshr", [](const values& x) -> values { return {funnel(x[0], x[1], width_of(x[0]) - (x[2] & (width_of(x[0]) - 1)))}; }},
+      {"fshl",
+       [](const values& x) -> values { return {funnel(x[0], x[1], x[2] & (width_of(x[0]) - 1))}; }},
+      {"fshr",
+       [](const values& x) -> values {
+         return {funnel(x[0], x[1], width_of(x[0]) - (x[2] & (width_of(x[0]) - 1)))};
+       }},
   };
   return all;
 }
@@ -221,7 +254,8 @@ values call_library(std::string_view symbol, const values& arguments) {
   } else if (arguments.front().type() == f32 && symbol.ends_with('f')) {
     symbol.remove_suffix(1);
   }
-  const routine_table& table = is_float(arguments.front().type()) ? float_routines() : integer_routines();
+  const routine_table& table =
+      is_float(arguments.front().type()) ? float_routines() : integer_routines();
   const auto found = table.find(symbol);
   return found == table.end() ? values() : found->second(arguments);
 }

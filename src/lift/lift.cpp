@@ -1,6 +1,5 @@
 // The library's side of fusile/detail/lifting.hpp.
 
-#include <algorithm>
 #include <cstdio>
 #include <mutex>
 #include <set>
@@ -61,18 +60,24 @@ const functor& functor_of(const detail::functor_source& source) {
 class device_effects : public ops::effects {
  public:
   device_effects(const char* call, const functor& own, lifted_code& lifted, bool takes_position)
-      : call_(call), own_(own), written_(std::move(lifted.written)), printed_(std::move(lifted.printed)),
+      : call_(call),
+        own_(own),
+        written_(std::move(lifted.written)),
+        printed_(std::move(lifted.printed)),
         takes_position_(takes_position) {}
 
   void refuse() const override {
-    throw_refusal(call_, own_, "writes or prints, and this algorithm may call it any number of times");
+    throw_refusal(call_, own_,
+                  "writes or prints, and this algorithm may call it any number of times");
   }
 
-  ops::columns run(const char* call, const ops::traced_function& f, const ops::columns& given) const override {
+  ops::columns run(const char* call, const ops::traced_function& f,
+                   const ops::columns& given) const override {
     ops::columns inputs = given;
     for (const array& input : inputs) ops::require_checks(call, input);
     for (const array& table : f.tables) ops::require_checks(call, table);
-    if (takes_position_) inputs.push_back(algorithms::counting(call, inputs.front().shape(), f.check->where));
+    if (takes_position_)
+      inputs.push_back(algorithms::counting(call, inputs.front().shape(), f.check->where));
     ++effects_run;
     ops::columns results;
     try {
@@ -87,20 +92,23 @@ class device_effects : public ops::effects {
 
  private:
   /// Storing the node, or the one status word that reads it, runs each element once.
-  static ops::columns apply(const char* call, const ops::traced_function& f, const ops::columns& inputs) {
+  static ops::columns apply(const char* call, const ops::traced_function& f,
+                            const ops::columns& inputs) {
     const graph::function& body = f.closure.body;
-    const auto is_literal = [&](std::uint32_t result) { return body.body[result].code == op::literal; };
-    if (!std::ranges::all_of(body.results, is_literal)) {
+    if (!ops::gives_only_literals(f)) {
       ops::traced_function pure = f;
       pure.side_effects = nullptr;
       return ops::map(call, ops::reporting_faults(pure), inputs);
     }
-    const array faults = ops::map(call, {{only_fault(f.check->body), f.closure.parameters}, f.tables}, inputs).front();
+    const array faults =
+        ops::map(call, {{only_fault(f.check->body), f.closure.parameters}, f.tables}, inputs)
+            .front();
     ops::require_no_faults(call, faults, f.check->explain);
     ops::columns constants;
     for (const std::uint32_t result : body.results) {
       const scalar number(body.body[result].type, body.body[result].immediate);
-      constants.push_back(ops::to_array(ops::constant_view(number, faults.shape()), faults.device()));
+      constants.push_back(
+          ops::to_array(ops::constant_view(number, faults.shape()), faults.device()));
     }
     return constants;
   }
@@ -119,8 +127,10 @@ class device_effects : public ops::effects {
       edit.commit();
     }
     if (!printed_.flush()) {
-      fail("{}: {} printed more than the {} bytes of arguments that one call can; print from fewer elements",
-           call, own_.name, 8 * print_log::capacity_in_words);
+      fail(
+          "{}: {} printed more than the {} bytes of arguments that one call can; print from fewer "
+          "elements",
+          call, own_.name, 8 * print_log::capacity_in_words);
     }
   }
 
@@ -143,12 +153,17 @@ detail::lifted_function lift_functor(const functor& own, const detail::lift_requ
   const bool takes_position = body.arguments.size() > request.arguments.size();
   const bool has_effects = takes_position || !made.written.empty();
   if (has_effects || !made.sites.empty()) {
-    const auto explain = [call = request.call, &own, sites = std::move(made.sites)](std::uint64_t fault) {
-      return fault == 0 ? std::string() : fmt::format("{}: {} {}", call, own.name, describe_fault(sites, fault));
+    const auto explain = [call = request.call, &own,
+                          sites = std::move(made.sites)](std::uint64_t fault) {
+      return fault == 0 ? std::string()
+                        : fmt::format("{}: {} {}", call, own.name, describe_fault(sites, fault));
     };
-    function->check = std::make_shared<ops::fault_check>(ops::fault_check{body, explain, request.where});
+    function->check =
+        std::make_shared<ops::fault_check>(ops::fault_check{body, explain, request.where});
   }
-  if (has_effects) function->side_effects = std::make_shared<device_effects>(request.call, own, made, takes_position);
+  if (has_effects)
+    function->side_effects =
+        std::make_shared<device_effects>(request.call, own, made, takes_position);
   body.results.pop_back();
   graph::remove_dead_code(body);
   return {std::move(function), made.unchanged_leaves};
@@ -184,9 +199,12 @@ void report_fallback(const char* call, const std::string& reason, bool could_lif
       could_lift ? "an iterator, an element or a function pointer that only the host can use"
                  : "a function or elements that cannot be traced. To move it to the GPU, build the "
                    "program with fusile-c++";
-  fmt::print(stderr, "fusile: {}; see from-thrust.md. Further cases are only counted, in fusile::counters().host_fallbacks.\n",
-             reason.empty() ? fmt::format("thrust::{} ran on the host, since it has {}", call, cause)
-                            : fmt::format("thrust::{}. It ran on the host", reason));
+  fmt::print(stderr,
+             "fusile: {}; see from-thrust.md. Further cases are only counted, in "
+             "fusile::counters().host_fallbacks.\n",
+             reason.empty()
+                 ? fmt::format("thrust::{} ran on the host, since it has {}", call, cause)
+                 : fmt::format("thrust::{}. It ran on the host", reason));
 }
 
 }  // namespace fusile::detail

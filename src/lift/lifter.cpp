@@ -33,8 +33,13 @@ struct findings {
 
 class attempt {
  public:
-  attempt(const program& code, const structure& flow, const detail::lift_request& request, findings& known)
-      : code_(code), flow_(flow), request_(request), known_(known), written_before_(known.written.size()),
+  attempt(const program& code, const structure& flow, const detail::lift_request& request,
+          findings& known)
+      : code_(code),
+        flow_(flow),
+        request_(request),
+        known_(known),
+        written_before_(known.written.size()),
         run_(code, request, known.objects, known.written, flow.edge_id(code.blocks.size(), 0)) {}
 
   std::optional<lifted_code> lift() {
@@ -42,7 +47,8 @@ class attempt {
     const auto prints = [](const instruction& line) { return print_log::is_printing(line.text); };
     if (std::ranges::any_of(code_.values, prints)) out_.code().argument(i64);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      run_.reachable.store(word_of(known_.objects.arguments(), i), size_of(arguments[i].type()), computed(arguments[i]));
+      run_.reachable.store(word_of(known_.objects.arguments(), i), size_of(arguments[i].type()),
+                           computed(arguments[i]));
     }
     try {
       lift_region(flow_.regions.front());
@@ -55,7 +61,8 @@ class attempt {
 
  private:
   bool is_right() const {
-    return !has_widened_ && !run_.reachable.has_split_cells() && known_.written.size() == written_before_;
+    return !has_widened_ && !run_.reachable.has_split_cells() &&
+           known_.written.size() == written_before_;
   }
 
   static datum word_of(std::size_t object, std::size_t number) {
@@ -70,11 +77,13 @@ class attempt {
   lifted_code finish(const values& arguments) {
     lifted_code made{.written = known_.written};
     values results;
-    for (const dtype type : request_.results) results.push_back(out_.number(result_word(results.size(), type), type));
+    for (const dtype type : request_.results)
+      results.push_back(out_.number(result_word(results.size(), type), type));
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const dtype type = arguments[i].type();
       const datum after = result_word(request_.results.size() + i, type);
-      const bool is_same = after.is_undefined() || out_.number(after, type).position == arguments[i].position;
+      const bool is_same =
+          after.is_undefined() || out_.number(after, type).position == arguments[i].position;
       if (request_.is_visit) {
         made.unchanged_leaves |= std::uint64_t{is_same} << i;
         results.push_back(out_.number(is_same ? datum() : after, type));
@@ -141,7 +150,8 @@ class attempt {
     return flow_.costs[number] >= cost_worth_skipping ||
            std::ranges::any_of(code_.blocks[number].body, [&](value_id line) {
              const opcode code = code_.values[line].code;
-             return code == opcode::store || code == opcode::atomic_update || code == opcode::compare_exchange;
+             return code == opcode::store || code == opcode::atomic_update ||
+                    code == opcode::compare_exchange;
            });
   }
 
@@ -154,7 +164,8 @@ class attempt {
     if (!condition.is(true) && must_be_guarded(number)) {
       guard(condition, flow_.exports[number], run_body);
     } else {
-      for (const auto& [cell, before] : state_.watch(run_body)) state_.set(cell, out_.choose(condition, state_[cell], before));
+      for (const auto& [cell, before] : state_.watch(run_body))
+        state_.set(cell, out_.choose(condition, state_[cell], before));
     }
     if (own.successors.size() == 1) run_.set(flow_.edge_id(number, 0), condition);
     if (own.successors.size() != 2) return;
@@ -164,11 +175,13 @@ class attempt {
   }
 
   /// Runs `body` in a branch, and brings out the cells that it sets and these values.
-  void guard(const datum& condition, std::span<const value_id> exports, const std::function<void()>& body) {
+  void guard(const datum& condition, std::span<const value_id> exports,
+             const std::function<void()>& body) {
     out_.code().begin_if(out_.number(condition, boolean));
     const state::changes changed = state_.watch(body);
     std::vector<value_id> made_inside;
-    std::ranges::copy_if(exports, std::back_inserter(made_inside), [&](value_id id) { return run_[id].computed || run_[id].choice; });
+    std::ranges::copy_if(exports, std::back_inserter(made_inside),
+                         [&](value_id id) { return run_[id].computed || run_[id].choice; });
 
     std::vector<form> forms;
     values if_true;
@@ -180,12 +193,14 @@ class attempt {
     }
     for (const value_id id : made_inside) out_.flatten(run_[id], run_[id], if_true);
     out_.code().begin_else();
-    for (auto next = forms.begin(); const auto& [cell, before] : changed) out_.flatten(before, *next++, if_false);
+    for (auto next = forms.begin(); const auto& [cell, before] : changed)
+      out_.flatten(before, *next++, if_false);
     for (const value_id id : made_inside) out_.flatten({}, run_[id], if_false);
 
     const values merged = out_.code().end_if(if_true, if_false);
     std::span<const value> rest = merged;
-    for (auto next = forms.begin(); const auto& [cell, before] : changed) state_.set(cell, emitter::unflatten(*next++, rest));
+    for (auto next = forms.begin(); const auto& [cell, before] : changed)
+      state_.set(cell, emitter::unflatten(*next++, rest));
     for (const value_id id : made_inside) run_.set(id, emitter::unflatten(run_[id], rest));
   }
 
@@ -196,12 +211,16 @@ class attempt {
     std::map<slot, form>& carried = known_.carried[number];
     for (const value_id phi : code_.blocks[header].phis) carried[{slot::kind::phi, phi}];
     for (const value_id id : body.exports) {
-      const value_type type = id < flow_.first_edge ? code_.values[id].type : value_type{value_type::kind::integer, 1};
-      carried.try_emplace({slot::kind::exported, id}, type.is == value_type::kind::pointer ? form() : form{type.container()});
+      const value_type type =
+          id < flow_.first_edge ? code_.values[id].type : value_type{value_type::kind::integer, 1};
+      carried.try_emplace({slot::kind::exported, id},
+                          type.is == value_type::kind::pointer ? form() : form{type.container()});
     }
     const auto contents = [&](slot place, bool is_next) {
       if (place.is == slot::kind::phi) return phi_value(place.number, header, is_next);
-      return place.is == slot::kind::cell ? state_[place.number] : is_next ? run_[place.number] : datum();
+      return place.is == slot::kind::cell ? state_[place.number]
+             : is_next                    ? run_[place.number]
+                                          : datum();
     };
 
     values initial{out_.number(out_.both(condition, state_.has_not_failed()), boolean)};
@@ -214,17 +233,21 @@ class attempt {
     const values variables = out_.code().begin_loop(initial);
     out_.code().loop_while(variables.front());
     const auto take_variables = [&](slot::kind passed_over) {
-      for (std::span rest = std::span(variables).subspan(1); const auto& [place, common] : assumed) {
+      for (std::span rest = std::span(variables).subspan(1);
+           const auto& [place, common] : assumed) {
         const datum held = emitter::unflatten(common, rest);
-        if (place.is == slot::kind::cell) state_.set(place.number, held);
-        else if (place.is != passed_over) run_.set(place.number, held);
+        if (place.is == slot::kind::cell)
+          state_.set(place.number, held);
+        else if (place.is != passed_over)
+          run_.set(place.number, held);
       }
     };
     take_variables(slot::kind::exported);
     const state::changes changed = state_.watch([&] { lift_region(body); });
     for (const auto& [cell, before] : changed) carried[{slot::kind::cell, cell}];
 
-    values next{out_.number(out_.both(is_entered(header, /*goes_back=*/true), state_.has_not_failed()), boolean)};
+    values next{out_.number(
+        out_.both(is_entered(header, /*goes_back=*/true), state_.has_not_failed()), boolean)};
     for (auto& [place, common] : carried) {
       const datum end = contents(place, true);
       out_.widen(common, end, /*merges=*/true);
@@ -250,11 +273,14 @@ class attempt {
 
 }  // namespace
 
-lifted_code lift_program(const program& code, const structure& flow, const detail::lift_request& request) {
+lifted_code lift_program(const program& code, const structure& flow,
+                         const detail::lift_request& request) {
   constexpr int max_attempts = 64;
-  findings known{{code, request.arguments.size(), request.results.size() + request.arguments.size()}};
+  findings known{
+      {code, request.arguments.size(), request.results.size() + request.arguments.size()}};
   for (int count = 0; count < max_attempts; ++count) {
-    if (std::optional<lifted_code> made = attempt(code, flow, request, known).lift()) return std::move(*made);
+    if (std::optional<lifted_code> made = attempt(code, flow, request, known).lift())
+      return std::move(*made);
   }
   refuse("follows a chain of pointers in a loop");
 }

@@ -19,6 +19,7 @@ struct lifted_code {
 
 /// Runs the program on what the functor holds now. Numbers that it captured become parameters, so
 /// the function has the same structure whatever they are.
-lifted_code lift_program(const program& code, const structure& flow, const detail::lift_request& request);
+lifted_code lift_program(const program& code, const structure& flow,
+                         const detail::lift_request& request);
 
 }  // namespace fusile::lift

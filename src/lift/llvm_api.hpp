@@ -78,10 +78,12 @@ class api {
   FUSILE_LLVM_FUNCTION(DisposeErrorMessage, void(char*));
   FUSILE_LLVM_FUNCTION(ContextCreate, context*());
   FUSILE_LLVM_FUNCTION(ContextDispose, void(context*));
-  FUSILE_LLVM_FUNCTION(ContextSetDiagnosticHandler, void(context*, void (*)(diagnostic*, void*), void*));
+  FUSILE_LLVM_FUNCTION(ContextSetDiagnosticHandler,
+                       void(context*, void (*)(diagnostic*, void*), void*));
   FUSILE_LLVM_FUNCTION(GetDiagInfoDescription, char*(diagnostic*));
 
-  FUSILE_LLVM_FUNCTION(CreateMemoryBufferWithMemoryRange, memory_buffer*(const void*, std::size_t, const char*, int));
+  FUSILE_LLVM_FUNCTION(CreateMemoryBufferWithMemoryRange,
+                       memory_buffer*(const void*, std::size_t, const char*, int));
   FUSILE_LLVM_FUNCTION(GetBitcodeModuleInContext2, int(context*, memory_buffer*, module**));
   FUSILE_LLVM_FUNCTION(ModuleCreateWithNameInContext, module*(const char*, context*));
   FUSILE_LLVM_FUNCTION(LinkModules2, int(module*, module*));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <fusile/detail/lifting.hpp>
 
 #include "lift/vector_access.hpp"
@@ -24,6 +26,13 @@ class memory {
   /// What `detail::lifted_address` gives.
   datum elements_of(const datum& storage, int leaf);
 
+  template <class Object>
+  bool may_be_in(const datum& pointer) {
+    return std::ranges::any_of(pointer.targets, [&](target place) {
+      return std::holds_alternative<Object>(objects_[place.object]);
+    });
+  }
+
   /// See `opcode::advance`. `index` is an i64, or undefined if there is none.
   datum advance(datum pointer, const instruction& step, const datum& index);
 
@@ -41,9 +50,11 @@ class memory {
   using candidate_visitor = std::function<void(std::int64_t offset, const datum& is_used)>;
 
   location location_of(const datum& pointer, std::size_t number);
-  void for_each_candidate(const location& place, std::int64_t extent, std::size_t bytes, const candidate_visitor& visit);
+  void for_each_candidate(const location& place, std::int64_t extent, std::size_t bytes,
+                          const candidate_visitor& visit);
   datum load_local(std::size_t number, const location& place, std::size_t bytes);
-  void store_local(std::size_t number, const location& place, std::size_t bytes, const datum& stored);
+  void store_local(std::size_t number, const location& place, std::size_t bytes,
+                   const datum& stored);
   datum load_host(const host_object& source, const location& place, value_type type);
   datum load_host_table(const host_object& source, const location& place, dtype type);
   datum capture(const host_object& source, std::int64_t offset, value_type type);

@@ -20,7 +20,8 @@ value fitted(value x, value_type type) {
 /// The low bits of the predicate ask for equal, greater, less and unordered.
 value compare_floats(std::int64_t predicate, value a, value b) {
   constexpr std::int64_t all = 15;
-  if (predicate > all / 2) return predicate == all - 1 ? a != b : !compare_floats(all - predicate, a, b);
+  if (predicate > all / 2)
+    return predicate == all - 1 ? a != b : !compare_floats(all - predicate, a, b);
   switch (predicate) {
     case 1: return a == b;
     case 2: return a > b;
@@ -34,7 +35,8 @@ value compare_floats(std::int64_t predicate, value a, value b) {
 }
 
 /// What the host needs to know to follow captured numbers into its own memory.
-std::optional<std::uint64_t> fold(const instruction& line, value_type from, std::span<const datum> operands) {
+std::optional<std::uint64_t> fold(const instruction& line, value_type from,
+                                  std::span<const datum> operands) {
   if (!operands.front().bits || !operands.back().bits) return {};
   const std::uint64_t a = *operands.front().bits & mask_of(from);
   const std::uint64_t b = *operands.back().bits;
@@ -86,9 +88,11 @@ class calculator {
       case opcode::unsigned_to_float:
       case opcode::float_truncate:
       case opcode::float_extend: return cast(to, as(0, from_.container()));
-      case opcode::float_compare: return compare_floats(line.immediate, as(0, plain()), as(1, plain()));
+      case opcode::float_compare:
+        return compare_floats(line.immediate, as(0, plain()), as(1, plain()));
       case opcode::compare: {
-        if (line.immediate >= first_signed) return compare(line.immediate, as_signed(0), as_signed(1));
+        if (line.immediate >= first_signed)
+          return compare(line.immediate, as_signed(0), as_signed(1));
         const dtype type = line.immediate < first_unsigned ? either_sign() : plain();
         return compare(line.immediate, as(0, type), as(1, type));
       }
@@ -102,11 +106,15 @@ class calculator {
   /// Where the sign does not matter, one that needs no conversion.
   dtype either_sign() const {
     const datum& known = operands_.front().computed ? operands_.front() : operands_.back();
-    return known.type == signed_type(from_) && from_.is == value_type::kind::integer ? signed_type(from_) : plain();
+    return known.type == signed_type(from_) && from_.is == value_type::kind::integer
+               ? signed_type(from_)
+               : plain();
   }
 
   value as(std::size_t number, dtype type) { return out_.number(operands_[number], type); }
-  value as_signed(std::size_t number) { return with_sign(out_, operands_[number], from_, signed_type(from_)); }
+  value as_signed(std::size_t number) {
+    return with_sign(out_, operands_[number], from_, signed_type(from_));
+  }
   value binary(op code, dtype type) { return emit(code, as(0, type), as(1, type)); }
 
   /// A count past the width gives poison, which is never used.
@@ -124,13 +132,15 @@ class calculator {
 
 }  // namespace
 
-datum compute(emitter& out, const instruction& line, value_type from, std::span<const datum> operands) {
+datum compute(emitter& out, const instruction& line, value_type from,
+              std::span<const datum> operands) {
   std::optional<std::uint64_t> bits = fold(line, from, operands);
   if (bits) *bits &= mask_of(line.type);
   if (bits && operands.front().is_literal() && operands.back().is_literal()) {
     return literal({line.type.container(), *bits});
   }
-  if (line.code == opcode::bit_xor && line.type.bits == 1 && operands[1].is(true)) return out.negation(operands[0]);
+  if (line.code == opcode::bit_xor && line.type.bits == 1 && operands[1].is(true))
+    return out.negation(operands[0]);
   datum result = computed(fitted(calculator(out, from, operands).run(line), line.type));
   result.bits = bits;
   return result;
@@ -152,7 +162,8 @@ datum part_of(emitter& out, const datum& whole, std::size_t first, std::size_t b
   return computed(std::has_single_bit(bytes) ? part : part & mask);
 }
 
-datum with_part(emitter& out, const datum& whole, std::size_t bytes, std::size_t first, const datum& part) {
+datum with_part(emitter& out, const datum& whole, std::size_t bytes, std::size_t first,
+                const datum& part) {
   if (part.is_undefined()) return whole;
   const dtype type = unsigned_type(std::bit_ceil(bytes));
   const std::size_t own_bytes = size_of(part.type.value_or(u64));

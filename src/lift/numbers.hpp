@@ -5,13 +5,19 @@
 namespace fusile::lift {
 
 /// The result of an instruction on numbers. `from` is the type of its first operand.
-datum compute(emitter& out, const instruction& line, value_type from, std::span<const datum> operands);
+datum compute(emitter& out, const instruction& line, value_type from,
+              std::span<const datum> operands);
 
 /// An integer, with its sign, as a signed type at least as wide.
 value with_sign(emitter& out, const datum& x, value_type type, dtype wide);
 
 /// LLVM's numbers for comparisons of integers. Each of the last two starts a run of four.
-enum integer_predicate : std::uint8_t { is_equal = 32, is_not_equal = 33, first_unsigned = 34, first_signed = 38 };
+enum integer_predicate : std::uint8_t {
+  is_equal = 32,
+  is_not_equal = 33,
+  first_unsigned = 34,
+  first_signed = 38
+};
 
 template <class T>
 auto compare(std::int64_t predicate, T a, T b) {
@@ -28,6 +34,7 @@ auto compare(std::int64_t predicate, T a, T b) {
 datum part_of(emitter& out, const datum& whole, std::size_t first, std::size_t bytes);
 
 /// Adds `part` at byte `first` to a number of `bytes`, which is undefined or has zeros there.
-datum with_part(emitter& out, const datum& whole, std::size_t bytes, std::size_t first, const datum& part);
+datum with_part(emitter& out, const datum& whole, std::size_t bytes, std::size_t first,
+                const datum& part);
 
 }  // namespace fusile::lift

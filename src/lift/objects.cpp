@@ -17,10 +17,12 @@ constexpr std::int64_t max_local_bytes = 4096;
 
 }  // namespace
 
-object_table::object_table(const program& code, std::size_t argument_words, std::size_t result_words)
+object_table::object_table(const program& code, std::size_t argument_words,
+                           std::size_t result_words)
     : local_count_(code.locals.size() + 2) {
   for (const auto [bytes, alignment] : code.locals) {
-    if (bytes > max_local_bytes) refuse("has a local variable of {} bytes; the most is {}", bytes, max_local_bytes);
+    if (bytes > max_local_bytes)
+      refuse("has a local variable of {} bytes; the most is {}", bytes, max_local_bytes);
     objects_.emplace_back(local_object{bytes, std::min<std::int64_t>(alignment, 8)});
   }
   for (const std::size_t words : {argument_words, result_words}) {
@@ -40,8 +42,8 @@ std::size_t object_table::number_of(host_object wanted) {
 std::size_t object_table::number_of(vector_object wanted) {
   for (std::size_t number = local_count_; number < objects_.size(); ++number) {
     const auto* known = std::get_if<vector_object>(&objects_[number]);
-    if (known != nullptr && known->source == wanted.source && known->first_leaf == wanted.first_leaf &&
-        known->layout.size == wanted.layout.size) {
+    if (known != nullptr && known->source == wanted.source &&
+        known->first_leaf == wanted.first_leaf && known->layout.size == wanted.layout.size) {
       return number;
     }
   }
@@ -56,7 +58,8 @@ target object_table::locate(std::uintptr_t address, std::optional<std::int64_t>&
     if (const auto& copy = source->state().on_host) {
       const std::uintptr_t offset = address - reinterpret_cast<std::uintptr_t>(copy->data());
       position = offset / copy->layout().size;
-      return {number_of(vector_object{source.get(), copy->layout()}), static_cast<std::int64_t>(offset % copy->layout().size)};
+      return {number_of(vector_object{source.get(), copy->layout()}),
+              static_cast<std::int64_t>(offset % copy->layout().size)};
     }
   }
   return {number_of(host_object{address})};

@@ -21,7 +21,8 @@ std::string printed(const std::string& conversion, T argument) {
 }
 
 bool fits(char conversion, dtype type) {
-  return std::string_view(is_float(type) ? "aAeEfFgG" : "cdiouxX").find(conversion) != std::string_view::npos;
+  return std::string_view(is_float(type) ? "aAeEfFgG" : "cdiouxX").find(conversion) !=
+         std::string_view::npos;
 }
 
 }  // namespace
@@ -33,11 +34,13 @@ bool print_log::is_printing(std::string_view symbol) {
 std::string print_log::field::format(std::uint64_t bits) const {
   if (!strings.empty()) return printed(conversion, strings.at(bits).c_str());
   if (type == f64) return printed(conversion, std::bit_cast<double>(bits));
-  return size_of(type) == 8 ? printed(conversion, bits) : printed(conversion, static_cast<int>(bits));
+  return size_of(type) == 8 ? printed(conversion, bits)
+                            : printed(conversion, static_cast<int>(bits));
 }
 
 void print_log::add_call(std::string_view symbol, std::span<const datum> arguments, value position,
-                         const device& where, emitter& out, const state& current, memory& reachable) {
+                         const device& where, emitter& out, const state& current,
+                         memory& reachable) {
   std::string format = symbol == "puts" ? "%s\n" : "%c";
   if (symbol.find("printf") != std::string_view::npos) {
     if (symbol != "printf") arguments = arguments.subspan(1);
@@ -55,7 +58,8 @@ void print_log::add_call(std::string_view symbol, std::span<const datum> argumen
       at += format[at] == '%' ? 1 : 0;
       continue;
     }
-    const std::size_t last = std::min(format.find_first_not_of("-+ #.0123456789hljzt", at + 1), format.size());
+    const std::size_t last =
+        std::min(format.find_first_not_of("-+ #.0123456789hljzt", at + 1), format.size());
     field& next = fields.back();
     next.conversion = format.substr(at, last + 1 - at);
     if (arguments.empty()) refuse("prints {} without an argument for it", next.conversion);
@@ -65,8 +69,11 @@ void print_log::add_call(std::string_view symbol, std::span<const datum> argumen
       record.push_back(cast(u64, given.choice.value_or(out.code().literal(0U))));
     } else {
       // Only a double can be passed for a float, though its bits may have been held as an integer.
-      next.type = fits(format[last], f64) && given.type != u32 && given.type != i32 ? f64 : unsigned_type(size_of(given.type.value_or(u32)));
-      if (!fits(format[last], next.type) || given.is_pointer()) refuse("prints with {}", next.conversion);
+      next.type = fits(format[last], f64) && given.type != u32 && given.type != i32
+                      ? f64
+                      : unsigned_type(size_of(given.type.value_or(u32)));
+      if (!fits(format[last], next.type) || given.is_pointer())
+        refuse("prints with {}", next.conversion);
       record.push_back(cast(u64, out.number(given, unsigned_type(size_of(next.type)))));
     }
     fields.emplace_back();
@@ -75,19 +82,24 @@ void print_log::add_call(std::string_view symbol, std::span<const datum> argumen
 
   if (calls_.empty()) {
     const std::uint32_t none = 0;
-    used_words_ = detail::upload("printf", std::as_bytes(std::span(&none, 1)), 1, u32, detail::placement(where));
-    words_ = ops::to_array(graph::view::whole(where.state().allocate("printf", capacity_in_words, u64)), where);
+    used_words_ = detail::upload("printf", std::as_bytes(std::span(&none, 1)), 1, u32,
+                                 detail::placement(where));
+    words_ = ops::to_array(
+        graph::view::whole(where.state().allocate("printf", capacity_in_words, u64)), where);
   }
   calls_.push_back(std::move(fields));
   graph::builder& code = out.code();
   const std::size_t counter = out.function().table_number(used_words_);
   const value start = code.literal(std::int64_t{0});
   // The count stops soon after the capacity, and so cannot wrap.
-  const datum has_room = computed(code.access(op::load, u32, counter, {start}) <= capacity_in_words);
+  const datum has_room =
+      computed(code.access(op::load, u32, counter, {start}) <= capacity_in_words);
   out.when(out.both(current.has_not_failed(), has_room), [&] {
-    const value first = cast(i64, code.access(op::atomic_add, u32, counter, {start, code.literal(std::uint32_t(record.size()))}));
+    const value first = cast(i64, code.access(op::atomic_add, u32, counter,
+                                              {start, code.literal(std::uint32_t(record.size()))}));
     return out.when(computed(first + record.size() <= capacity_in_words), [&] {
-      for (std::size_t i = 0; i < record.size(); ++i) code.write(out.function().table_number(words_), first + i, record[i]);
+      for (std::size_t i = 0; i < record.size(); ++i)
+        code.write(out.function().table_number(words_), first + i, record[i]);
       return datum();
     });
   });
@@ -97,14 +109,17 @@ bool print_log::flush() const {
   if (is_empty()) return true;
   const auto used = used_words_.item<std::uint32_t>();
   if (used > capacity_in_words) return false;
-  const std::vector<std::uint64_t> words = words_.slice({range(0, used)}).to_vector<std::uint64_t>();
+  const std::vector<std::uint64_t> words =
+      words_.slice({range(0, used)}).to_vector<std::uint64_t>();
   std::vector<const std::uint64_t*> records;
-  for (std::size_t at = 0; at < used; at += head_words + calls_.at(words[at]).size() - 1) records.push_back(&words[at]);
+  for (std::size_t at = 0; at < used; at += head_words + calls_.at(words[at]).size() - 1)
+    records.push_back(&words[at]);
   std::ranges::stable_sort(records, {}, [](const std::uint64_t* record) { return record[1]; });
 
   for (const std::uint64_t* record : records) {
     std::string text;
-    for (const std::uint64_t* argument = record + head_words; const field& next : calls_[record[0]]) {
+    for (const std::uint64_t* argument = record + head_words;
+         const field& next : calls_[record[0]]) {
       text += next.text;
       if (!next.conversion.empty()) text += next.format(*argument++);
     }

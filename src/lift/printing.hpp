@@ -7,15 +7,15 @@
 
 namespace fusile::lift {
 
-/// What a functor prints. Each call appends a record to a buffer on the device, and the host formats
-/// them afterwards, in the order of the elements.
+/// What a functor prints. Each call appends a record to a buffer on the device, and the host
+/// formats them afterwards, in the order of the elements.
 class print_log {
  public:
   static bool is_printing(std::string_view symbol);
 
   /// Adds a call of `printf`, `puts` or `putchar`. `position` is the element's, as i64.
-  void add_call(std::string_view symbol, std::span<const datum> arguments, value position, const device& where,
-                emitter& out, const state& current, memory& reachable);
+  void add_call(std::string_view symbol, std::span<const datum> arguments, value position,
+                const device& where, emitter& out, const state& current, memory& reachable);
 
   bool is_empty() const { return calls_.empty(); }
 

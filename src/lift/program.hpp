@@ -66,11 +66,11 @@ enum class opcode : std::uint8_t {
   float_extend,
   pointer_to_integer,
   integer_to_pointer,
-  bit_cast,         // the bytes from `immediate` on, of all the operands in a row
-  compare,          // `immediate` is LLVM's predicate
-  float_compare,    // likewise
-  phi,              // each operand is followed by the block that it comes from
-  call,             // `immediate` is the part of the result
+  bit_cast,       // the bytes from `immediate` on, of all the operands in a row
+  compare,        // `immediate` is LLVM's predicate
+  float_compare,  // likewise
+  phi,            // each operand is followed by the block that it comes from
+  call,           // `immediate` is the part of the result
   select,
   extract_element = 50,
   insert_element,

@@ -19,10 +19,16 @@ constexpr value_type pointer_type{value_type::kind::pointer, 64};
 constexpr std::int64_t max_copied_bytes = 4096;
 
 bool is_annotation(std::string_view callee) {
-  constexpr std::array prefixes{"llvm.lifetime.", "llvm.dbg.",       "llvm.assume",
-                                "llvm.invariant.", "llvm.instrprof.", "llvm.prefetch",
-                                "llvm.experimental.noalias", "llvm.fake.use"};
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return callee.starts_with(prefix); });
+  constexpr std::array prefixes{"llvm.lifetime.",
+                                "llvm.dbg.",
+                                "llvm.assume",
+                                "llvm.invariant.",
+                                "llvm.instrprof.",
+                                "llvm.prefetch",
+                                "llvm.experimental.noalias",
+                                "llvm.fake.use"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* prefix) { return callee.starts_with(prefix); });
 }
 
 class reader {
@@ -30,7 +36,8 @@ class reader {
   reader(llvm::module* owner, llvm::value* function)
       : types_(owner), returning_(returning_blocks(function)) {
     for (std::int64_t number = 0; number < 3; ++number) {
-      ids_[api_.GetParam(function, number)] = {add_constant({opcode::argument, pointer_type, {}, number})};
+      ids_[api_.GetParam(function, number)] = {
+          add_constant({opcode::argument, pointer_type, {}, number})};
     }
     visit(api_.GetFirstBasicBlock(function));
     std::ranges::reverse(order_);
@@ -77,7 +84,8 @@ class reader {
     if (opcode_of(last) == opcode::invoke) successors.pop_back();
     constexpr int indirect_branch = 4;
     constexpr int assembly_branch = 67;
-    if (const int code = api_.GetInstructionOpcode(last); code == indirect_branch || code == assembly_branch) {
+    if (const int code = api_.GetInstructionOpcode(last);
+        code == indirect_branch || code == assembly_branch) {
       refuse("has a computed goto");
     }
     if (successors.size() == 2 && successors[0] == successors[1]) successors.pop_back();
@@ -98,7 +106,8 @@ class reader {
   std::string failure_in(llvm::block* start) const {
     std::string text;
     std::vector<llvm::block*> reached{start};
-    for (std::size_t next = 0; next < reached.size(); ++next) {  // NOLINT(*-loop-convert): it grows.
+    for (std::size_t next = 0; next < reached.size();
+         ++next) {  // NOLINT(*-loop-convert): it grows.
       for (llvm::value* line : llvm::instructions_of(reached[next])) {
         const std::string_view callee = llvm::callee_of(line);
         if (callee.empty()) continue;
@@ -148,7 +157,9 @@ class reader {
     return ids_[used] = read_constant(used);
   }
 
-  value_id operand(llvm::value* user, unsigned number) { return ids_of(api_.GetOperand(user, number)).front(); }
+  value_id operand(llvm::value* user, unsigned number) {
+    return ids_of(api_.GetOperand(user, number)).front();
+  }
 
   value_id id_or_refusal(llvm::value* used, std::size_t part) {
     try {
@@ -163,7 +174,8 @@ class reader {
     const value_kind kind = api_.GetValueKind(used);
     value_ids ids;
     const auto add_each = [&](opcode code, std::int64_t immediate) {
-      for (const auto& part : types_.parts_of(type)) ids.push_back(add_constant({code, part.type, {}, immediate}));
+      for (const auto& part : types_.parts_of(type))
+        ids.push_back(add_constant({code, part.type, {}, immediate}));
       return ids;
     };
     switch (kind) {
@@ -216,7 +228,8 @@ class reader {
         step.immediate = field.offset;
         type = field.type;
       } else {
-        if (number > 1) step.extent = types_.size_of(std::exchange(type, api_.GetElementType(type)));
+        if (number > 1)
+          step.extent = types_.size_of(std::exchange(type, api_.GetElementType(type)));
         step.immediate = types_.size_of(type) * (is_fixed ? api_.ConstIntGetSExtValue(index) : 1);
         if (!is_fixed) step.operands.push_back(ids_of(index).front());
       }
@@ -238,18 +251,21 @@ class reader {
       case opcode::allocate: return {read_local(line)};
       case opcode::element_pointer: return {read_element_pointer(line, &reader::add)};
       case opcode::load:
-        for (const auto& [type, offset] : parts) ids.push_back(add({code, type, {advanced(operand(line, 0), offset)}}));
+        for (const auto& [type, offset] : parts)
+          ids.push_back(add({code, type, {advanced(operand(line, 0), offset)}}));
         return ids;
       case opcode::store: return read_store(line);
       case opcode::bit_cast: {
         const value_ids source = ids_of(api_.GetOperand(line, 0));
-        for (const auto& [type, offset] : parts) ids.push_back(add({code, type, {source.begin(), source.end()}, offset}));
+        for (const auto& [type, offset] : parts)
+          ids.push_back(add({code, type, {source.begin(), source.end()}, offset}));
         return ids;
       }
       case opcode::freeze: return ids_of(api_.GetOperand(line, 0));
       case opcode::fence: refuse("has a memory fence");
       case opcode::compare_exchange: {
-        const value_id old = add({code, parts[0].type, {operand(line, 0), operand(line, 1), operand(line, 2)}});
+        const value_id old =
+            add({code, parts[0].type, {operand(line, 0), operand(line, 1), operand(line, 2)}});
         constexpr int equal = 32;
         return {old, add({opcode::compare, parts[1].type, {old, operand(line, 1)}, equal})};
       }
@@ -266,7 +282,8 @@ class reader {
     llvm::value* const count = api_.GetOperand(line, 0);
     if (api_.GetValueKind(count) != value_kind::integer) refuse("has an array of varying length");
     llvm::type* const type = api_.GetAllocatedType(line);
-    made_.locals.push_back({types_.size_of(type) * api_.ConstIntGetSExtValue(count), types_.alignment_of(type)});
+    made_.locals.push_back(
+        {types_.size_of(type) * api_.ConstIntGetSExtValue(count), types_.alignment_of(type)});
     return add_constant({opcode::allocate, pointer_type, {}, std::ssize(made_.locals) - 1});
   }
 
@@ -307,14 +324,16 @@ class reader {
     if (code == opcode::shuffle) {
       whole.append(ids_of(api_.GetOperand(line, 1)));
       value_ids picked;
-      for (unsigned lane = 0; lane < count; ++lane) picked.push_back(whole[std::max(api_.GetMaskValue(line, lane), 0)]);
+      for (unsigned lane = 0; lane < count; ++lane)
+        picked.push_back(whole[std::max(api_.GetMaskValue(line, lane), 0)]);
       return picked;
     }
     const bool inserts = code == opcode::insert_element || code == opcode::insert_value;
     std::size_t first = 0;
     if (code == opcode::extract_element || code == opcode::insert_element) {
       llvm::value* const lane = api_.GetOperand(line, inserts ? 2 : 1);
-      if (api_.GetValueKind(lane) != value_kind::integer) refuse("indexes a SIMD vector by a variable");
+      if (api_.GetValueKind(lane) != value_kind::integer)
+        refuse("indexes a SIMD vector by a variable");
       first = api_.ConstIntGetZExtValue(lane);
     } else {
       llvm::type* type = api_.TypeOf(api_.GetOperand(line, 0));
@@ -337,7 +356,8 @@ class reader {
     if (callee.empty()) refuse("makes a virtual call, or one through a pointer to a function");
     if (api_.IsDeclaration(called) == 0) refuse("calls {}, which is recursive", demangled(callee));
     if (is_annotation(callee)) return {};
-    if (callee.starts_with("llvm.mem")) return read_bulk_access(line, callee.starts_with("llvm.memset"));
+    if (callee.starts_with("llvm.mem"))
+      return read_bulk_access(line, callee.starts_with("llvm.memset"));
 
     instruction call{.code = opcode::call, .text = std::string(callee)};
     try {
@@ -360,7 +380,8 @@ class reader {
   value_ids read_bulk_access(llvm::value* line, bool fills) {
     llvm::value* const count = api_.GetOperand(line, 2);
     llvm::value* const source = api_.GetOperand(line, 1);
-    if (api_.GetValueKind(count) != value_kind::integer || api_.ConstIntGetSExtValue(count) > max_copied_bytes ||
+    if (api_.GetValueKind(count) != value_kind::integer ||
+        api_.ConstIntGetSExtValue(count) > max_copied_bytes ||
         (fills && api_.GetValueKind(source) != value_kind::integer)) {
       refuse("copies or fills memory of a varying size, or of over {} bytes", max_copied_bytes);
     }
@@ -371,8 +392,10 @@ class reader {
     std::vector<value_id> words;
     for (std::int64_t offset = 0; offset < bytes; offset += step) {
       const std::uint64_t pattern = fills ? types_.bits_of(source) * (UINT64_MAX / 0xFF) : 0;
-      words.push_back(fills ? add_constant({opcode::constant, word, {}, std::int64_t(pattern >> (64 - word.bits))})
-                            : add({opcode::load, word, {advanced(operand(line, 1), offset)}}));
+      words.push_back(
+          fills ? add_constant(
+                      {opcode::constant, word, {}, std::int64_t(pattern >> (64 - word.bits))})
+                : add({opcode::load, word, {advanced(operand(line, 1), offset)}}));
     }
     for (std::int64_t offset = 0; offset < bytes; offset += step) {
       add({opcode::store, word, {words[offset / step], advanced(operand(line, 0), offset)}});
@@ -419,11 +442,14 @@ std::set<llvm::block*> returning_blocks(llvm::value* function) {
     llvm::block* const next = waiting.back();
     waiting.pop_back();
     if (!returning.insert(next).second) continue;
-    for (auto [edge, end] = predecessors.equal_range(next); edge != end; ++edge) waiting.push_back(edge->second);
+    for (auto [edge, end] = predecessors.equal_range(next); edge != end; ++edge)
+      waiting.push_back(edge->second);
   }
   return returning;
 }
 
-program read_program(llvm::module* owner, llvm::value* function) { return reader(owner, function).read(); }
+program read_program(llvm::module* owner, llvm::value* function) {
+  return reader(owner, function).read();
+}
 
 }  // namespace fusile::lift

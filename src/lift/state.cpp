@@ -12,7 +12,8 @@ constexpr int index_bits = 44;
 
 std::string describe_fault(std::span<const fault_site> sites, std::uint64_t fault) {
   const fault_site& site = sites[(fault >> index_bits) - 1];
-  const std::int64_t index = static_cast<std::int64_t>(fault << (64 - index_bits)) >> (64 - index_bits);
+  const std::int64_t index =
+      static_cast<std::int64_t>(fault << (64 - index_bits)) >> (64 - index_bits);
   return site.has_index ? fmt::format("{}, at index {}", site.message, index) : site.message;
 }
 
@@ -37,7 +38,8 @@ void state::fail_if(const datum& condition, std::string message, std::optional<v
   if (is_first.is(false)) return;
   sites_.push_back({std::move(message), index.has_value()});
   const std::uint64_t site = std::uint64_t{sites_.size()} << index_bits;
-  const datum described = index ? computed((*index & ((std::uint64_t{1} << index_bits) - 1)) | site) : literal(site);
+  const datum described =
+      index ? computed((*index & ((std::uint64_t{1} << index_bits) - 1)) | site) : literal(site);
   set(1, out_.choose(is_first, described, fault()));
   set(0, out_.both(has_not_failed(), out_.negation(condition)));
 }

@@ -52,14 +52,15 @@ std::vector<block_set> find_loops(const structure& flow) {
 
 /// A member runs with an earlier one if all ways to it pass that one, and all ways on from there
 /// pass it. Ways that end in a failure do not count, since their results are never used.
-void find_equivalents(const program& code, const block_set& body, std::span<const std::size_t> member_of,
-                      region& level) {
+void find_equivalents(const program& code, const block_set& body,
+                      std::span<const std::size_t> member_of, region& level) {
   const std::size_t end = level.members.size();
   std::vector<std::set<std::size_t>> successors(end);
   for (block_id from = 0; from < code.blocks.size(); ++from) {
     if (!body[from]) continue;
     const std::size_t own = member_of[from];
-    if (code.blocks[from].successors.empty() && !code.blocks[from].failure) successors[own].insert(end);
+    if (code.blocks[from].successors.empty() && !code.blocks[from].failure)
+      successors[own].insert(end);
     for (const block_id to : code.blocks[from].successors) {
       if (code.blocks[to].failure) continue;
       const std::size_t next = body[to] && to != level.members.front().first ? member_of[to] : end;
@@ -91,7 +92,8 @@ void find_equivalents(const program& code, const block_set& body, std::span<cons
       }
     }
     after[from] = common;
-    if (common != end && before[common] == from) level.members[common].runs_with = level.members[from].first;
+    if (common != end && before[common] == from)
+      level.members[common].runs_with = level.members[from].first;
   }
 }
 
@@ -153,7 +155,8 @@ structure::structure(const program& code)
   }
 
   const std::vector<block_set> loops = find_loops(*this);
-  for (std::size_t number = 0; number < loops.size(); ++number) regions.push_back(region_of(code, loops, number));
+  for (std::size_t number = 0; number < loops.size(); ++number)
+    regions.push_back(region_of(code, loops, number));
 
   const auto add_once = [](std::vector<value_id>& list, value_id added) {
     if (list.empty() || list.back() != added) list.push_back(added);
@@ -162,9 +165,11 @@ structure::structure(const program& code)
     const auto home = homes.find(used);
     if (home == homes.end()) continue;
     const bool is_in_body = used < first_edge && code.values[used].code != opcode::phi;
-    if (is_in_body && (home->second != user || crossing.contains(used))) add_once(exports[home->second], used);
+    if (is_in_body && (home->second != user || crossing.contains(used)))
+      add_once(exports[home->second], used);
     for (std::size_t number = 1; number < loops.size(); ++number) {
-      if (loops[number][home->second] && !loops[number][user]) add_once(regions[number].exports, used);
+      if (loops[number][home->second] && !loops[number][user])
+        add_once(regions[number].exports, used);
     }
   }
 }

@@ -32,7 +32,9 @@ struct structure {
     value_id taken;
   };
 
-  value_id edge_id(block_id from, std::size_t successor) const { return first_edge + 2 * from + successor; }
+  value_id edge_id(block_id from, std::size_t successor) const {
+    return first_edge + 2 * from + successor;
+  }
 
   /// The first is the whole program.
   std::vector<region> regions;

@@ -81,7 +81,8 @@ void type_reader::write(llvm::value* constant, char* destination) const {
   const value_kind kind = api_.GetValueKind(constant);
   if (const unsigned count = member_count(type); count > 0) {
     for (unsigned number = 0; number < count; ++number) {
-      write(api_.GetAggregateElement(constant, number), destination + member_of(type, number).offset);
+      write(api_.GetAggregateElement(constant, number),
+            destination + member_of(type, number).offset);
     }
   } else if (kind == value_kind::integer || kind == value_kind::real) {
     const std::uint64_t bits = bits_of(constant);

@@ -14,14 +14,28 @@ namespace {
 
 /// As LLVM's C API numbers them.
 enum class atomic_code : std::uint8_t {
-  exchange, add, subtract, bit_and, bit_nand, bit_or, bit_xor, max, min, unsigned_max, unsigned_min,
-  float_add, float_subtract, float_max, float_min,
+  exchange,
+  add,
+  subtract,
+  bit_and,
+  bit_nand,
+  bit_or,
+  bit_xor,
+  max,
+  min,
+  unsigned_max,
+  unsigned_min,
+  float_add,
+  float_subtract,
+  float_max,
+  float_min,
 };
 
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 dtype type_for(atomic_code code, value_type type) {
-  return code == atomic_code::max || code == atomic_code::min ? integer_type(type.bytes(), true) : type.container();
+  return code == atomic_code::max || code == atomic_code::min ? integer_type(type.bytes(), true)
+                                                              : type.container();
 }
 
 op operation_for(atomic_code code) {
@@ -59,8 +73,9 @@ const ops::columns& vector_access::columns_of(detail::vector_storage& source) {
   return leaves;
 }
 
-void vector_access::for_each_piece(const vector_object& whole, const location& place, std::size_t bytes,
-                                   std::string_view verb, const std::function<void(const piece&)>& visit) {
+void vector_access::for_each_piece(const vector_object& whole, const location& place,
+                                   std::size_t bytes, std::string_view verb,
+                                   const std::function<void(const piece&)>& visit) {
   const auto size = static_cast<std::int64_t>(whole.layout.size);
   const value steps = place.steps.value_or(out_.code().literal(std::uint64_t{0}));
   if (place.stride % size != 0) {
@@ -70,7 +85,9 @@ void vector_access::for_each_piece(const vector_object& whole, const location& p
     const value within = cast(u64, byte) - element * size;
     const std::int64_t step = std::gcd(place.stride, size);
     for (std::int64_t offset = (place.offset % step + step) % step; offset < size; offset += step) {
-      for_each_piece(whole, {offset, size, element, out_.both(place.is_used, computed(within == offset))}, bytes, verb, visit);
+      for_each_piece(whole,
+                     {offset, size, element, out_.both(place.is_used, computed(within == offset))},
+                     bytes, verb, visit);
     }
     return;
   }
@@ -81,12 +98,16 @@ void vector_access::for_each_piece(const vector_object& whole, const location& p
   for (std::int64_t ahead = floor_divide(place.offset, size); ahead * size < end; ++ahead) {
     value element = place.stride == size ? steps : steps * (place.stride / size);
     if (ahead != 0) element = element + ahead;
-    const value exists = element < out_.captured(reinterpret_cast<std::uintptr_t>(&whole.source->state()), scalar(count).astype(u64));
-    state_.fail_if(out_.both(place.is_used, computed(!exists)), fmt::format("{} outside a vector of {} elements", verb, count), element);
+    const value exists =
+        element < out_.captured(reinterpret_cast<std::uintptr_t>(&whole.source->state()),
+                                scalar(count).astype(u64));
+    state_.fail_if(out_.both(place.is_used, computed(!exists)),
+                   fmt::format("{} outside a vector of {} elements", verb, count), element);
     for (std::size_t leaf = 0; count > 0 && leaf < whole.layout.types.size(); ++leaf) {
       const auto start = ahead * size + static_cast<std::int64_t>(whole.layout.offsets[leaf]);
       const std::int64_t first = std::max(start, place.offset);
-      const std::int64_t last = std::min<std::int64_t>(start + size_of(whole.layout.types[leaf]), end);
+      const std::int64_t last =
+          std::min<std::int64_t>(start + size_of(whole.layout.types[leaf]), end);
       if (first >= last) continue;
       visit({leaves[whole.first_leaf + leaf], element, exists, std::size_t(first - start),
              std::size_t(first - place.offset), std::size_t(last - first), place.is_used});
@@ -98,23 +119,28 @@ datum vector_access::load(const vector_object& source, const location& place, st
   datum loaded;
   for_each_piece(source, place, bytes, "read", [&](const piece& part) {
     const value index = cast(i64, select(part.exists, part.element, 0));
-    const value leaf =
-        written_.contains(source.source)
-            ? out_.code().access(op::load, part.column.dtype(), out_.function().table_number(part.column), {index})
-            : out_.function().read(part.column, index);
+    const value leaf = written_.contains(source.source)
+                           ? out_.code().access(op::load, part.column.dtype(),
+                                                out_.function().table_number(part.column), {index})
+                           : out_.function().read(part.column, index);
     datum found = part_of(out_, computed(leaf), part.offset_in_leaf, part.bytes);
     if (part.bytes == bytes) {
       loaded = out_.choose(part.is_used, found, loaded);
     } else {
       found = out_.choose(part.is_used, found, literal({found.type.value_or(u8), 0}));
-      loaded = out_.choose(part.is_used, with_part(out_, part.offset_in_access == 0 ? datum() : loaded, bytes, part.offset_in_access, found), loaded);
+      loaded = out_.choose(part.is_used,
+                           with_part(out_, part.offset_in_access == 0 ? datum() : loaded, bytes,
+                                     part.offset_in_access, found),
+                           loaded);
     }
   });
   return loaded;
 }
 
 /// Nothing is written after a fault, so a bad value goes no further.
-datum vector_access::may_change(const piece& part) { return out_.both(part.is_used, state_.has_not_failed()); }
+datum vector_access::may_change(const piece& part) {
+  return out_.both(part.is_used, state_.has_not_failed());
+}
 
 /// For the column as an array of numbers of these bytes.
 value vector_access::index_of(const piece& part, std::size_t offset, std::size_t bytes) {
@@ -122,23 +148,29 @@ value vector_access::index_of(const piece& part, std::size_t offset, std::size_t
   return cast(i64, each == 1 ? part.element : part.element * each + offset / bytes);
 }
 
-void vector_access::store(const vector_object& target, const location& place, std::size_t bytes, const datum& stored) {
+void vector_access::store(const vector_object& target, const location& place, std::size_t bytes,
+                          const datum& stored) {
   // The attempt that finds this out is not the last.
   if (written_.insert(target.source).second) return;
   for_each_piece(target, place, bytes, "wrote", [&](const piece& part) {
     out_.when(may_change(part), [&] {
-      const std::size_t word = std::gcd(std::gcd(part.bytes, part.offset_in_leaf), size_of(part.column.dtype()));
+      const std::size_t word =
+          std::gcd(std::gcd(part.bytes, part.offset_in_leaf), size_of(part.column.dtype()));
       for (std::size_t done = 0; done < part.bytes; done += word) {
         const datum bits = part_of(out_, stored, part.offset_in_access + done, word);
-        out_.code().write(out_.function().table_number(part.column), index_of(part, part.offset_in_leaf + done, word),
-                          out_.number(bits, bits.type && is_float(*bits.type) ? *bits.type : unsigned_type(word)));
+        out_.code().write(
+            out_.function().table_number(part.column),
+            index_of(part, part.offset_in_leaf + done, word),
+            out_.number(bits,
+                        bits.type && is_float(*bits.type) ? *bits.type : unsigned_type(word)));
       }
       return datum();
     });
   });
 }
 
-datum vector_access::update(const vector_object& target, const location& place, const atomic_update& change) {
+datum vector_access::update(const vector_object& target, const location& place,
+                            const atomic_update& change) {
   const std::size_t bytes = change.type.bytes();
   datum before;
   if (written_.insert(target.source).second) return before;
@@ -147,7 +179,8 @@ datum vector_access::update(const vector_object& target, const location& place, 
       refuse("has an atomic operation on {} bytes that are not one aligned word of 4 or 8", bytes);
     }
     const datum found = out_.when(may_change(part), [&] {
-      return computed(update_at(out_.function().table_number(part.column), index_of(part, part.offset_in_leaf, bytes), change));
+      return computed(update_at(out_.function().table_number(part.column),
+                                index_of(part, part.offset_in_leaf, bytes), change));
     });
     before = out_.choose(part.is_used, found, before);
   });
@@ -158,24 +191,33 @@ value vector_access::update_at(std::size_t table, value index, const atomic_upda
   graph::builder& code = out_.code();
   const runtime::atomic_support has = where_.state().facts().atomics;
   const dtype word = unsigned_type(change.type.bytes());
-  if (word == u64 && !has.has_u64) refuse("has an atomic operation on 64 bits, which {} lacks", where_.id());
+  if (word == u64 && !has.has_u64)
+    refuse("has an atomic operation on 64 bits, which {} lacks", where_.id());
   if (change.expected) {
-    return code.access(op::compare_exchange, word, table, {index, out_.number(*change.expected, word), out_.number(change.operand, word)});
+    return code.access(
+        op::compare_exchange, word, table,
+        {index, out_.number(*change.expected, word), out_.number(change.operand, word)});
   }
 
   const op operation = operation_for(static_cast<atomic_code>(change.code));
   const dtype type = type_for(static_cast<atomic_code>(change.code), change.type);
   const value operand = out_.number(change.operand, type);
-  if ((operation == op::add || operation == op::subtract) && (type != f32 || has.adds_f32) && (type != f64 || has.adds_f64)) {
-    return code.access(op::atomic_add, type, table, {index, operation == op::add ? operand : -operand});
+  if ((operation == op::add || operation == op::subtract) && (type != f32 || has.adds_f32) &&
+      (type != f64 || has.adds_f64)) {
+    return code.access(op::atomic_add, type, table,
+                       {index, operation == op::add ? operand : -operand});
   }
   if ((operation == op::minimum || operation == op::maximum) && word == u32) {
-    return code.access(operation == op::minimum ? op::atomic_min : op::atomic_max, type, table, {index, operand});
+    return code.access(operation == op::minimum ? op::atomic_min : op::atomic_max, type, table,
+                       {index, operand});
   }
-  const values turn = code.begin_loop(values{code.literal(true), code.access(op::load, word, table, {index})});
+  const values turn =
+      code.begin_loop(values{code.literal(true), code.access(op::load, word, table, {index})});
   code.loop_while(turn[0]);
-  const value wanted = operation == op::copy ? operand : emit(operation, reinterpreted(turn[1], type), operand);
-  const value met = code.access(op::compare_exchange, word, table, {index, turn[1], reinterpreted(wanted, word)});
+  const value wanted =
+      operation == op::copy ? operand : emit(operation, reinterpreted(turn[1], type), operand);
+  const value met =
+      code.access(op::compare_exchange, word, table, {index, turn[1], reinterpreted(wanted, word)});
   code.end_loop(values{met != turn[1], met});
   return turn[1];
 }

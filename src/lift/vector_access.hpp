@@ -32,7 +32,8 @@ class vector_access {
       : call_(call), where_(where), out_(out), state_(current), written_(written) {}
 
   datum load(const vector_object& source, const location& place, std::size_t bytes);
-  void store(const vector_object& target, const location& place, std::size_t bytes, const datum& stored);
+  void store(const vector_object& target, const location& place, std::size_t bytes,
+             const datum& stored);
   /// Gives the value from before.
   datum update(const vector_object& target, const location& place, const atomic_update& change);
 

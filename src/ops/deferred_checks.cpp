@@ -120,13 +120,15 @@ void require_no_faults(const char* call, const array& faults, graph::fault_expla
 
 array blank_status_word(const device& where) {
   const runtime::status_word blank;
-  const graph::node_ptr word = where.state().upload("lift", std::as_bytes(std::span(&blank, 1)), 2, u64);
+  const graph::node_ptr word =
+      where.state().upload("lift", std::as_bytes(std::span(&blank, 1)), 2, u64);
   return to_array(graph::view::whole(word), where);
 }
 
 void require_blank(const char* call, const array& word, const graph::fault_explainer& explain) {
   runtime::status_word status;
-  word.device().state().download(call, word.state().values, std::as_writable_bytes(std::span(&status, 1)));
+  word.device().state().download(call, word.state().values,
+                                 std::as_writable_bytes(std::span(&status, 1)));
   if (status.fault() != 0) fail("{}", explain(status.fault()));
 }
 

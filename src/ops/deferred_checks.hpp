@@ -30,8 +30,8 @@ array blank_status_word(const device& where);
 /// Waits, and throws the error of a fault that was reported to such a word.
 void require_blank(const char* call, const array& word, const graph::fault_explainer& explain);
 
-/// Like `add_check`, for a mistake that the host can see, but which counts only if an element whose fault
-/// is not 0 is used. It is thrown no later than by `seal_checks`.
+/// Like `add_check`, for a mistake that the host can see, but which counts only if an element whose
+/// fault is not 0 is used. It is thrown no later than by `seal_checks`.
 void add_failed_check(const array& fresh, const array& faults, std::string message);
 
 /// Notes that `fresh`, a new node that nothing else holds yet, has overwritten the elements at

@@ -1,5 +1,7 @@
 #include "ops/primitives.hpp"
 
+#include <algorithm>
+
 #include <fusile/evaluation.hpp>
 
 #include "base/fail.hpp"
@@ -83,7 +85,7 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
                  const columns& flags = {}, std::int64_t capacity = INT64_MAX) {
   if (inputs.state.size() > plan::max_scan_values) {
     fail<not_liftable>("{}: an element of {} numbers is too large to combine; the most is {}", call,
-         inputs.state.size(), plan::max_scan_values);
+                       inputs.state.size(), plan::max_scan_values);
   }
   const array& first = (inputs.state.empty() ? inputs.payload : inputs.state).front();
   const shape lengths = first.shape();
@@ -147,11 +149,19 @@ columns checked_map(const char* call, const traced_function& f, const columns& i
                                 output.shape(), output.dtype(), {output.state().values}));
   }
   add_check(results, outputs.back(), f.check->explain);
-  if (results.empty()) require_no_faults(call, outputs.back(), f.check->explain);
+  // Nobody will ask for results that say nothing.
+  if (gives_only_literals(f)) require_no_faults(call, outputs.back(), f.check->explain);
   return results;
 }
 
 }  // namespace
+
+bool gives_only_literals(const traced_function& f) {
+  const graph::function& code = f.closure.body;
+  return std::ranges::all_of(code.results, [&](std::uint32_t result) {
+    return code.body[result].code == graph::op::literal;
+  });
+}
 
 columns map(const char* call, const traced_function& f, const columns& inputs) {
   if (f.side_effects) return f.side_effects->run(call, f, inputs);

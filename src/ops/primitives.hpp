@@ -9,6 +9,9 @@ namespace fusile::ops {
 /// `f` of each element of the inputs, which broadcast against each other.
 columns map(const char* call, const traced_function& f, const columns& inputs);
 
+/// Whether its results are all literals, as for a `for_each` that assigns to nothing.
+bool gives_only_literals(const traced_function& f);
+
 /// The inputs of a scan. With no state, leave out `combine`. With no `finish`, the results are the
 /// total up to and with each element, then its payload.
 struct scan_inputs {

@@ -17,7 +17,8 @@ namespace {
 
 /// The bytes may lie behind a raw pointer, whose elements a fault fetches under the device's lock.
 void touch(std::span<const std::byte> bytes) {
-  if (!bytes.empty()) std::ignore = *static_cast<const volatile std::byte*>(bytes.data()) == std::byte{};
+  if (!bytes.empty())
+    std::ignore = *static_cast<const volatile std::byte*>(bytes.data()) == std::byte{};
 }
 
 /// The pending work behind a node is looked at whenever it has grown by about this many calls.

@@ -152,9 +152,11 @@ runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
   using of_floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
   const auto of_integers = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_1_2>().get<of_1_2>();
   const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
-  if (!has_extension(device, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) return {has_u64, false, false};
+  if (!has_extension(device, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
+    return {has_u64, false, false};
   const auto adds = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_floats>().get<of_floats>();
-  return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE, adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
+  return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE,
+          adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
 }
 
 /// Every rule that the device supports, for f32 and f64.
@@ -243,11 +245,12 @@ vk::raii::Device adapter::create_device() const {
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue{
       .queueFamilyIndex = queue_family, .queueCount = 1, .pQueuePriorities = &priority};
-  return handle.createDevice({.pNext = &features.get(),
-                              .queueCreateInfoCount = 1,
-                              .pQueueCreateInfos = &queue,
-                              .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
- .ppEnabledExtensionNames = extensions.data()});
+  return handle.createDevice(
+      {.pNext = &features.get(),
+       .queueCreateInfoCount = 1,
+       .pQueueCreateInfos = &queue,
+       .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+       .ppEnabledExtensionNames = extensions.data()});
 }
 
 }  // namespace fusile::vulkan

@@ -13,7 +13,7 @@ endfunction()
 
 add_cases(cli cli.sh help version bad_usage devices without_drivers unknown_device
   check check_unknown_device check_reports_failures cache cache_folders)
-add_cases(packaging packaging.sh exports moved_install subproject packages)
+add_cases(packaging packaging.sh exports moved_install lifting_from_moved_install subproject packages)
 add_cases(clients cases.sh
   tour
   describe_columns describe_other_ranks describe_nan describe_every_sample describe_one_pass

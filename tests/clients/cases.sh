@@ -159,7 +159,7 @@ example_mandelbrot() {
 
 thrust_program() {
   succeeds fusile-thrust-program
-  shows '^fusile: thrust::transform ran on the host.*fusile::traced'
+  shows '^fusile: thrust::transform ran on the host.*fusile-c\+\+'
   grep -v '^fusile: ' <<<"$output" | diff - "$here/../compat/weather.txt"
 }
 

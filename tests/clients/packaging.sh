@@ -16,7 +16,7 @@ runs_outside_programs() {
   succeeds "$1/arrays"
   shows '^83$' '^caught reshape: '
   succeeds "$1/from_thrust"
-  shows '^1000000$' 'thrust::transform ran on the host'
+  shows '^1000000$'
 }
 
 exports() {
@@ -68,6 +68,28 @@ moved_install() {
       -o "$scratch/${pair%:*}" < <(pkg-config --cflags --libs "${pair#*:}")
   done
   runs_outside_programs "$scratch"
+  shows 'thrust::transform ran on the host'
+}
+
+# A file with the ending of nvcc's, through the driver; and the CMake target under clang.
+lifting_from_moved_install() {
+  local prefix="$scratch/moved here" clang
+  clang=$(sed -n 's/^FUSILE_CLANG:FILEPATH=//p' "$BUILD/CMakeCache.txt")
+  needs "$clang"
+  succeeds "$CMAKE" --install "$BUILD" --prefix "$scratch/first"
+  mv "$scratch/first" "$prefix"
+  cp "$here/outside/from_thrust.cpp" "$scratch/program.cu"
+  succeeds "$prefix/bin/fusile-c++" "$scratch/program.cu" -o "$scratch/program"
+  succeeds configure_outside "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CXX_COMPILER=$clang" \
+    "-DWANTED=${VERSION%.*}"
+  succeeds "$CMAKE" --build "$scratch/build" --target from_thrust
+  local program
+  for program in program build/from_thrust; do
+    succeeds strip "$scratch/$program"
+    succeeds "$scratch/$program"
+    shows '^1000000$'
+    lines 0 'ran on the host'
+  done
 }
 
 # This only configures, since a second build of the library would take minutes.
@@ -94,7 +116,7 @@ packages() {
   shows '^Depends: .*libllvm19 \| ' '^Depends: .*libvulkan1' '^Depends: .*libtbb12 \(>= ' \
     '^Depends: .*libzip' '^Recommends: libopenblas0, .*vulkan-icd'
   succeeds dpkg-deb --contents "$scratch"/*.deb
-  shows ' root/root .* \./usr/bin/fusile$' '/usr/include/fusile/fusile.hpp$' \
+  shows ' root/root .* \./usr/bin/fusile$' '/usr/bin/fusile-c\+\+$' '/usr/include/fusile/fusile.hpp$' \
     '/fusile-config.cmake$' '/fusile.pc$' '/doc/fusile/LICENSE-MTGP$'
 
   tar -xf "$scratch/fusile-$VERSION-"*.tar.gz -C "$scratch"

@@ -12,7 +12,8 @@ unsigned defined_elsewhere(unsigned x);
 namespace {
 
 using Functors = OnDevice;
-using ::testing::AllOf, ::testing::ElementsAre, ::testing::FloatNear, ::testing::HasSubstr, ::testing::Pointwise;
+using ::testing::AllOf, ::testing::ElementsAre, ::testing::FloatNear, ::testing::HasSubstr,
+    ::testing::Pointwise;
 
 struct saxpy {
   float a;
@@ -58,16 +59,23 @@ TEST_F(Functors, BranchAndLoop) {
 }
 
 TEST_F(Functors, KeepTheRulesOfIntegers) {
-  expect_as_native([](unsigned n) { return static_cast<std::int8_t>(n) / 3 + static_cast<int>(n) % 7; });
-  expect_as_native([](unsigned n) { return std::popcount(n) + 64 * std::countl_zero(n) + 4096 * std::countr_zero(n); });
-  expect_as_native([](unsigned n) { return __builtin_bswap32(std::rotl(n, static_cast<int>(n % 40))); });
+  expect_as_native(
+      [](unsigned n) { return static_cast<std::int8_t>(n) / 3 + static_cast<int>(n) % 7; });
+  expect_as_native([](unsigned n) {
+    return std::popcount(n) + 64 * std::countl_zero(n) + 4096 * std::countr_zero(n);
+  });
+  expect_as_native(
+      [](unsigned n) { return __builtin_bswap32(std::rotl(n, static_cast<int>(n % 40))); });
   expect_as_native([](unsigned n) { return std::int64_t{static_cast<int>(n)} * 1000003 >> 7; });
   expect_as_native([](unsigned n) { return n % 3 == 0 && n > 77; });
 }
 
 TEST_F(Functors, CallLibm) {
-  expect_near_native([](float x) { return sinf(x) * std::exp(x) + std::atan2(x, 2.0F) + fabsf(x) + std::floor(x); });
-  expect_near_native([](float x) { return std::isnan(std::sqrt(x)) ? std::fmod(x, 0.3F) : std::pow(x, 1.5F); });
+  expect_near_native([](float x) {
+    return sinf(x) * std::exp(x) + std::atan2(x, 2.0F) + fabsf(x) + std::floor(x);
+  });
+  expect_near_native(
+      [](float x) { return std::isnan(std::sqrt(x)) ? std::fmod(x, 0.3F) : std::pow(x, 1.5F); });
   expect_near_native([](float x) {
     int exponent = 0;
     float whole = 0;
@@ -90,10 +98,12 @@ TEST_F(Functors, DrawFromThrustsEngines) {
     thrust::taus88 engine(n);
     return thrust::uniform_real_distribution<float>(0, 1)(engine);
   });
-  expect_near_native([](float x) {
-    thrust::minstd_rand engine(static_cast<unsigned>(x * 1000 + 5000));
-    return thrust::normal_distribution<float>()(engine);
-  }, 1e-4F);
+  expect_near_native(
+      [](float x) {
+        thrust::minstd_rand engine(static_cast<unsigned>(x * 1000 + 5000));
+        return thrust::normal_distribution<float>()(engine);
+      },
+      1e-4F);
 }
 
 TEST_F(Functors, CaptureByReferenceAndThroughThis) {
@@ -118,22 +128,28 @@ TEST_F(Functors, RunInsideIteratorsAndOnZips) {
   thrust::device_vector<int> x{1, 2, 3};
   thrust::device_vector<int> y(3);
   const auto squares = thrust::make_transform_iterator(x.begin(), [](int v) { return v * v; });
-  thrust::inclusive_scan(squares, squares + 3, thrust::make_transform_output_iterator(y.begin(), [](int v) { return -v; }), cuda::maximum<int>());
+  thrust::inclusive_scan(
+      squares, squares + 3,
+      thrust::make_transform_output_iterator(y.begin(), [](int v) { return -v; }),
+      cuda::maximum<int>());
   EXPECT_THAT(y.to_vector(), ElementsAre(-1, -4, -9));
   const auto both = thrust::make_zip_iterator(x.begin(), y.begin());
   thrust::for_each(both, both + 3, [](auto t) { thrust::get<1>(t) += thrust::get<0>(t); });
-  thrust::for_each(both, both + 3, thrust::make_zip_function([](int& a, int b) { a = b < 0 ? 7 : a; }));
+  thrust::for_each(both, both + 3,
+                   thrust::make_zip_function([](int& a, int b) { a = b < 0 ? 7 : a; }));
   EXPECT_THAT(x.to_vector(), ElementsAre(1, 7, 7));
   EXPECT_THAT(y.to_vector(), ElementsAre(0, -2, -6));
 }
 
 TEST_F(Functors, ThatOnlyCompareSortByRadix) {
   const auto kernels_for = [](auto less) {
-    thrust::device_vector<short> keys(thrust::make_counting_iterator(0), thrust::make_counting_iterator(30000));
+    thrust::device_vector<short> keys(thrust::make_counting_iterator(0),
+                                      thrust::make_counting_iterator(30000));
     thrust::sort(keys.begin(), keys.end(), less);
     return fusile::explain(keys.array());
   };
-  EXPECT_EQ(kernels_for([](short a, short b) { return a > b; }), kernels_for(thrust::greater<short>()));
+  EXPECT_EQ(kernels_for([](short a, short b) { return a > b; }),
+            kernels_for(thrust::greater<short>()));
 }
 
 TEST_F(Functors, ReportAssertionsAndThrows) {
@@ -144,11 +160,14 @@ TEST_F(Functors, ReportAssertionsAndThrows) {
     return 2 * v;
   };
   thrust::transform(x.begin(), x.end(), y.begin(), checked);
-  EXPECT_THAT(error_of([&] { y.to_vector(); }), AllOf(HasSubstr("functors_test.cpp"), HasSubstr("threw std::domain_error: negative")));
+  EXPECT_THAT(
+      error_of([&] { y.to_vector(); }),
+      AllOf(HasSubstr("functors_test.cpp"), HasSubstr("threw std::domain_error: negative")));
   y.assign(3, 0);
   thrust::transform_if(x.begin(), x.end(), y.begin(), checked, [](int v) { return v > 0; });
   EXPECT_THAT(y.to_vector(), ElementsAre(2, 0, 6));
-  EXPECT_THAT(error_of([&] { thrust::for_each(x.begin(), x.end(), [](int v) { assert(v > 0); }); }), HasSubstr("failed the assertion `v > 0`"));
+  EXPECT_THAT(error_of([&] { thrust::for_each(x.begin(), x.end(), [](int v) { assert(v > 0); }); }),
+              HasSubstr("failed the assertion `v > 0`"));
 }
 
 int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
@@ -157,16 +176,21 @@ int changing = 3;
 TEST(Refusals, NameTheConstructAndTheFunctor) {
   fusile::device_vector<int> x{1, 2, 10};
   const auto refusal_of = [&](auto f) {
-    return error_of<fusile::not_liftable>([&] { fusile::transform(x.begin(), x.end(), x.begin(), f); });
+    return error_of<fusile::not_liftable>(
+        [&] { fusile::transform(x.begin(), x.end(), x.begin(), f); });
   };
   int calls = 0;
   const std::vector<int> on_host(20);
-  EXPECT_THAT(refusal_of([](int v) { return fibonacci(v); }), AllOf(HasSubstr("lambda at"), HasSubstr("fibonacci(int), which is recursive")));
+  EXPECT_THAT(refusal_of([](int v) { return fibonacci(v); }),
+              AllOf(HasSubstr("lambda at"), HasSubstr("fibonacci(int), which is recursive")));
   EXPECT_THAT(refusal_of([](int v) { return v * changing; }), HasSubstr("global variable"));
   EXPECT_THAT(refusal_of([&](int v) { return v + ++calls; }), HasSubstr("host memory"));
   EXPECT_THAT(refusal_of([&](int v) { return on_host[v]; }), HasSubstr("device_vector"));
   EXPECT_THAT(refusal_of([](int v) { return *std::make_unique<int>(v); }), HasSubstr("heap"));
   EXPECT_THAT(refusal_of([](int& v) { return ++v; }), HasSubstr("assigns to its argument"));
+  const int* const first = thrust::raw_pointer_cast(x.data());
+  EXPECT_THAT(refusal_of([first](const int& v) { return &v - first; }),
+              HasSubstr("address of its argument"));
   EXPECT_THAT(x.to_vector(), ElementsAre(1, 2, 10));
 }
 

@@ -33,9 +33,22 @@ TEST_F(Pointers, AreAlsoIteratorsAndVectors) {
   thrust::device_vector<int> x{1, 2, 3};
   thrust::device_vector<std::pair<int, float>> y(3);
   for_each_index(3, [&x, backwards = x.rbegin(), start = x.data(), out = y.begin()](int i) {
-    out[i] = {backwards[i] + 10 * start[i], static_cast<float>(x[i] + thrust::raw_pointer_cast(start)[0])};
+    out[i] = {backwards[i] + 10 * start[i],
+              static_cast<float>(x[i] + thrust::raw_pointer_cast(start)[0])};
   });
   EXPECT_THAT(y.to_vector(), ElementsAre(std::pair(13, 2), std::pair(22, 3), std::pair(31, 4)));
+}
+
+TEST_F(Pointers, AreRangesOfAlgorithms) {
+  thrust::device_vector<int> x{3, 1, 2, 4};
+  int* const p = raw(x);
+  thrust::sort(thrust::device, p, p + 4);
+  EXPECT_EQ(thrust::find_if(thrust::device, p, p + 4, [](int v) { return v > 2; }), p + 2);
+  thrust::device_vector<int> sums(2);
+  thrust::tabulate(sums.begin(), sums.end(), [p](int row) {
+    return thrust::reduce(thrust::device, p + 2 * row, p + 2 * row + 2);
+  });
+  EXPECT_THAT(sums.to_vector(), ElementsAre(3, 7));
 }
 
 TEST_F(Pointers, WriteOnceInPlaceAndSpareCopies) {
@@ -99,12 +112,18 @@ TEST_F(Pointers, OutsideTheirVectorAreErrors) {
   thrust::device_vector<int> x(4, 1);
   thrust::device_vector<int> y(4);
   thrust::tabulate(y.begin(), y.end(), [p = raw(x)](int i) { return p[i - 1]; });
-  EXPECT_THAT(error_of([&] { y.to_vector(); }), HasSubstr("read outside a vector of 4 elements, at index -1"));
+  EXPECT_THAT(error_of([&] { y.to_vector(); }),
+              HasSubstr("read outside a vector of 4 elements, at index -1"));
   y.assign(4, 0);
-  EXPECT_THAT(error_of([&] { for_each_index(5, [p = raw(y)](int i) { p[i] = 7; }); }), HasSubstr("wrote outside a vector of 4 elements, at index 4"));
+  EXPECT_THAT(error_of([&] { for_each_index(5, [p = raw(y)](int i) { p[i] = 7; }); }),
+              HasSubstr("wrote outside a vector of 4 elements, at index 4"));
   EXPECT_THAT(x.to_vector(), Each(1));
   y = {0, 9, 1, 2};
-  EXPECT_THAT(error_of([&] { thrust::sort(y.begin(), y.end(), [p = raw(x)](int a, int b) { return p[a] < p[b]; }); }), HasSubstr("at index 9"));
+  EXPECT_THAT(error_of([&] {
+                thrust::sort(y.begin(), y.end(),
+                             [p = raw(x)](int a, int b) { return p[a] < p[b]; });
+              }),
+              HasSubstr("at index 9"));
 }
 
 TEST_F(Pointers, ServeOperatorsWhichSeeOnlyRealElements) {
@@ -128,9 +147,11 @@ TEST_F(Pointers, ServeOperatorsWhichSeeOnlyRealElements) {
 TEST_F(Pointers, PrintInTheOrderOfTheElements) {
   ::testing::internal::CaptureStdout();
   for_each_index(3, [](int i) {
-    for (int j = 0; j < i; ++j) printf("%d/%ld %s %.1f%%\n", i, -1L - j, j == 0 ? "first" : "later", i * 0.5);
+    for (int j = 0; j < i; ++j)
+      printf("%d/%ld %s %.1f%%\n", i, -1L - j, j == 0 ? "first" : "later", i * 0.5);
   });
-  EXPECT_EQ(::testing::internal::GetCapturedStdout(), "1/-1 first 0.5%\n2/-1 first 1.0%\n2/-2 later 1.0%\n");
+  EXPECT_EQ(::testing::internal::GetCapturedStdout(),
+            "1/-1 first 0.5%\n2/-1 first 1.0%\n2/-2 later 1.0%\n");
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 /// What the functors of write_random_functors.cpp capture.
 struct random_captures {
   unsigned k = 12345;
-  std::array<unsigned, 32> table{3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4, 6, 2, 6, 4};
+  std::array<unsigned, 32> table{3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8,
+                                 9, 7, 9, 3, 2, 3, 8, 4, 6, 2, 6, 4};
   const unsigned* first = nullptr;
   const unsigned* second = nullptr;
 };
@@ -23,14 +24,14 @@ void expect_random_as_native() {
   expect_as_native(f);
 }
 
-#define RANDOM_FUNCTOR(seed, ...)                              \
-  struct functor##seed : random_captures {                     \
-    unsigned operator()(unsigned a) const {                    \
-      unsigned b = a * 7 + 1, c = a >> 3, t[5] = {1, 2, 3};    \
-      unsigned* p = &c;                                        \
-      const unsigned* q = first;                               \
-      __VA_ARGS__                                              \
-      return a + 3 * b + 5 * c + t[a % 5] + *q;                \
-    }                                                          \
-  };                                                           \
+#define RANDOM_FUNCTOR(seed, ...)                           \
+  struct functor##seed : random_captures {                  \
+    unsigned operator()(unsigned a) const {                 \
+      unsigned b = a * 7 + 1, c = a >> 3, t[5] = {1, 2, 3}; \
+      unsigned* p = &c;                                     \
+      const unsigned* q = first;                            \
+      __VA_ARGS__                                           \
+      return a + 3 * b + 5 * c + t[a % 5] + *q;             \
+    }                                                       \
+  };                                                        \
   TEST(RandomControlFlow, Seed##seed) { expect_random_as_native<functor##seed>(); }

@@ -30,7 +30,10 @@ struct bounds {
 std::vector<particle> some_particles() {
   std::vector<particle> all;
   for (const unsigned word : sample_words()) {
-    all.push_back({{static_cast<float>(word % 101), 1, 2}, static_cast<char>(word % 5), word % 3 != 0, 1.0 * word});
+    all.push_back({{static_cast<float>(word % 101), 1, 2},
+                   static_cast<char>(word % 5),
+                   word % 3 != 0,
+                   1.0 * word});
   }
   return all;
 }
@@ -50,32 +53,54 @@ TEST_F(Structs, AreChangedSortedAndFilteredAsOnTheHost) {
       p.place[p.kind % 3] += 1;
       p.is_alive = p.is_alive || p.kind == 2;
     });
-    thrust::stable_sort(swarm.begin(), swarm.end(), [](const particle& a, const particle& b) { return a.place[0] < b.place[0]; });
-    swarm.erase(thrust::remove_if(swarm.begin(), swarm.end(), [](particle p) { return !p.is_alive; }), swarm.end());
+    thrust::stable_sort(swarm.begin(), swarm.end(), [](const particle& a, const particle& b) {
+      return a.place[0] < b.place[0];
+    });
+    swarm.erase(
+        thrust::remove_if(swarm.begin(), swarm.end(), [](particle p) { return !p.is_alive; }),
+        swarm.end());
     return thrust::host_vector<particle>(swarm);
   };
-  EXPECT_EQ(run(thrust::device_vector<particle>(some_particles())), run(thrust::host_vector<particle>(some_particles())));
+  EXPECT_EQ(run(thrust::device_vector<particle>(some_particles())),
+            run(thrust::host_vector<particle>(some_particles())));
 }
 
 TEST_F(Structs, AreTotals) {
   const thrust::device_vector<float> x{3, -1, 8, 2};
-  const auto both = [](bounds a, bounds b) { return bounds(std::min(a.low, b.low), std::max(a.high, b.high)); };
+  const auto both = [](bounds a, bounds b) {
+    return bounds(std::min(a.low, b.low), std::max(a.high, b.high));
+  };
   const bounds all = thrust::reduce(x.begin(), x.end(), bounds(3), both);
   EXPECT_EQ(std::pair(all.low, all.high), std::pair(-1.0F, 8.0F));
   thrust::device_vector<bounds> running(x.begin(), x.end());
   thrust::inclusive_scan(running.begin(), running.end(), running.begin(), both);
-  EXPECT_EQ(thrust::transform_reduce(running.begin(), running.end(), [](bounds b) { return b.high - b.low; }, 0.0F, thrust::plus<float>()), 22);
+  EXPECT_EQ(thrust::transform_reduce(
+                running.begin(), running.end(), [](bounds b) { return b.high - b.low; }, 0.0F,
+                thrust::plus<float>()),
+            22);
 
   using complex = thrust::complex<float>;
   const thrust::device_vector<complex> z(3, complex(1, 2));
   EXPECT_EQ(thrust::inner_product(z.begin(), z.end(), z.begin(), complex()), complex(-9, 12));
 }
 
+TEST_F(Structs, IncludeCudasVectorTypes) {
+  thrust::device_vector<float4> points(2, make_float4(1, 2, 3, 4));
+  thrust::transform(points.begin(), points.end(), points.begin(),
+                    [](float4 p) { return make_float4(p.w, p.x + p.y, 0, p.z); });
+  const auto digits = thrust::make_transform_iterator(
+      points.begin(), [](float4 p) { return p.x * 100 + p.y * 10 + p.w; });
+  std::vector<float> found;
+  thrust::copy(digits, digits + 2, std::back_inserter(found));
+  EXPECT_THAT(found, ElementsAre(433, 433));
+}
+
 TEST_F(Structs, AreKeys) {
   const thrust::device_vector<particle> keys{{.kind = 1}, {.kind = 1}, {.kind = 2}};
   thrust::device_vector<particle> distinct(3);
   thrust::device_vector<int> counts(3);
-  thrust::reduce_by_key(keys.begin(), keys.end(), thrust::make_constant_iterator(1), distinct.begin(), counts.begin());
+  thrust::reduce_by_key(keys.begin(), keys.end(), thrust::make_constant_iterator(1),
+                        distinct.begin(), counts.begin());
   EXPECT_THAT(counts.to_vector(), ElementsAre(2, 1, 0));
   EXPECT_EQ(particle(distinct[1]).kind, 2);
 }
@@ -88,7 +113,8 @@ TEST_F(Structs, HaveMembersBehindPointers) {
     all[i].kind = 'x';
     all[i].mass *= 2;
   };
-  thrust::for_each_n(thrust::counting_iterator<int>(0), swarm.size(), [=, all = swarm.data().get()](int i) { step(all, i); });
+  thrust::for_each_n(thrust::counting_iterator<int>(0), swarm.size(),
+                     [=, all = swarm.data().get()](int i) { step(all, i); });
   for (int i = 0; i < std::ssize(expected); ++i) step(expected.data(), i);
   EXPECT_EQ(swarm.to_vector(), expected);
 }

@@ -43,8 +43,7 @@ T fold_terms(const call_site& at, const columns& terms, const T& initial, const 
       any_record<T> || leaf_count<T>() == leaf_count<Term>(),
       "these elements do not convert to the initial value: they are not tuples of one length");
   using partial = partial_total_t<Operator, T, Term>;
-  return from_scalars<T>(fold(at.name, at.convert<partial, Term>(terms),
-                              to_scalars(initial),
+  return from_scalars<T>(fold(at.name, at.convert<partial, Term>(terms), to_scalars(initial),
                               trace_as<partial, partial, partial>(at.name, at.where, combine)));
 }
 
@@ -112,7 +111,8 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto count = keys_end - keys;
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
-      detail::trace_as<bool, Key, Key>(at.name, at.where, same), detail::trace_as<T, T, T>(at.name, at.where, combine),
+      detail::trace_as<bool, Key, Key>(at.name, at.where, same),
+      detail::trace_as<T, T, T>(at.name, at.where, combine),
       std::min(keys_out.reusable_length(), values_out.reusable_length()),
       std::min(detail::capacity_of(keys_out), detail::capacity_of(values_out)));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);

@@ -55,9 +55,10 @@ lifted_function trace_visit(const call_site& at, const F& f) {
 }
 
 template <class F, class It>
-concept traced_visitor = !is_marked_lifted<F> && !any_record<value_t<It>> &&
-                         requires(const F& f, traced_t<value_t<It>>& visited,
-                                  decltype(as_lvalues<typename It::reference>(visited))& argument) { f(argument); };
+concept traced_visitor =
+    !is_marked_lifted<F> && !any_record<value_t<It>> &&
+    requires(const F& f, traced_t<value_t<It>>& visited,
+             decltype(as_lvalues<typename It::reference>(visited))& argument) { f(argument); };
 
 template <class It, class F>
 It for_each_in_range(const char* call, const It& first, std::int64_t count, const F& f) {
@@ -176,7 +177,8 @@ Out adjacent_difference(In first, In last, Out out, const F& f = {}) {
   const array has_previous = at.first(count).positions() != 0;
   const detail::columns differences = at.map<Result, T, T>(
       f, detail::joined(values, at.read_shifted(first, count, -1)), has_previous);
-  return at.write<Result>(out, detail::choose(has_previous, differences, at.convert<Result, T>(values)));
+  return at.write<Result>(out,
+                          detail::choose(has_previous, differences, at.convert<Result, T>(values)));
 }
 
 /// Sets `first[i]` to `replacement` where `holds(stencil[i])`.

@@ -103,8 +103,8 @@ columns to_device(const char* call, HostIterator first, HostIterator last, const
     }
     columns parts;
     for (const dtype type : types) {
-parts.push_back(send(std::span(leaves[parts.size()]).first(count * size_of(type)), type));
-}
+      parts.push_back(send(std::span(leaves[parts.size()]).first(count * size_of(type)), type));
+    }
     return parts;
   }
 }

@@ -65,7 +65,8 @@ decltype(auto) traceable(const F& f) {
 template <class F>
 using traceable_t = std::remove_cvref_t<decltype(detail::traceable(std::declval<const F&>()))>;
 
-/// Whether a call of `F` on these host types is lifted. Whatever can be traced is, unless it is marked.
+/// Whether a call of `F` on these host types is lifted. Whatever can be traced is, unless it is
+/// marked.
 template <class F, class... Elements>
 concept lifted_on = lifts && (is_marked_lifted<F> || any_record<Elements...> ||
                               !callable_on<const traceable_t<F>, traced_t<Elements>...>);
@@ -73,8 +74,8 @@ concept lifted_on = lifts && (is_marked_lifted<F> || any_record<Elements...> ||
 template <class F, class... Elements>
 auto result_of_call() {
   if constexpr (lifted_on<F, Elements...>) {
-    return std::type_identity<decltype(detail::value_in(detail::call_natively(
-        std::declval<functor_t<F>&>(), std::declval<Elements&>()...)))>();
+    return std::type_identity<decltype(detail::value_in(
+        detail::call_natively(std::declval<functor_t<F>&>(), std::declval<Elements&>()...)))>();
   } else {
     return std::type_identity<typename decltype(trace<Elements...>(
         "", std::declval<const traceable_t<F>&>()))::result>();

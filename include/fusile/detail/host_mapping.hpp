@@ -28,10 +28,12 @@ template <element T>
 void append_offsets(const T& part, const std::byte* start, small_vector<std::size_t, 4>& offsets) {
   const std::size_t first = reinterpret_cast<const std::byte*>(&part) - start;
   if constexpr (part_count<T>() >= 0) {
-    std::apply([&](const auto&... parts) { (detail::append_offsets(parts, start, offsets), ...); }, part);
+    std::apply([&](const auto&... parts) { (detail::append_offsets(parts, start, offsets), ...); },
+               part);
   } else {
     constexpr std::size_t step = sizeof(T) / leaf_count<T>();
-    for (std::size_t offset = 0; offset < sizeof(T); offset += step) offsets.push_back(first + offset);
+    for (std::size_t offset = 0; offset < sizeof(T); offset += step)
+      offsets.push_back(first + offset);
   }
 }
 
@@ -80,7 +82,8 @@ class host_mapping {
 /// The address of a vector's first element, for any thread to read and write through. It stays
 /// valid until the vector is released or outgrows its capacity, and keeps the vector alive. With
 /// `on_demand`, the elements are fetched only once the host touches them.
-void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout, bool on_demand);
+void* expose(const std::shared_ptr<vector_storage>& source, const element_layout& layout,
+             bool on_demand);
 
 /// Zeroed memory that becomes a vector when `exposed_at` is first asked for elements in it.
 void* expose_untyped(std::size_t bytes);

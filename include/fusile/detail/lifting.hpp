@@ -143,7 +143,10 @@ decltype(auto) as_lvalues(T& whole) {
 /// Calls `f` on elements, in the first form that it takes.
 template <class F, class... Elements>
 decltype(auto) call_natively(F& f, Elements&... elements) {
-  if constexpr (requires { requires any_record<Elements...>; std::invoke(f, std::as_const(elements)...); }) {
+  if constexpr (requires {
+                  requires any_record<Elements...>;
+                  std::invoke(f, std::as_const(elements)...);
+                }) {
     return std::invoke(f, std::as_const(elements)...);
   } else if constexpr (std::is_invocable_v<F&, Elements&...>) {
     return std::invoke(f, elements...);
@@ -164,7 +167,8 @@ auto value_in(const T& result) {
   } else if constexpr (requires { typename T::value_type; }) {
     return static_cast<typename T::value_type>(result);
   } else {
-    return std::apply([](const auto&... parts) { return std::tuple(detail::value_in(parts)...); }, result);
+    return std::apply([](const auto&... parts) { return std::tuple(detail::value_in(parts)...); },
+                      result);
   }
 }
 
@@ -205,13 +209,18 @@ struct thunk {
   static void call(F* f, const std::uint64_t* in, std::uint64_t* out) {
     std::tuple<Elements...> all;
     detail::copy_in(in, all);
-    std::apply([&](Elements&... elements) { run(*f, out, static_cast<Result*>(nullptr), elements...); }, all);
+    std::apply(
+        [&](Elements&... elements) { run(*f, out, static_cast<Result*>(nullptr), elements...); },
+        all);
   }
 
   template <element To>
   static void run(F& f, std::uint64_t* out, To* /*result*/, Elements&... elements) {
     detail::copy_out(static_cast<To>(detail::call_natively(f, elements...)), out);
-    if constexpr (!requires { requires any_record<Elements...>; std::invoke(f, std::as_const(elements)...); }) {
+    if constexpr (!requires {
+                    requires any_record<Elements...>;
+                    std::invoke(f, std::as_const(elements)...);
+                  }) {
       (detail::copy_out(elements, out), ...);
     }
   }
@@ -221,7 +230,8 @@ struct thunk {
     if constexpr (record<std::remove_const_t<Reference>>) {
       detail::call_natively(f, element...);
     } else {
-      std::tuple<decltype(as_lvalues<Reference>(element))...> given(as_lvalues<Reference>(element)...);
+      std::tuple<decltype(as_lvalues<Reference>(element))...> given(
+          as_lvalues<Reference>(element)...);
       if constexpr (std::is_invocable_v<F&, decltype(std::get<0>(given))>) {
         std::invoke(f, std::get<0>(given));
       } else {
@@ -234,14 +244,20 @@ struct thunk {
   static const char* describe() { return __PRETTY_FUNCTION__; }
 
   /// Whichever unit's copy of this the linker keeps, that unit's bitcode holds `call`.
-  static inline const functor_source source{fusile_unit, &typeid(thunk), reinterpret_cast<void (*)()>(&call), &describe};
+  static inline const functor_source source{fusile_unit, &typeid(thunk),
+                                            reinterpret_cast<void (*)()>(&call), &describe};
 };
 
 template <class Result, element... Elements, class F>
 lifted_function lift_as(const char* call, const device& where, const F& f) {
-  lift_request request{call, thunk<functor_t<F>, Result, Elements...>::source,
-                       std::addressof(detail::functor_in(f)), sizeof(functor_t<F>), where,
-                       leaf_types<std::tuple<Elements...>>(), {}, !element<Result>};
+  lift_request request{call,
+                       thunk<functor_t<F>, Result, Elements...>::source,
+                       std::addressof(detail::functor_in(f)),
+                       sizeof(functor_t<F>),
+                       where,
+                       leaf_types<std::tuple<Elements...>>(),
+                       {},
+                       !element<Result>};
   if constexpr (element<Result>) request.results = leaf_types<Result>();
   return lift_call(request);
 }

@@ -273,7 +273,8 @@ class call_site {
   /// `count` copies of one element, which take no memory.
   columns repeat(const scalars& value, std::int64_t count) const;
 
-  columns apply(const function_ptr& f, const columns& inputs, const std::optional<array>& mask = no_mask) const;
+  columns apply(const function_ptr& f, const columns& inputs,
+                const std::optional<array>& mask = no_mask) const;
   columns converted(const columns& values, const dtypes& types) const;
 
   /// For an iterator that serves a call.

@@ -27,8 +27,9 @@ struct beside_call_operator : T, with_call_operator {};
 
 template <class T>
 concept function_object =
-    std::is_class_v<T> && (requires { &T::operator(); } ||
-                           (!std::is_final_v<T> && !requires { &beside_call_operator<T>::operator(); }));
+    std::is_class_v<T> && (requires {
+      &T::operator();
+    } || (!std::is_final_v<T> && !requires { &beside_call_operator<T>::operator(); }));
 
 template <class T>
 inline constexpr std::size_t word_size = alignof(T) < 8 ? alignof(T) : 8;
@@ -49,20 +50,23 @@ inline constexpr bool is_group<std::pair<First, Second>> = true;
 
 template <class T>
 concept record =
-    lifts && std::is_class_v<T> && !is_group<std::remove_cv_t<T>> && !requires { typename T::iterator_category; } &&
-    !std::is_empty_v<T> && !std::is_polymorphic_v<T> && std::is_trivially_copy_constructible_v<T> &&
+    lifts && std::is_class_v<T> && !is_group<std::remove_cv_t<T>> &&
+    !requires { typename T::iterator_category; } && !std::is_empty_v<T> &&
+    !std::is_polymorphic_v<T> && std::is_trivially_copy_constructible_v<T> &&
     std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T> &&
     std::is_copy_assignable_v<T> && word_count<T> <= max_record_words && !function_object<T>;
 
 template <class T>
-using word_of = std::conditional_t<
-    (word_size<T> > 2), std::conditional_t<word_size<T> == 8, std::uint64_t, std::uint32_t>,
-    std::conditional_t<word_size<T> == 2, std::uint16_t, std::uint8_t>>;
+using word_of =
+    std::conditional_t<(word_size<T> > 2),
+                       std::conditional_t<word_size<T> == 8, std::uint64_t, std::uint32_t>,
+                       std::conditional_t<word_size<T> == 2, std::uint16_t, std::uint8_t>>;
 
 template <class T>
 word_of<T> word_at(const T& whole, std::size_t number) {
   word_of<T> word;
-  std::memcpy(&word, reinterpret_cast<const std::byte*>(&whole) + number * sizeof word, sizeof word);
+  std::memcpy(&word, reinterpret_cast<const std::byte*>(&whole) + number * sizeof word,
+              sizeof word);
   return word;
 }
 

@@ -1,4 +1,4 @@
-// A user's Thrust program, with one function that must run on the host.
+// A user's Thrust program, with one function that cannot be traced.
 
 #include <iostream>
 
