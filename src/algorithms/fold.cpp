@@ -3,6 +3,7 @@
 
 #include <fusile/algorithms/reduce.hpp>
 
+#include "algorithms/members.hpp"
 #include "algorithms/recognize.hpp"
 #include "algorithms/writing.hpp"
 #include "ops/nodes.hpp"
@@ -115,6 +116,15 @@ scalars fold(const char* call, const columns& values, const scalars& initial,
              const function_ptr& combine) {
   using namespace algorithms;
   if (values.front().size() == 0) return initial;
+  const dtypes words = combine->closure.body.result_types();
+  if (auto typed = on_members(*combine); typed &&
+                                         std::ranges::equal(initial, words, {}, &scalar::type) &&
+                                         !plain_operations(*typed).empty()) {
+    const dtypes members = typed->closure.body.result_types();
+    return retyped(fold(call, retyped(call, values, members), retyped(initial, members),
+                        std::make_shared<traced_function>(std::move(*typed))),
+                   words);
+  }
   const std::vector<plain_operation> operations = plain_operations(*combine);
   if (operations.size() == 1 && operations[0].code == op::add && is_float(operations[0].type) &&
       is_integer(initial[0].type())) {

@@ -81,6 +81,8 @@ std::optional<plain_operation> operation_on(const leaf_pattern& pattern) {
     case op::multiply:
     case op::minimum:
     case op::maximum:
+    case op::fmin:
+    case op::fmax:
     case op::bit_and:
     case op::bit_or:
     case op::bit_xor:

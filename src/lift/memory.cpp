@@ -240,21 +240,29 @@ datum memory::load_local(std::size_t number, const location& place, std::size_t 
 void memory::store_local(std::size_t number, const location& place, std::size_t bytes,
                          const datum& stored) {
   auto& [extent, cell_bytes] = std::get<local_object>(objects_[number]);
-  // Each word of the arguments and results holds one number, however narrow.
-  const bool is_slot = number >= objects_.arguments();
+  if (number >= objects_.arguments())
+    return store_leaf(first_cells_[number] + place.offset / 8, place.offset % 8, bytes, stored);
   const std::int64_t fitting =
       std::gcd(std::gcd(cell_bytes, std::int64_t(bytes)), std::gcd(place.offset, place.stride));
-  if (!is_slot && std::exchange(cell_bytes, fitting) != fitting) has_split_cells_ = true;
+  if (std::exchange(cell_bytes, fitting) != fitting) has_split_cells_ = true;
   if (has_split_cells_) return;
   const std::size_t width = cell_bytes;
   for_each_candidate(place, extent, bytes, [&](std::size_t offset, const datum& is_used) {
     for (std::size_t done = 0; done < bytes; done += width) {
       const std::size_t cell = first_cells_[number] + (offset + done) / width;
-      state_.set(cell,
-                 out_.choose(is_used, bytes <= width ? stored : part_of(out_, stored, done, width),
-                             state_[cell]));
+      state_.set(cell, out_.choose(is_used, part_of(out_, stored, done, width), state_[cell]));
     }
   });
+}
+
+/// The thunk gives each leaf a cell, however narrow it is. The leaf of a record may come in pieces.
+void memory::store_leaf(std::size_t cell, std::size_t first, std::size_t bytes,
+                        const datum& stored) {
+  const datum& before = state_[cell];
+  if (first == 0 && size_of(before.type.value_or(u8)) <= bytes) return state_.set(cell, stored);
+  const std::uint64_t mask = UINT64_MAX >> (64 - 8 * bytes) << (8 * first);
+  const value others = out_.number(with_part(out_, {}, 8, 0, before), u64) & ~mask;
+  state_.set(cell, with_part(out_, computed(others), 8, first, stored));
 }
 
 /// Undefined if the memory cannot be read.

@@ -55,6 +55,7 @@ class memory {
   datum load_local(std::size_t number, const location& place, std::size_t bytes);
   void store_local(std::size_t number, const location& place, std::size_t bytes,
                    const datum& stored);
+  void store_leaf(std::size_t cell, std::size_t first, std::size_t bytes, const datum& stored);
   datum load_host(const host_object& source, const location& place, value_type type);
   datum load_host_table(const host_object& source, const location& place, dtype type);
   datum capture(const host_object& source, std::int64_t offset, value_type type);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -144,6 +145,8 @@ struct program {
   std::vector<block> blocks;
   std::vector<local_variable> locals;
   std::vector<std::string> constants;
+  /// What those point to.
+  std::deque<std::string> strings;
 };
 
 }  // namespace fusile::lift

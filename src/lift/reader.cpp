@@ -34,7 +34,7 @@ bool is_annotation(std::string_view callee) {
 class reader {
  public:
   reader(llvm::module* owner, llvm::value* function)
-      : types_(owner), returning_(returning_blocks(function)) {
+      : types_(owner, made_.strings), returning_(returning_blocks(function)) {
     for (std::int64_t number = 0; number < 3; ++number) {
       ids_[api_.GetParam(function, number)] = {
           add_constant({opcode::argument, pointer_type, {}, number})};
@@ -416,13 +416,13 @@ class reader {
   }
 
   const llvm::api& api_ = llvm::api::get();
+  program made_;
   type_reader types_;
   std::set<llvm::block*> returning_;
   std::vector<llvm::block*> order_;
   std::map<llvm::block*, block_id> numbers_;
   std::map<llvm::value*, value_ids> ids_;
   std::vector<llvm::value*> phis_;
-  program made_;
   block* current_ = nullptr;
 };
 

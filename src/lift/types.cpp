@@ -87,6 +87,9 @@ void type_reader::write(llvm::value* constant, char* destination) const {
   } else if (kind == value_kind::integer || kind == value_kind::real) {
     const std::uint64_t bits = bits_of(constant);
     std::memcpy(destination, &bits, size_of(type));
+  } else if (kind == value_kind::global_variable && api_.name_of(constant).starts_with(".str")) {
+    const char* const text = strings_.emplace_back(bytes_of(api_.GetInitializer(constant))).c_str();
+    std::memcpy(destination, static_cast<const void*>(&text), sizeof text);
   } else if (api_.GetTypeKind(type) == type_kind::pointer && kind != value_kind::null_pointer) {
     refuse("reads a table of addresses, as a virtual call does");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,9 @@ class type_reader {
     std::int64_t offset;
   };
 
-  explicit type_reader(llvm::module* owner) : layout_(api_.GetModuleDataLayout(owner)) {}
+  /// `strings` gets the string literals that constants point to.
+  type_reader(llvm::module* owner, std::deque<std::string>& strings)
+      : layout_(api_.GetModuleDataLayout(owner)), strings_(strings) {}
 
   std::int64_t size_of(llvm::type* whole) const;
   std::int64_t alignment_of(llvm::type* whole) const;
@@ -37,7 +40,7 @@ class type_reader {
   /// Those of a constant integer or float.
   std::uint64_t bits_of(llvm::value* number) const;
 
-  /// A constant as it lies in memory. Refuses one that holds an address.
+  /// A constant as it lies in memory. Refuses one that holds the address of anything but a string.
   std::string bytes_of(llvm::value* constant) const;
 
  private:
@@ -45,6 +48,7 @@ class type_reader {
 
   const llvm::api& api_ = llvm::api::get();
   llvm::data_layout* layout_;
+  std::deque<std::string>& strings_;
 };
 
 }  // namespace fusile::lift

@@ -57,6 +57,8 @@ scalar neutral_element(op code, dtype type) {
     case op::bit_and: return scalar(-1).astype(type);
     case op::minimum: return highest(type);
     case op::maximum: return lowest(type);
+    case op::fmin:
+    case op::fmax: return scalar(NAN).astype(type);
     default: return scalar(-0.0).astype(type);  // adding +0 would lose the sign of a -0
   }
 }

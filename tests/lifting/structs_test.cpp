@@ -79,6 +79,22 @@ TEST_F(Structs, AreTotals) {
                 thrust::plus<float>()),
             22);
 
+  struct summary {
+    float sum;
+    float least;
+    int greatest;
+    unsigned count;
+  };
+  const summary total = thrust::transform_reduce(
+      x.begin(), x.end(), [](float v) { return summary{v, v, static_cast<int>(v), 1}; },
+      summary{1, NAN, -9, 0},
+      [](summary a, summary b) {
+        return summary{a.sum + b.sum, fminf(a.least, b.least), std::max(a.greatest, b.greatest),
+                       a.count + b.count};
+      });
+  EXPECT_EQ(std::tuple(total.sum, total.least, total.greatest, total.count),
+            std::tuple(13.0F, -1.0F, 8, 4U));
+
   using complex = thrust::complex<float>;
   const thrust::device_vector<complex> z(3, complex(1, 2));
   EXPECT_EQ(thrust::inner_product(z.begin(), z.end(), z.begin(), complex()), complex(-9, 12));
@@ -93,6 +109,33 @@ TEST_F(Structs, IncludeCudasVectorTypes) {
   std::vector<float> found;
   thrust::copy(digits, digits + 2, std::back_inserter(found));
   EXPECT_THAT(found, ElementsAre(433, 433));
+}
+
+template <class A, class B, class C>
+void expect_members_kept() {
+  struct mixed {
+    A a;
+    B b;
+    C c[3];
+    bool operator==(const mixed&) const = default;
+  };
+  const auto make = [](unsigned n) { return mixed{A(n % 99), B(n % 7), {C(n % 5), 1, C(n % 3)}}; };
+  const auto [made, expected] = both_results(sample_words(), make);
+  EXPECT_EQ(made, expected);
+  const auto [changed, expected_changes] = both_results(expected, [](mixed m) {
+    if (m.b > 2) std::swap(m.c[0], m.c[2]);
+    m.b = B(m.a);
+    return m;
+  });
+  EXPECT_EQ(changed, expected_changes);
+}
+
+TEST_F(Structs, KeepMembersThatShareAWord) {
+  expect_members_kept<double, int, float>();
+  expect_members_kept<char, short, char>();
+  expect_members_kept<float, char, short>();
+  expect_members_kept<bool, std::int64_t, unsigned char>();
+  expect_members_kept<float, float, double>();
 }
 
 TEST_F(Structs, AreKeys) {
