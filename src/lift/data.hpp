@@ -56,6 +56,9 @@ inline datum pointer_to(target place) { return {{{}, {place}}}; }
 
 inline dtype unsigned_type(std::size_t bytes) { return integer_type(bytes, /*is_signed=*/false); }
 
+/// In memory a boolean is a byte.
+inline value as_stored(value x) { return x.type() == boolean ? cast(u8, x) : x; }
+
 /// An integer or boolean as another. It is written so that algorithms/recognize.hpp sees through
 /// the changes of type that compiled code is full of.
 value resized(value x, dtype type);

@@ -100,15 +100,15 @@ class device_effects : public ops::effects {
       pure.side_effects = nullptr;
       return ops::map(call, ops::reporting_faults(pure), inputs);
     }
-    const array faults =
+    array faults =
         ops::map(call, {{only_fault(f.check->body), f.closure.parameters}, f.tables}, inputs)
             .front();
-    ops::require_no_faults(call, faults, f.check->explain);
+    ops::require_no_faults(call, std::move(faults), f.check->explain);
     ops::columns constants;
     for (const std::uint32_t result : body.results) {
       const scalar number(body.body[result].type, body.body[result].immediate);
       constants.push_back(
-          ops::to_array(ops::constant_view(number, faults.shape()), faults.device()));
+          ops::to_array(ops::constant_view(number, inputs.front().shape()), f.check->where));
     }
     return constants;
   }

@@ -48,7 +48,7 @@ class attempt {
     if (std::ranges::any_of(code_.values, prints)) out_.code().argument(i64);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       run_.reachable.store(word_of(known_.objects.arguments(), i), size_of(arguments[i].type()),
-                           computed(arguments[i]));
+                           computed(as_stored(arguments[i])));
     }
     try {
       lift_region(flow_.regions.front());

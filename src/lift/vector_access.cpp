@@ -123,7 +123,7 @@ datum vector_access::load(const vector_object& source, const location& place, st
                            ? out_.code().access(op::load, part.column.dtype(),
                                                 out_.function().table_number(part.column), {index})
                            : out_.function().read(part.column, index);
-    datum found = part_of(out_, computed(leaf), part.offset_in_leaf, part.bytes);
+    datum found = part_of(out_, computed(as_stored(leaf)), part.offset_in_leaf, part.bytes);
     if (part.bytes == bytes) {
       loaded = out_.choose(part.is_used, found, loaded);
     } else {

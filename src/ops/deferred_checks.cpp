@@ -112,10 +112,13 @@ void add_check(std::span<const array> fresh, const array& faults, graph::fault_e
   for (const array& result : fresh) attach(result, check, check_scope::all_elements);
 }
 
-void require_no_faults(const char* call, const array& faults, graph::fault_explainer explain) {
+void require_no_faults(const char* call, array faults, graph::fault_explainer explain) {
   if (faults.size() == 0) return;
+  const device where = faults.device();
   deferred_check check(faults.state().values, std::move(explain));
-  if (fails(call, faults.device(), check)) fail("{}", check.message());
+  check.seal();
+  faults = array();
+  if (fails(call, where, check)) fail("{}", check.message());
 }
 
 array blank_status_word(const device& where) {

@@ -22,7 +22,8 @@ void add_check(const array& fresh, const array& faults, graph::fault_explainer e
 void add_check(std::span<const array> fresh, const array& faults, graph::fault_explainer explain);
 
 /// Computes u64 `faults` without storing them, waits, and throws the error of any that is not 0.
-void require_no_faults(const char* call, const array& faults, graph::fault_explainer explain);
+/// If this was their only handle, their node ends as it runs, so no other thread can run it again.
+void require_no_faults(const char* call, array faults, graph::fault_explainer explain);
 
 /// A stored `runtime::status_word` for a function to report to.
 array blank_status_word(const device& where);

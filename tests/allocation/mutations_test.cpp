@@ -33,8 +33,8 @@ struct vectors {
     for (int turn = 0; turn < past.part_writes; ++turn)
       fu::fill_n(v.begin() + 3 * (turn % 64), 2, turn);
     if (past.has_raw_pointer) {
-      raw =
-          static_cast<int*>(fu::detail::expose(v.begin().storage(), fu::detail::layout_of<int>()));
+      raw = static_cast<int*>(fu::detail::expose(v.begin().storage(), fu::detail::layout_of<int>(),
+                                                 /*on_demand=*/false));
       raw[200] = 1;
     }
     if (past.has_host_writes) v[7] = v[250] = w[9] = 5;
