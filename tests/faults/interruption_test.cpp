@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,10 +106,14 @@ TEST(Exit, FromASignalHandlerDoesNotHang) {
     return;
   }
   const auto interrupted = [] {
-    static const fu::array ones = stored(fu::ones({1}, fu::device("cpu")));
-    // A store to the unmapped page is a signal that is sure to come inside the call.
+    static const fu::array ones = stored(fu::ones({2}, fu::device("cpu")));
+    // A store to the second page is a signal that is sure to come inside the call.
+    const std::size_t page = getpagesize();
+    auto* const pages = static_cast<std::byte*>(
+        mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    if (mprotect(pages, page, PROT_READ | PROT_WRITE) != 0) return 1;
     std::signal(SIGSEGV, [](int /*signal*/) { std::exit(3); });
-    ones.copy_to({reinterpret_cast<std::byte*>(64), 4}, fu::f32);
+    ones.copy_to({pages + page - 4, 8}, fu::f32);
     return 0;
   };
   EXPECT_EQ(status_of_fork(interrupted), W_EXITCODE(3, 0));
