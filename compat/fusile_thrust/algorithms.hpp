@@ -77,7 +77,8 @@ namespace thrust {
   template <class... Arguments>                                                                    \
   auto name(Arguments&&... arguments) {                                                            \
     const fusile::compat::forms algorithm{                                                         \
-        #name, [](auto... all) -> decltype(fusile::name(all...)) { return fusile::name(all...); }, \
+        #name,                                                                                     \
+        [](const auto&... all) -> decltype(fusile::name(all...)) { return fusile::name(all...); }, \
         [](auto... all) { return fusile::detail::host::host_form(std::move(all)...); }};           \
     return fusile::compat::runner(algorithm, std::forward<Arguments>(arguments)...);               \
   }

@@ -11,7 +11,7 @@
 namespace fusile::lift {
 namespace {
 
-constexpr std::string_view entry_name = "fusile.lifted";
+constexpr const char* entry_name = "fusile.lifted";
 
 // The usual pipelines would also make up vectors, intrinsics and integers of odd widths, and would
 // rewrite calls of libm. The device's compiler optimises anyway.
@@ -53,11 +53,11 @@ class extractor {
         all, [&](llvm::value* next) { return api_.name_of(next).starts_with(prefix); });
     if (thunk == all.end()) refuse("is missing from the bitcode of its file");
     api_.SetLinkage(*thunk, llvm::linkage::external);
-    api_.SetValueName2(*thunk, entry_name.data(), entry_name.size());
+    api_.SetValueName2(*thunk, entry_name, std::string_view(entry_name).size());
     link(own);
     link_definitions(code.others);
 
-    llvm::value* const entry = api_.GetNamedFunction(module_, entry_name.data());
+    llvm::value* const entry = api_.GetNamedFunction(module_, entry_name);
     api_.StripModuleDebugInfo(module_);
     prepare_to_inline(entry);
     run_passes(inlining);

@@ -16,6 +16,19 @@ std::string_view api::name_of(value* named) const {
   return {first, length};
 }
 
+value_kind api::kind_of(value* any) const {
+  if (IsAFunction(any) != nullptr) return value_kind::function;
+  if (IsAGlobalVariable(any) != nullptr) return value_kind::global_variable;
+  if (IsAConstantExpr(any) != nullptr) return value_kind::constant_expression;
+  if (IsAUndefValue(any) != nullptr) return value_kind::undefined;
+  if (IsAConstantInt(any) != nullptr) return value_kind::integer;
+  if (IsAConstantFP(any) != nullptr) return value_kind::real;
+  if (IsAConstantPointerNull(any) != nullptr) return value_kind::null_pointer;
+  if (IsAInlineAsm(any) != nullptr) return value_kind::inline_assembly;
+  if (IsAInstruction(any) != nullptr) return value_kind::instruction;
+  return value_kind::other;
+}
+
 std::string api::take(char* message) const {
   const std::unique_ptr<char, void (*)(char*)> owned(message, DisposeMessage);
   return message;
@@ -42,7 +55,7 @@ std::string_view callee_of(value* instruction) {
   const auto code = static_cast<opcode>(calls.GetInstructionOpcode(instruction));
   if (code != opcode::call && code != opcode::invoke) return {};
   value* const called = calls.GetCalledValue(instruction);
-  return calls.GetValueKind(called) == value_kind::function ? calls.name_of(called) : "";
+  return calls.kind_of(called) == value_kind::function ? calls.name_of(called) : "";
 }
 
 }  // namespace fusile::lift::llvm

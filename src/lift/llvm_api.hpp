@@ -8,7 +8,7 @@
 #include "runtime/llvm_library.hpp"
 
 // The part of LLVM's C API that lifting uses. As for the CPU back end, it is declared here, so that
-// the build needs no LLVM. The values of its enumerations never change.
+// the build needs no LLVM. Its enumerations are as in versions 19 to 23.
 namespace fusile::lift::llvm {
 
 struct attribute;
@@ -34,16 +34,18 @@ enum class type_kind : int {
   vector = 13,
 };
 
-enum class value_kind : int {
-  function = 5,
-  global_variable = 8,
-  constant_expression = 10,
-  undefined = 14,
-  integer = 18,
-  real = 19,
-  null_pointer = 20,
-  inline_assembly = 23,
-  poison = 25,
+/// LLVM has renumbered its own enumeration of these, so `api::kind_of` asks for each.
+enum class value_kind : std::uint8_t {
+  function,
+  global_variable,
+  constant_expression,
+  undefined,
+  integer,
+  real,
+  null_pointer,
+  inline_assembly,
+  instruction,
+  other,
 };
 
 enum class linkage : int { external = 0, link_once = 3, internal = 8, unnamed = 9 };
@@ -59,6 +61,7 @@ class api {
   const std::string& library_name() const { return library_.name(); }
 
   std::string_view name_of(value* named) const;
+  value_kind kind_of(value* any) const;
 
   /// The text of a message that LLVM has allocated, which this frees.
   std::string take(char* message) const;
@@ -129,7 +132,15 @@ class api {
   FUSILE_LLVM_FUNCTION(ReplaceAllUsesWith, void(value*, value*));
   FUSILE_LLVM_FUNCTION(InstructionEraseFromParent, void(value*));
 
-  FUSILE_LLVM_FUNCTION(GetValueKind, value_kind(value*));
+  FUSILE_LLVM_FUNCTION(IsAFunction, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAGlobalVariable, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAConstantExpr, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAUndefValue, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAConstantInt, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAConstantFP, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAConstantPointerNull, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAInlineAsm, value*(value*));
+  FUSILE_LLVM_FUNCTION(IsAInstruction, value*(value*));
   FUSILE_LLVM_FUNCTION(GetInstructionOpcode, int(value*));
   FUSILE_LLVM_FUNCTION(GetConstOpcode, int(value*));
   FUSILE_LLVM_FUNCTION(GetNumOperands, int(value*));

@@ -95,7 +95,7 @@ class reader {
 
   /// The constant text that a pointer leads to, or nothing.
   std::string text_at(llvm::value* pointer) const {
-    if (api_.GetValueKind(pointer) != value_kind::global_variable ||
+    if (api_.kind_of(pointer) != value_kind::global_variable ||
         !api_.name_of(pointer).starts_with(".str") || api_.IsDeclaration(pointer) != 0) {
       return {};
     }
@@ -112,7 +112,7 @@ class reader {
         const std::string_view callee = llvm::callee_of(line);
         if (callee.empty()) continue;
         const auto operand = [&](unsigned number) { return api_.GetOperand(line, number); };
-        if (callee == "__assert_fail" && api_.GetValueKind(operand(2)) == value_kind::integer) {
+        if (callee == "__assert_fail" && api_.kind_of(operand(2)) == value_kind::integer) {
           return fmt::format("failed the assertion `{}` at {}:{}", text_at(operand(0)),
                              text_at(operand(1)), api_.ConstIntGetZExtValue(operand(2)));
         }
@@ -171,7 +171,11 @@ class reader {
 
   value_ids read_constant(llvm::value* used) {
     llvm::type* const type = api_.TypeOf(used);
-    const value_kind kind = api_.GetValueKind(used);
+    // A vector of equal numbers may pass for one number.
+    const bool is_splat =
+        types_.member_count(type) > 0 &&
+        (api_.kind_of(used) == value_kind::integer || api_.kind_of(used) == value_kind::real);
+    const value_kind kind = is_splat ? value_kind::other : api_.kind_of(used);
     value_ids ids;
     const auto add_each = [&](opcode code, std::int64_t immediate) {
       for (const auto& part : types_.parts_of(type))
@@ -179,8 +183,9 @@ class reader {
       return ids;
     };
     switch (kind) {
-      case value_kind::undefined:
-      case value_kind::poison: return add_each(opcode::undefined, 0);
+      // An instruction without a value was refused, and so is never reached.
+      case value_kind::instruction:
+      case value_kind::undefined: return add_each(opcode::undefined, 0);
       case value_kind::null_pointer: return add_each(opcode::constant, 0);
       case value_kind::integer:
       case value_kind::real: return add_each(opcode::constant, std::int64_t(types_.bits_of(used)));
@@ -191,11 +196,15 @@ class reader {
     }
     for (unsigned number = 0; number < types_.member_count(type); ++number) {
       llvm::value* const member = api_.GetAggregateElement(used, number);
-      if (member == nullptr) break;
+      if (member == nullptr) refuse_constant(used);
       ids.append(ids_of(member));
     }
-    // This is the result of an instruction that was refused, and so is never reached.
-    return ids.empty() ? add_each(opcode::undefined, 0) : ids;
+    if (ids.size() != types_.parts_of(type).size()) refuse_constant(used);
+    return ids;
+  }
+
+  [[noreturn]] void refuse_constant(llvm::value* used) const {
+    refuse("has the constant `{}`", api_.take(api_.PrintValueToString(used)));
   }
 
   std::int64_t add_bytes_of(llvm::value* global) {
@@ -221,7 +230,7 @@ class reader {
     llvm::type* type = api_.GetGEPSourceElementType(line);
     for (int number = 1; number < api_.GetNumOperands(line); ++number) {
       llvm::value* const index = api_.GetOperand(line, number);
-      const bool is_fixed = api_.GetValueKind(index) == value_kind::integer;
+      const bool is_fixed = api_.kind_of(index) == value_kind::integer;
       instruction step{opcode::advance, pointer_type, {pointer}};
       if (number > 1 && api_.GetTypeKind(type) == llvm::type_kind::structure) {
         const type_reader::member field = types_.member_of(type, api_.ConstIntGetZExtValue(index));
@@ -280,7 +289,7 @@ class reader {
 
   value_id read_local(llvm::value* line) {
     llvm::value* const count = api_.GetOperand(line, 0);
-    if (api_.GetValueKind(count) != value_kind::integer) refuse("has an array of varying length");
+    if (api_.kind_of(count) != value_kind::integer) refuse("has an array of varying length");
     llvm::type* const type = api_.GetAllocatedType(line);
     made_.locals.push_back(
         {types_.size_of(type) * api_.ConstIntGetSExtValue(count), types_.alignment_of(type)});
@@ -332,8 +341,7 @@ class reader {
     std::size_t first = 0;
     if (code == opcode::extract_element || code == opcode::insert_element) {
       llvm::value* const lane = api_.GetOperand(line, inserts ? 2 : 1);
-      if (api_.GetValueKind(lane) != value_kind::integer)
-        refuse("indexes a SIMD vector by a variable");
+      if (api_.kind_of(lane) != value_kind::integer) refuse("indexes a SIMD vector by a variable");
       first = api_.ConstIntGetZExtValue(lane);
     } else {
       llvm::type* type = api_.TypeOf(api_.GetOperand(line, 0));
@@ -352,7 +360,7 @@ class reader {
   value_ids read_call(llvm::value* line) {
     const std::string_view callee = llvm::callee_of(line);
     llvm::value* const called = api_.GetCalledValue(line);
-    if (api_.GetValueKind(called) == value_kind::inline_assembly) refuse("has inline assembly");
+    if (api_.kind_of(called) == value_kind::inline_assembly) refuse("has inline assembly");
     if (callee.empty()) refuse("makes a virtual call, or one through a pointer to a function");
     if (api_.IsDeclaration(called) == 0) refuse("calls {}, which is recursive", demangled(callee));
     if (is_annotation(callee)) return {};
@@ -380,9 +388,9 @@ class reader {
   value_ids read_bulk_access(llvm::value* line, bool fills) {
     llvm::value* const count = api_.GetOperand(line, 2);
     llvm::value* const source = api_.GetOperand(line, 1);
-    if (api_.GetValueKind(count) != value_kind::integer ||
+    if (api_.kind_of(count) != value_kind::integer ||
         api_.ConstIntGetSExtValue(count) > max_copied_bytes ||
-        (fills && api_.GetValueKind(source) != value_kind::integer)) {
+        (fills && api_.kind_of(source) != value_kind::integer)) {
       refuse("copies or fills memory of a varying size, or of over {} bytes", max_copied_bytes);
     }
     const std::int64_t bytes = api_.ConstIntGetSExtValue(count);

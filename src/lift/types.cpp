@@ -78,7 +78,7 @@ std::string type_reader::bytes_of(llvm::value* constant) const {
 
 void type_reader::write(llvm::value* constant, char* destination) const {
   llvm::type* const type = api_.TypeOf(constant);
-  const value_kind kind = api_.GetValueKind(constant);
+  const value_kind kind = api_.kind_of(constant);
   if (const unsigned count = member_count(type); count > 0) {
     for (unsigned number = 0; number < count; ++number) {
       write(api_.GetAggregateElement(constant, number),
@@ -90,7 +90,8 @@ void type_reader::write(llvm::value* constant, char* destination) const {
   } else if (kind == value_kind::global_variable && api_.name_of(constant).starts_with(".str")) {
     const char* const text = strings_.emplace_back(bytes_of(api_.GetInitializer(constant))).c_str();
     std::memcpy(destination, static_cast<const void*>(&text), sizeof text);
-  } else if (api_.GetTypeKind(type) == type_kind::pointer && kind != value_kind::null_pointer) {
+  } else if (kind != value_kind::null_pointer && kind != value_kind::undefined &&
+             size_of(type) > 0) {
     refuse("reads a table of addresses, as a virtual call does");
   }
 }

@@ -53,7 +53,7 @@ TEST_F(Functors, BranchAndLoop) {
   expect_as_native([](unsigned n) {
     cuda::std::array<unsigned char, 8> digits{};
     for (; n != 0; n /= 8) ++digits[n % 8];
-    return *std::max_element(digits.begin(), digits.end());
+    return *std::ranges::max_element(digits);
   });
   expect_as_native([](unsigned n) { return defined_elsewhere(n); });
 }
@@ -166,7 +166,9 @@ TEST_F(Functors, ReportAssertionsAndThrows) {
   y.assign(3, 0);
   thrust::transform_if(x.begin(), x.end(), y.begin(), checked, [](int v) { return v > 0; });
   EXPECT_THAT(y.to_vector(), ElementsAre(2, 0, 6));
-  EXPECT_THAT(error_of([&] { thrust::for_each(x.begin(), x.end(), [](int v) { assert(v > 0); }); }),
+  EXPECT_THAT(error_of([&] {
+                thrust::for_each(x.begin(), x.end(), []([[maybe_unused]] int v) { assert(v > 0); });
+              }),
               HasSubstr("failed the assertion `v > 0`"));
 }
 

@@ -13,7 +13,7 @@ auto* raw(Vector& values) {
 }
 
 template <class F>
-void for_each_index(int count, F f) {
+void for_each_index(int count, const F& f) {
   thrust::for_each_n(thrust::device, thrust::counting_iterator<int>(0), count, f);
 }
 

@@ -116,7 +116,7 @@ void expect_members_kept() {
   struct mixed {
     A a;
     B b;
-    C c[3];
+    std::array<C, 3> c;
     bool operator==(const mixed&) const = default;
   };
   const auto make = [](unsigned n) { return mixed{A(n % 99), B(n % 7), {C(n % 5), 1, C(n % 3)}}; };
@@ -132,7 +132,7 @@ void expect_members_kept() {
 
 TEST_F(Structs, KeepMembersThatShareAWord) {
   expect_members_kept<double, int, float>();
-  expect_members_kept<char, short, char>();
+  expect_members_kept<unsigned char, short, char>();
   expect_members_kept<float, char, short>();
   expect_members_kept<bool, std::int64_t, unsigned char>();
   expect_members_kept<float, float, double>();
