@@ -76,7 +76,8 @@ auto run_lifted(const Forms& algorithm, Arguments... arguments) {
       detail::host::run(call.mirrors(), algorithm.on_host, std::move(arguments)...));
 }
 
-/// Only raw pointers that turn out to point into vectors can keep such a call on the device.
+/// Such a call stays on the device if its raw pointers turn out to point into vectors, and its own
+/// iterators can be lifted.
 template <class Forms, class... Arguments>
 auto run_with_host_arguments(const Forms& algorithm, Arguments... arguments) {
   if constexpr (detail::lifts && !(detail::device_iterator<Arguments> || ...)) {
@@ -84,21 +85,23 @@ auto run_with_host_arguments(const Forms& algorithm, Arguments... arguments) {
     if (detail::is_lifted()) return algorithm.on_host(std::move(arguments)...);
   }
   if constexpr (requires {
-                  requires detail::lifts && (element_pointer<Arguments> || ...);
+                  requires detail::lifts &&
+                               ((element_pointer<Arguments> || liftable_iterator<Arguments>) ||
+                                ...);
                   requires(std::copy_constructible<Arguments> && ...);
-                  requires fit_for_device<decltype(compat::in_vector(arguments))...>;
-                  algorithm.on_device(compat::for_device(compat::in_vector(arguments))...);
+                  requires fit_for_device<decltype(compat::as_device_iterator(arguments))...>;
+                  algorithm.on_device(compat::for_device(compat::as_device_iterator(arguments))...);
                 }) {
     using result = decltype(detail::host::run(std::declval<detail::host::mirror_set&>(),
                                               algorithm.on_host, arguments...));
     if (!fallback::is_running() && (compat::is_in_vector(arguments) && ...)) {
-      const auto run_on_vectors = [&] {
-        return compat::run_lifted(algorithm, compat::in_vector(arguments)...);
+      const auto run_on_device = [&] {
+        return compat::run_lifted(algorithm, compat::as_device_iterator(arguments)...);
       };
       if constexpr (std::is_void_v<result>) {
-        return run_on_vectors();
+        return run_on_device();
       } else {
-        return compat::with_addresses<result>(run_on_vectors());
+        return compat::as_given_iterators<result>(run_on_device());
       }
     }
   }

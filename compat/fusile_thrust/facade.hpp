@@ -9,7 +9,8 @@
 
 #include <fusile_thrust/placement.hpp>
 
-// The bases of a program's own iterators. Their code cannot be traced, so they run on the host.
+// The bases of a program's own iterators. Their code cannot be traced, so it is lifted or runs on
+// the host.
 namespace thrust {
 
 struct use_default {};

@@ -7,8 +7,8 @@
 
 #include <fusile_thrust/iterators.hpp>
 
-// Iterators that Fusile has no form of, and which so run on the host. They share their functions
-// between copies, since a lambda cannot be assigned.
+// Iterators that Fusile has no form of, and which so are like a program's own. They share their
+// functions between copies, since a lambda cannot be assigned.
 namespace fusile::compat {
 
 template <class Read, class Write, class It>

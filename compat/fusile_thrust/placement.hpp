@@ -37,6 +37,15 @@ struct struct_allocator : std::allocator<T> {
 template <class T>
 using struct_vector = std::vector<T, struct_allocator<T>>;
 
+/// An iterator of the program's own whose operations can be lifted, as a functor of the position.
+template <class It>
+concept liftable_iterator =
+    detail::lifts && std::same_as<decltype(It::placement), const unsigned> &&
+    (It::placement & (user_defined | in_host_memory)) == user_defined &&
+    std::derived_from<typename It::iterator_category, std::random_access_iterator_tag> &&
+    (detail::element<typename It::value_type> ||
+     std::same_as<typename It::value_type, detail::write_only>);
+
 /// A host iterator in the form that Fusile's zip, permutation and other iterators are made of.
 template <class It, class Traits = std::iterator_traits<It>>
 class host_iterator : public detail::iterator_base<host_iterator<It>, typename Traits::value_type,
@@ -61,6 +70,32 @@ class host_iterator : public detail::iterator_base<host_iterator<It>, typename T
   typename Traits::reference operator*() const { return *base_; }
   void advance(std::ptrdiff_t n) { base_ += n; }
   std::ptrdiff_t distance_from(const host_iterator& origin) const { return base_ - origin.base_; }
+
+  // A device uses only a `liftable_iterator`.
+
+  static constexpr bool is_writable = liftable_iterator<It>;
+
+  detail::columns read(const detail::selection& part) const {
+    using T = typename Traits::value_type;
+    const auto element_at = [first = base_](std::int64_t i) -> T { return first[i]; };
+    return detail::call_site(part).map<T, std::int64_t>(element_at, {part.positions()}, part.mask);
+  }
+
+  /// Its code may write anywhere, so it runs at once, and is no part of the transaction.
+  template <class T>
+  void write(const detail::selection& part, const detail::columns& values,
+             detail::transaction& /*changes*/) const {
+    if constexpr (requires(const T& value) { base_[0] = value; }) {
+      const auto assign = [first = base_](std::int64_t i, const T& value) {
+        first[i] = value;
+        return false;
+      };
+      detail::call_site(part).map<bool, std::int64_t, T>(
+          assign, detail::joined({part.positions()}, values), part.mask);
+    } else {
+      detail::refuse_write(part.call);
+    }
+  }
 
  private:
   It base_{};
@@ -112,7 +147,8 @@ template <class T>
 inline constexpr unsigned traits_of<constant_iterator<T>> = traits_of_element<T>;
 
 template <class It>
-inline constexpr unsigned traits_of<host_iterator<It>> = traits_of<It>;
+inline constexpr unsigned traits_of<host_iterator<It>> =
+    liftable_iterator<It> ? needs_lifting | user_defined : traits_of<It>;
 
 template <class It>
 inline constexpr unsigned traits_of<reverse_iterator<It>> = traits_of<It>;

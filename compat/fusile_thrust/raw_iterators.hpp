@@ -5,8 +5,9 @@
 
 #include <fusile/detail/host_mapping.hpp>
 #include <fusile/iterators/vector.hpp>
+#include <fusile_thrust/placement.hpp>
 
-// Raw pointers as the iterators of a call that is meant for the device.
+// Raw pointers, and a program's own iterators, in a call that is meant for the device.
 namespace fusile::compat {
 
 template <class T>
@@ -27,30 +28,34 @@ bool is_in_vector(const Argument& argument) {
   }
 }
 
-/// Such a pointer as an iterator, and any other argument as it is.
+/// Such a pointer or iterator as a device iterator, and any other argument as it is.
 template <class Argument>
-auto in_vector(const Argument& argument) {
+auto as_device_iterator(const Argument& argument) {
   if constexpr (element_pointer<Argument>) {
     const auto found = compat::exposed_at(argument);
     using position = vector_iterator<std::remove_pointer_t<Argument>>;
     return found ? position(found->first, found->second) : position();
+  } else if constexpr (liftable_iterator<Argument>) {
+    return host_iterator<Argument>(argument);
   } else {
     return argument;
   }
 }
 
-/// The result of a call with such iterators, as that of the call with pointers.
+/// The result of a call with such iterators, as that of the call with those that were given.
 template <class Wanted, class Result>
-Wanted with_addresses(const Result& result) {
-  if constexpr (std::is_convertible_v<Result, Wanted>) {
+Wanted as_given_iterators(const Result& result) {
+  if constexpr (liftable_iterator<Wanted>) {
+    return result.base();
+  } else if constexpr (std::is_convertible_v<Result, Wanted>) {
     return result;
   } else if constexpr (std::is_pointer_v<Wanted>) {
     const detail::element_layout layout = detail::layout_of<detail::value_t<Result>>();
     return static_cast<Wanted>(detail::expose(result.storage(), layout, /*on_demand=*/true)) +
            result.position();
   } else {
-    return {compat::with_addresses<typename Wanted::first_type>(result.first),
-            compat::with_addresses<typename Wanted::second_type>(result.second)};
+    return {compat::as_given_iterators<typename Wanted::first_type>(result.first),
+            compat::as_given_iterators<typename Wanted::second_type>(result.second)};
   }
 }
 

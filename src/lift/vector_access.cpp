@@ -6,7 +6,6 @@
 
 #include "algorithms/vector_state.hpp"
 #include "lift/numbers.hpp"
-#include "ops/checks.hpp"
 #include "runtime/device.hpp"
 
 namespace fusile::lift {
@@ -63,7 +62,8 @@ op operation_for(atomic_code code) {
 const ops::columns& vector_access::columns_of(detail::vector_storage& source) {
   ops::columns& leaves = columns_[&source];
   if (!leaves.empty()) return leaves;
-  ops::check_same_device(call_, where_, source.where());
+  if (source.where() != where_)
+    refuse("uses a vector on {}, in a call on {}", source.where().id(), where_.id());
   detail::vector_state& vector = source.state();
   const std::lock_guard held(vector.lock);
   if (vector.on_host) vector.on_host->retract(call_, vector.elements);

@@ -141,6 +141,28 @@ TEST_F(Functors, RunInsideIteratorsAndOnZips) {
   EXPECT_THAT(y.to_vector(), ElementsAre(0, -2, -6));
 }
 
+class doubling_iterator
+    : public thrust::iterator_adaptor<doubling_iterator, thrust::device_ptr<int>, int,
+                                      thrust::use_default, thrust::use_default, int> {
+ public:
+  using iterator_adaptor::iterator_adaptor;
+  int dereference() const { return 2 * *base(); }
+};
+
+TEST_F(Functors, RunInsideIteratorsOfTheProgramsOwn) {
+  thrust::device_vector<int> x{3, 1, 2};
+  const doubling_iterator twice(x.data());
+  EXPECT_EQ(thrust::reduce(twice, twice + 3), 12);
+  EXPECT_EQ(thrust::min_element(twice, twice + 3) - twice, 1);
+  const auto negated = thrust::make_transform_input_output_iterator(
+      x.begin(), [](int v) { return -v; }, [](int v) { return -v; });
+  thrust::sort(negated, negated + 3);
+  EXPECT_THAT(x.to_vector(), ElementsAre(3, 2, 1));
+  const auto backwards = [p = x.data()](std::ptrdiff_t i, int v) { p[2 - i] = v; };
+  thrust::inclusive_scan(twice, twice + 3, thrust::make_tabulate_output_iterator(backwards));
+  EXPECT_THAT(x.to_vector(), ElementsAre(12, 10, 6));
+}
+
 TEST_F(Functors, ThatOnlyCompareSortByRadix) {
   const auto kernels_for = [](auto less) {
     thrust::device_vector<short> keys(thrust::make_counting_iterator(0),
