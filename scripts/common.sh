@@ -7,7 +7,7 @@ library_packages=(
   g++ cmake ninja-build
   libfmt-dev libxxhash-dev libtbb-dev libcli11-dev libzip-dev libmsgpack-cxx-dev
   'libllvm19|libllvm20|libllvm21|libllvm18|libllvm17|libllvm16|libllvm15'
-  'clang-19|clang-20|clang-21|clang-18|clang-17|clang-16' # for fusile-c++
+  'clang-19|clang-20|clang-21|clang-18|clang-17|clang-16|clang-15' # fusile-c++ needs 16
   'libopenblas0-pthread|libopenblas0-openmp|libopenblas0-serial'
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # Vulkan for AMD and Intel GPUs, and lavapipe

@@ -109,7 +109,7 @@ class extractor {
 
   [[noreturn]] void fail_to_read() const {
     refuse("has bitcode that {} cannot read ({}); install a libLLVM as new as the compiler",
-           api_.library_name(), problem_);
+           api_.name_of_library(), problem_);
   }
 
   void link(llvm::module* consumed) {
@@ -222,7 +222,7 @@ class extractor {
 
   void run_passes(const char* passes) {
     if (!try_passes(passes))
-      refuse("cannot be simplified by {}: {}", api_.library_name(), problem_);
+      refuse("cannot be simplified by {}: {}", api_.name_of_library(), problem_);
   }
 
   const llvm::api& api_ = llvm::api::get();

@@ -58,7 +58,7 @@ class api {
   /// Loaded on first use. Throws if there is no libLLVM.
   static const api& get();
 
-  const std::string& library_name() const { return library_.name(); }
+  const std::string& name_of_library() const { return library_.name(); }
 
   std::string_view name_of(value* named) const;
   value_kind kind_of(value* any) const;
