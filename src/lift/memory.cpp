@@ -86,9 +86,7 @@ datum memory::elements_of(const datum& storage, int leaf) {
 
 datum memory::advance(datum pointer, const instruction& step, const datum& index) {
   pointer = out_.pointer(pointer);
-  const auto is_on_host = [&](target place) {
-    return std::holds_alternative<host_object>(objects_[place.object]);
-  };
+  const auto is_on_host = [&](target place) { return is_in<host_object>(place); };
   const bool is_fixed =
       index.is_literal() || (index.bits && std::ranges::all_of(pointer.targets, is_on_host));
   if (index.is_undefined() || is_fixed || pointer.is_undefined()) {
@@ -121,11 +119,9 @@ datum memory::ordinal(const datum& pointer, const datum& beside) {
            (host != nullptr ? host->start : (std::uint64_t{place.object} + 256) << 50U);
   };
   const auto is_near = [&](target place) {
-    const auto is_on_host = [&](target any) {
-      return std::holds_alternative<host_object>(objects_[any.object]);
-    };
     return std::ranges::any_of(beside.targets, [&](target other) {
-      return other.object == place.object || (is_on_host(place) && is_on_host(other));
+      return other.object == place.object ||
+             (is_in<host_object>(place) && is_in<host_object>(other));
     });
   };
   datum start;
@@ -133,7 +129,7 @@ datum memory::ordinal(const datum& pointer, const datum& beside) {
     const target place = pointer.targets[i];
     datum own = literal(start_of(place));
     // A host address in a kernel's code would have it compiled again in every run.
-    if (std::holds_alternative<host_object>(objects_[place.object]) &&
+    if (is_in<host_object>(place) &&
         (pointer.computed || pointer.choice || beside.computed || beside.choice) &&
         own.bits >= null_page) {
       own = computed(out_.function().parameter(start_of(place)));

@@ -27,10 +27,13 @@ class memory {
   datum elements_of(const datum& storage, int leaf);
 
   template <class Object>
+  bool is_in(target place) {
+    return std::holds_alternative<Object>(objects_[place.object]);
+  }
+
+  template <class Object>
   bool may_be_in(const datum& pointer) {
-    return std::ranges::any_of(pointer.targets, [&](target place) {
-      return std::holds_alternative<Object>(objects_[place.object]);
-    });
+    return std::ranges::any_of(pointer.targets, [&](target place) { return is_in<Object>(place); });
   }
 
   /// See `opcode::advance`. `index` is an i64, or undefined if there is none.

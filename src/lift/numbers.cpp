@@ -113,7 +113,9 @@ class calculator {
 
   value as(std::size_t number, dtype type) { return out_.number(operands_[number], type); }
   value as_signed(std::size_t number) {
-    return with_sign(out_, operands_[number], from_, signed_type(from_));
+    const value x = as(number, signed_type(from_));
+    const std::size_t spare = 8 * size_of(x.type()) - from_.bits;
+    return spare == 0 ? x : (x << spare) >> spare;
   }
   value binary(op code, dtype type) { return emit(code, as(0, type), as(1, type)); }
 
@@ -144,12 +146,6 @@ datum compute(emitter& out, const instruction& line, value_type from,
   datum result = computed(fitted(calculator(out, from, operands).run(line), line.type));
   result.bits = bits;
   return result;
-}
-
-value with_sign(emitter& out, const datum& x, value_type type, dtype wide) {
-  const value narrow = out.number(x, signed_type(type));
-  const std::size_t spare = 8 * size_of(narrow.type()) - type.bits;
-  return cast(wide, spare == 0 ? narrow : (narrow << spare) >> spare);
 }
 
 datum part_of(emitter& out, const datum& whole, std::size_t first, std::size_t bytes) {

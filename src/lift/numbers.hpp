@@ -8,9 +8,6 @@ namespace fusile::lift {
 datum compute(emitter& out, const instruction& line, value_type from,
               std::span<const datum> operands);
 
-/// An integer, with its sign, as a signed type at least as wide.
-value with_sign(emitter& out, const datum& x, value_type type, dtype wide);
-
 /// LLVM's numbers for comparisons of integers. Each of the last two starts a run of four.
 enum integer_predicate : std::uint8_t {
   is_equal = 32,

@@ -81,7 +81,6 @@ enum class opcode : std::uint8_t {
   fence,
   compare_exchange,
   atomic_update,  // `immediate` is LLVM's operation
-  landing_pad = 59,
   float_negate = 66,
   freeze = 68,
 

@@ -28,7 +28,6 @@ class state {
   /// Adds undefined cells, and gives the number of the first.
   std::size_t add_cells(std::size_t count);
 
-  std::size_t size() const { return cells_.size(); }
   const datum& operator[](std::size_t cell) const { return cells_[cell]; }
   void set(std::size_t cell, datum contents);
 
