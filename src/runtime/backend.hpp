@@ -138,7 +138,6 @@ class engine {
 inline constexpr int unrolled_on_gpu = 512;
 inline constexpr int unrolled_on_cpu = 128;
 
-/// A device that a back end found. Finding is cheap; `open` is called on first use.
 /// The atomic operations that a device has beyond those on integers of 32 bits.
 struct atomic_support {
   bool has_u64 = true;
@@ -146,6 +145,7 @@ struct atomic_support {
   bool adds_f64 = true;
 };
 
+/// A device that a back end found. Finding is cheap; `open` is called on first use.
 struct found_device {
   std::string id;
   std::string name;
