@@ -1,5 +1,5 @@
-# fusile::thrust offers Thrust's headers. Each only forwards to fusile_thrust/thrust.hpp, and for
-# random and complex numbers to one more.
+# fusile::thrust offers Thrust's headers. Each only forwards to fusile_thrust/libcudacxx.hpp, which
+# includes the rest, and for random and complex numbers to one more.
 set(thrust_headers
   addressof adjacent_difference advance binary_search complex copy count device_allocator
   device_delete device_free device_malloc device_malloc_allocator device_new device_new_allocator
@@ -25,7 +25,7 @@ set(thrust_headers
   system/cpp/vector system/cuda/vector system/omp/vector system/tbb/vector)
 
 foreach(header ${thrust_headers})
-  set(content "#pragma once\n\n#include <fusile_thrust/thrust.hpp>\n")
+  set(content "#pragma once\n\n#include <fusile_thrust/libcudacxx.hpp>\n")
   if(header MATCHES "^(random|complex)")
     string(APPEND content "#include <fusile_thrust/${CMAKE_MATCH_1}.hpp>\n")
   endif()
@@ -33,13 +33,21 @@ foreach(header ${thrust_headers})
 endforeach()
 
 # The parts of libcu++ that Thrust programs use are the standard library's.
-foreach(header functional iterator std/array std/atomic std/bit std/cassert std/cfloat std/climits
-    std/cmath std/complex std/concepts std/cstddef std/cstdint std/cstdlib std/functional
-    std/iterator std/limits std/numbers std/optional std/span std/tuple std/type_traits std/utility)
+foreach(header atomic cmath functional iterator type_traits utility
+    std/algorithm std/array std/atomic std/bit std/cassert std/cfloat std/chrono std/climits
+    std/cmath std/complex std/concepts std/cstddef std/cstdint std/cstdlib std/cstring
+    std/functional std/iterator std/limits std/mdspan std/numbers std/numeric std/optional
+    std/ranges std/span std/tuple std/type_traits std/utility std/variant)
   cmake_path(GET header FILENAME standard)
+  if(standard STREQUAL mdspan)
+    set(standard fusile_thrust/mdspan.hpp)
+  endif()
   file(CONFIGURE OUTPUT include/cuda/${header}
     CONTENT "#pragma once\n\n#include <${standard}>\n\n#include <fusile_thrust/libcudacxx.hpp>\n")
 endforeach()
+
+file(CONFIGURE OUTPUT include/cuda/__cccl_config
+  CONTENT "#pragma once\n\n#include <fusile_thrust/macros.hpp>\n")
 
 # configure_driver(OUTPUT HEADER_FOLDERS LIBRARY_FOLDER): the folders are words for the shell.
 function(configure_driver output header_folders library_folder)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <type_traits>
@@ -36,6 +37,22 @@ template <class T>
 T atomicExch(T* address, std::type_identity_t<T> value) {
   T before;
   __atomic_exchange(address, &value, &before, __ATOMIC_RELAXED);
+  return before;
+}
+
+/// Counts up to `limit`, and then starts again from 0.
+inline unsigned atomicInc(unsigned* address, unsigned limit) {
+  unsigned before = __atomic_load_n(address, __ATOMIC_RELAXED);
+  while (!std::atomic_ref(*address).compare_exchange_weak(before, before >= limit ? 0 : before + 1)) {
+  }
+  return before;
+}
+
+/// Counts down to 0, and then starts again from `limit`.
+inline unsigned atomicDec(unsigned* address, unsigned limit) {
+  unsigned before = __atomic_load_n(address, __ATOMIC_RELAXED);
+  while (!std::atomic_ref(*address).compare_exchange_weak(before, std::min(before - 1, limit))) {
+  }
   return before;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
 #include <fusile_thrust/thrust.hpp>
 
 // The names of libcu++ that Thrust programs use, as those of the standard library and of Thrust.
+// Programs count on any header of Thrust's to declare them.
 namespace cuda {
 
 namespace std {
@@ -24,6 +27,32 @@ using thrust::make_transform_output_iterator, thrust::transform_output_iterator;
 using thrust::make_zip_function, thrust::zip_function;
 using thrust::make_zip_iterator, thrust::zip_iterator;
 using thrust::maximum, thrust::minimum;
+
+using ::std::memory_order, ::std::memory_order_relaxed, ::std::memory_order_seq_cst;
+using ::std::memory_order_acq_rel, ::std::memory_order_acquire, ::std::memory_order_release;
+
+enum thread_scope : ::std::uint8_t {
+  thread_scope_system,
+  thread_scope_device,
+  thread_scope_block,
+  thread_scope_thread,
+};
+
+/// Every scope is the whole device.
+template <class T, thread_scope Scope = thread_scope_system>
+class atomic_ref : public ::std::atomic_ref<T> {
+ public:
+  explicit atomic_ref(T& target) : ::std::atomic_ref<T>(target), target_(&target) {}
+
+  using ::std::atomic_ref<T>::operator=;
+
+  T fetch_add(T value, memory_order /*order*/ = {}) const { return atomicAdd(target_, value); }
+  T fetch_min(T value, memory_order /*order*/ = {}) const { return atomicMin(target_, value); }
+  T fetch_max(T value, memory_order /*order*/ = {}) const { return atomicMax(target_, value); }
+
+ private:
+  T* target_;
+};
 
 template <class Result, class F>
 auto proclaim_return_type(F f) {

@@ -10,6 +10,9 @@
 #ifndef __forceinline__
 #define __forceinline__ inline
 #endif
+#ifndef __align__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
 
 #define _CCCL_HOST
 #define _CCCL_DEVICE

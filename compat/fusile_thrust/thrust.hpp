@@ -19,6 +19,7 @@
 #include <fusile/fusile.hpp>
 #include <fusile_thrust/algorithms.hpp>
 #include <fusile_thrust/cuda_builtins.hpp>
+#include <fusile_thrust/cuda_intrinsics.hpp>
 #include <fusile_thrust/functional.hpp>
 #include <fusile_thrust/host_iterators.hpp>
 #include <fusile_thrust/iterators.hpp>

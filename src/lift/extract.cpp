@@ -1,8 +1,10 @@
 #include "lift/extract.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "lift/argument_uses.hpp"
 #include "lift/library_calls.hpp"
 #include "lift/llvm_api.hpp"
 #include "lift/reader.hpp"
@@ -64,17 +66,46 @@ class extractor {
     if (can_catch(entry)) refuse("catches an exception");
     // From here on a throw only ends the functor, and needs no cleaning up.
     for (llvm::value* function : functions_of(module_)) add_attribute(function, "nounwind");
-    run_passes(simplifying);
-    // The pass was renamed in LLVM 19.
-    if (!try_passes("function(lower-switch)")) run_passes("function(lowerswitch)");
+    simplify();
+    // Once the arguments are plain locals, LLVM drops an access outside them without a word.
+    const bool assigns_to_argument = check_argument_uses(read_program(module_, entry));
+    for (llvm::block* owner : llvm::blocks_of(entry)) {
+      for (llvm::value* line : llvm::instructions_of(owner)) fold_call(line);
+    }
+    simplify();
     run_passes("function(fix-irreducible)");
     if (runtime::is_logging(runtime::log_level::source)) {
       runtime::log("a functor to lift:\n" + api_.take(api_.PrintValueToString(entry)));
     }
-    return read_program(module_, entry);
+    program made = read_program(module_, entry);
+    made.assigns_to_argument = assigns_to_argument;
+    return made;
   }
 
  private:
+  void simplify() {
+    run_passes(simplifying);
+    // The pass was renamed in LLVM 19.
+    if (!try_passes("function(lower-switch)")) run_passes("function(lowerswitch)");
+  }
+
+  /// Takes the mark off an argument. Also works out the logarithm of a constant `long double`,
+  /// which LLVM does not, and with which libstdc++'s distributions count an engine's bits.
+  void fold_call(llvm::value* line) {
+    const std::string_view callee = llvm::callee_of(line);
+    const bool is_logarithm = callee == "logl" || callee.starts_with("llvm.log.f80");
+    if (callee != lifted_argument_symbol && !is_logarithm) return;
+    llvm::value* result = api_.GetOperand(line, 0);
+    if (is_logarithm) {
+      if (api_.kind_of(result) != llvm::value_kind::real) return;
+      int loses_digits = 0;
+      const long double given = api_.ConstRealGetDouble(result, &loses_digits);
+      result = api_.ConstRealOfString(api_.TypeOf(line), fmt::format("{}", std::log(given)).c_str());
+    }
+    api_.ReplaceAllUsesWith(line, result);
+    api_.InstructionEraseFromParent(line);
+  }
+
   std::vector<llvm::value*> functions_of(llvm::module* owner) const {
     return llvm::list(api_.GetFirstFunction(owner), api_.GetNextFunction);
   }

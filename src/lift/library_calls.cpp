@@ -1,7 +1,11 @@
 #include "lift/library_calls.hpp"
 
 #include <array>
+#include <limits>
 #include <map>
+
+#include "lift/gamma.hpp"
+#include "math/float_format.hpp"
 
 namespace fusile::lift {
 namespace {
@@ -11,8 +15,8 @@ using routine = values (*)(const values& x);
 int width_of(value x) { return 8 * static_cast<int>(size_of(x.type())); }
 value as_signed(value x) { return resized(x, integer_type(size_of(x.type()), true)); }
 value bits_of(value x) { return reinterpreted(x, unsigned_type(size_of(x.type()))); }
-int fraction_bits(value x) { return x.type() == f32 ? 23 : 52; }
-int bias_of(value x) { return x.type() == f32 ? 127 : 1023; }
+int fraction_bits(value x) { return math::format_of(x.type()).fraction_bits; }
+int bias_of(value x) { return math::format_of(x.type()).bias(); }
 
 /// A pattern of `group` ones and as many zeros.
 std::uint64_t alternating(int group) { return UINT64_MAX / ((std::uint64_t{1} << group) + 1); }
@@ -43,8 +47,7 @@ value funnel(value high, value low, value count) {
 
 /// For an i32 exponent of a normal number.
 value power_of_two(value like, value exponent) {
-  return reinterpreted(cast(bits_of(like).type(), exponent + bias_of(like)) << fraction_bits(like),
-                       like.type());
+  return math::power_of_two(cast(integer_type(size_of(like.type()), true), exponent));
 }
 
 /// Steps down stop short of the subnormals for as long as they can, so that only one rounds.
@@ -63,10 +66,22 @@ value scaled(value x, value exponent) {
 value biased_exponent(value x) { return cast(i32, bits_of(emit(op::abs, x)) >> fraction_bits(x)); }
 
 values split_exponent(value x) {
-  const value lift = select(biased_exponent(x) == 0, fraction_bits(x), x.owner->literal(0));
-  const value found = biased_exponent(x * power_of_two(x, lift)) - lift - (bias_of(x) - 1);
-  const value exponent = select((x != 0) & emit(op::isfinite, x), found, 0);
-  return {scaled(x, -exponent), exponent};
+  const auto [significand, exponent] = math::decompose(math::exact_magnitude(x), 0.5);
+  const value is_plain = emit(op::isfinite, x) & !math::is_zero(x);
+  return {select(is_plain, math::times_sign_of(significand, x), x),
+          select(is_plain, cast(i32, exponent), 0)};
+}
+
+value float_exponent(value x) {
+  const value exponent = cast(x.type(), split_exponent(x)[1] - 1);
+  return select(math::is_zero(x), -math::infinity, select(emit(op::isfinite, x), exponent, x * x));
+}
+
+/// `INT_MIN` for zero and NaN, as glibc has it on x86-64.
+value integer_exponent(value x) {
+  using limits = std::numeric_limits<int>;
+  const value exponent = select(emit(op::isinf, x), limits::max(), split_exponent(x)[1] - 1);
+  return select(math::is_zero(x) | emit(op::isnan, x), limits::min(), exponent);
 }
 
 /// The literal `classes` has a bit for each kind of NaN, and then for the kinds of number in order.
@@ -112,6 +127,16 @@ values complex_sqrt(const values& z) {
   const value large = emit(op::sqrt, emit(op::hypot, z[0], z[1]) * 0.5 + emit(op::abs, z[0]) * 0.5);
   const value small = select(large == 0, large, emit(op::divide, emit(op::abs, z[1]), large * 2));
   return {select(z[0] < 0, small, large), emit(op::copysign, select(z[0] < 0, large, small), z[1])};
+}
+
+/// By Kahan's formula. From a real part of 20 on, the result's is 1 in either precision.
+values complex_tanh(const values& z) {
+  const value tangent = emit(op::tan, z[1]);
+  const value sine = emit(op::sinh, math::clamp_magnitude(z[0], 20));
+  const value secant_squared = 1 + tangent * tangent;
+  const value divisor = 1 + secant_squared * sine * sine;
+  return {emit(op::divide, secant_squared * emit(op::sqrt, 1 + sine * sine) * sine, divisor),
+          emit(op::divide, tangent, divisor)};
 }
 
 template <op Code>
@@ -171,6 +196,10 @@ const routine_table& float_routines() {
       {"ldexp", [](const values& x) -> values { return {scaled(x[0], as_signed(x[1]))}; }},
       {"scalbn", [](const values& x) -> values { return {scaled(x[0], as_signed(x[1]))}; }},
       {"frexp", [](const values& x) { return split_exponent(x[0]); }},
+      {"logb", [](const values& x) -> values { return {float_exponent(x[0])}; }},
+      {"ilogb", [](const values& x) -> values { return {integer_exponent(x[0])}; }},
+      {"tgamma", [](const values& x) -> values { return {gamma_function(x[0])}; }},
+      {"lgamma", [](const values& x) -> values { return {log_gamma(x[0])}; }},
       {"modf",
        [](const values& x) -> values {
          const value whole = emit(op::trunc, x[0]);
@@ -202,6 +231,12 @@ const routine_table& float_routines() {
        [](const values& z) -> values {
          return {emit(op::cos, z[0]) * emit(op::cosh, z[1]),
                  -emit(op::sin, z[0]) * emit(op::sinh, z[1])};
+       }},
+      {"ctanh", complex_tanh},
+      {"ctan",
+       [](const values& z) -> values {
+         const values turned = complex_tanh({z[1], z[0]});
+         return {turned[1], turned[0]};
        }},
       {"csinh",
        [](const values& z) -> values {

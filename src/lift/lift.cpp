@@ -178,6 +178,8 @@ bool is_lifted() noexcept { return false; }
 
 void* lifted_address(const vector_storage* /*elements*/, int /*leaf*/) noexcept { return nullptr; }
 
+void* lifted_argument(void* address, std::size_t /*size*/) noexcept { return address; }
+
 std::uint64_t effects_so_far() { return lift::effects_run; }
 
 lifted_function lift_call(const lift_request& request) {

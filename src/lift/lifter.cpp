@@ -79,17 +79,15 @@ class attempt {
     values results;
     for (const dtype type : request_.results)
       results.push_back(out_.number(result_word(results.size(), type), type));
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (code_.assigns_to_argument && !request_.is_visit)
+      refuse("assigns to its argument, which only for_each stores");
+    for (std::size_t i = 0; request_.is_visit && i < arguments.size(); ++i) {
       const dtype type = arguments[i].type();
-      const datum after = result_word(request_.results.size() + i, type);
-      const bool is_same =
-          after.is_undefined() || out_.number(after, type).position == arguments[i].position;
-      if (request_.is_visit) {
-        made.unchanged_leaves |= std::uint64_t{is_same} << i;
-        results.push_back(out_.number(is_same ? datum() : after, type));
-      } else if (!is_same) {
-        refuse("assigns to its argument, which only for_each stores");
-      }
+      const datum after = result_word(i, type);
+      const bool is_same = !code_.assigns_to_argument || after.is_undefined() ||
+                           out_.number(after, type).position == arguments[i].position;
+      made.unchanged_leaves |= std::uint64_t{is_same} << i;
+      results.push_back(out_.number(is_same ? datum() : after, type));
     }
     results.push_back(out_.number(state_.fault(), u64));
     made.function = out_.function().finish(results);
@@ -276,8 +274,8 @@ class attempt {
 lifted_code lift_program(const program& code, const structure& flow,
                          const detail::lift_request& request) {
   constexpr int max_attempts = 64;
-  findings known{
-      {code, request.arguments.size(), request.results.size() + request.arguments.size()}};
+  findings known{{code, request.arguments.size(),
+                  (request.is_visit ? request.arguments : request.results).size()}};
   for (int count = 0; count < max_attempts; ++count) {
     if (std::optional<lifted_code> made = attempt(code, flow, request, known).lift())
       return std::move(*made);

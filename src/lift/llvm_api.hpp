@@ -162,6 +162,7 @@ class api {
   FUSILE_LLVM_FUNCTION(ConstInt, value*(type*, unsigned long long, int));
   FUSILE_LLVM_FUNCTION(ConstIntGetZExtValue, unsigned long long(value*));
   FUSILE_LLVM_FUNCTION(ConstIntGetSExtValue, long long(value*));
+  FUSILE_LLVM_FUNCTION(ConstRealOfString, value*(type*, const char*));
   FUSILE_LLVM_FUNCTION(ConstRealGetDouble, double(value*, int*));
   FUSILE_LLVM_FUNCTION(GetAggregateElement, value*(value*, unsigned));
 

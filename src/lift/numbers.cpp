@@ -1,6 +1,7 @@
 #include "lift/numbers.hpp"
 
 #include <bit>
+#include <cmath>
 
 namespace fusile::lift {
 namespace {
@@ -66,7 +67,7 @@ class calculator {
       case opcode::float_subtract: return binary(op::subtract, either_sign());
       case opcode::multiply:
       case opcode::float_multiply: return binary(op::multiply, either_sign());
-      case opcode::float_divide:
+      case opcode::float_divide: return float_quotient();
       case opcode::unsigned_divide: return binary(op::divide, plain());
       case opcode::float_remainder:
       case opcode::unsigned_remainder: return binary(op::fmod, plain());
@@ -118,6 +119,18 @@ class calculator {
     return spare == 0 ? x : (x << spare) >> spare;
   }
   value binary(op code, dtype type) { return emit(code, as(0, type), as(1, type)); }
+
+  /// To divide by a power of two is to multiply by its reciprocal. A device's compiler cannot see
+  /// that through the routine that divides on Vulkan.
+  value float_quotient() {
+    if (operands_[1].is_literal()) {
+      const auto divisor = scalar(plain(), operands_[1].bits.value_or(0)).as<double>();
+      int exponent = 0;
+      if (std::abs(std::frexp(divisor, &exponent)) == 0.5 && std::abs(exponent) < 126)
+        return as(0, plain()) * (1 / divisor);
+    }
+    return binary(op::divide, plain());
+  }
 
   /// A count past the width gives poison, which is never used.
   value shift(op code, value x) {

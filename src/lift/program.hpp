@@ -146,6 +146,8 @@ struct program {
   std::vector<std::string> constants;
   /// What those point to.
   std::deque<std::string> strings;
+  /// Whether the functor may assign to one of its arguments.
+  bool assigns_to_argument = false;
 };
 
 }  // namespace fusile::lift

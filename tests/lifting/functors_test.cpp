@@ -2,8 +2,8 @@
 #include <thrust/random.h>
 
 #include <bit>
-#include <cuda/functional>
 #include <cuda/std/array>
+#include <random>
 
 #include "lifting.hpp"
 
@@ -86,6 +86,64 @@ TEST_F(Functors, CallLibm) {
     const thrust::complex<float> z(x, 0.5F);
     return thrust::abs(z * z + thrust::exp(z) / z) + thrust::sqrt(z).real() + thrust::log(z).imag();
   });
+}
+
+/// Within this many rounding errors of 1 or of the result, whichever is larger.
+template <class T, class F>
+void expect_within(double errors, const std::vector<T>& inputs, F f) {
+  const auto [made, expected] = both_results(inputs, f);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (std::isfinite(expected[i])) {
+      const double unit = std::numeric_limits<T>::epsilon() * std::max<T>(std::abs(expected[i]), 1);
+      EXPECT_NEAR(made[i], expected[i], errors * unit) << "at " << inputs[i];
+    } else {
+      EXPECT_THAT(double{made[i]}, ::testing::NanSensitiveDoubleEq(expected[i])) << "at " << inputs[i];
+    }
+  }
+}
+
+template <class T>
+void check_gamma_and_exponents() {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  std::vector<T> inputs{-0.0, 1e-30, -1e-30, 30, 200, 1e30, infinity, -infinity, NAN};
+  for (int i = -200; i < 400; ++i) inputs.push_back(static_cast<T>(i) / 16);
+  expect_within(16, inputs, [](T x) { return std::tgamma(x); });
+  expect_within(16, inputs, [](T x) { return std::lgamma(x); });
+  inputs.push_back(3 * std::numeric_limits<T>::denorm_min());
+  expect_within(0, inputs, [](T x) { return std::logb(x); });
+  expect_within(0, inputs, [](T x) { return x > 0 ? static_cast<T>(std::ilogb(x)) : 0; });
+}
+
+TEST_F(Functors, CallGammaAndTakeExponents) {
+  check_gamma_and_exponents<float>();
+  check_gamma_and_exponents<double>();
+  EXPECT_THAT(both_results(std::vector{1.0, 2.0, 6.0, 19.0}, [](double x) { return tgamma(x); }).first,
+              ElementsAre(1, 1, 120, 6402373705728000));
+}
+
+TEST_F(Functors, CallCudasIntrinsics) {
+  expect_as_native([](unsigned n) { return __brev(n) + __umulhi(n, n) + __ffs(n) + __clz(n); });
+  EXPECT_EQ(__brev(0x12345678), 0x1E6A2C48U);
+  expect_near_native([](float x) {
+    const thrust::complex<float> z = thrust::tanh(thrust::complex<float>(x, 0.5F));
+    return __expf(x) + __saturatef(x) + normcdff(x) + z.real() + thrust::tan(z).imag();
+  });
+}
+
+TEST_F(Functors, DrawFromTheStandardDistributions) {
+  expect_near_native([](float x) {
+    std::minstd_rand engine(__float_as_uint(x));
+    return std::normal_distribution<float>(x, 2)(engine);
+  });
+}
+
+TEST_F(Functors, GenerateIfTheyKeepNoState) {
+  thrust::device_vector<int> next(1);
+  thrust::device_vector<int> tickets(500);
+  thrust::generate(tickets.begin(), tickets.end(),
+                   [p = thrust::raw_pointer_cast(next.data())] { return atomicAdd(p, 1); });
+  thrust::sort(tickets.begin(), tickets.end());
+  EXPECT_TRUE(thrust::equal(tickets.begin(), tickets.end(), thrust::make_counting_iterator(0)));
 }
 
 TEST_F(Functors, DrawFromThrustsEngines) {
@@ -215,7 +273,47 @@ TEST(Refusals, NameTheConstructAndTheFunctor) {
   const int* const first = thrust::raw_pointer_cast(x.data());
   EXPECT_THAT(refusal_of([first](const int& v) { return &v - first; }),
               HasSubstr("address of its argument"));
+  EXPECT_THAT(refusal_of([](const int& v) { return (&v)[1]; }), HasSubstr("another element"));
+  EXPECT_THAT(refusal_of([](const int& v) { return (&v)[v % 2]; }), HasSubstr("another element"));
   EXPECT_THAT(x.to_vector(), ElementsAre(1, 2, 10));
+}
+
+TEST(Refusals, LetTheHostReachNeighbours) {
+  const thrust::device_vector<int> x{1, 2, 10, 50};
+  thrust::device_vector<int> y(3);
+  thrust::transform(x.begin(), x.end() - 1, y.begin(), [](const int& v) { return (&v)[1] - v; });
+  EXPECT_THAT(y.to_vector(), ElementsAre(1, 8, 40));
+  thrust::for_each(y.begin(), y.begin() + 1, [](int& v) { (&v)[2] = v; });
+  EXPECT_THAT(y.to_vector(), ElementsAre(1, 8, 1));
+  const auto pairs = thrust::make_zip_iterator(x.begin(), y.begin());
+  EXPECT_EQ(thrust::count_if(pairs, pairs + 3, [](auto t) { return (&get<0>(t))[1] == 10; }), 1);
+}
+
+struct counting_its_visits {
+  template <class Tuple>
+  int operator()(Tuple parts) const {
+    ++thrust::get<1>(parts);
+    return thrust::get<0>(parts);
+  }
+};
+
+TEST(Refusals, LetTheHostWriteThroughACopyOfAZipsTuple) {
+  const thrust::device_vector<int> x{1, 2, 10};
+  thrust::device_vector<int> visits(3);
+  thrust::device_vector<int> y(3);
+  const auto first = thrust::make_zip_iterator(x.begin(), visits.begin());
+  thrust::transform(first, first + 3, y.begin(), counting_its_visits());
+  EXPECT_EQ(thrust::transform_reduce(first, first + 3, counting_its_visits(), 0, std::plus<>()), 13);
+  const auto visiting = thrust::make_transform_iterator(first, counting_its_visits());
+  EXPECT_EQ(thrust::reduce(visiting, visiting + 3), 13);
+  EXPECT_THAT(y.to_vector(), ElementsAre(1, 2, 10));
+  EXPECT_THAT(visits.to_vector(), ElementsAre(3, 3, 3));
+}
+
+TEST_F(Functors, MayChangeThePartsOfATupleThatAreTheirOwn) {
+  const thrust::device_vector<int> x{1, 2, 10};
+  const auto first = thrust::make_zip_iterator(x.begin(), thrust::make_counting_iterator(0));
+  EXPECT_EQ(thrust::count_if(first, first + 3, counting_its_visits()), 3);
 }
 
 TEST(Refusals, SendThrustsCallsToTheHost) {

@@ -1,3 +1,5 @@
+#include <cuda/atomic>
+#include <cuda/std/mdspan>
 #include <numeric>
 
 #include "lifting.hpp"
@@ -106,6 +108,48 @@ TEST_F(Pointers, ChangeElementsAtomically) {
   EXPECT_THAT(words.to_vector(), ElementsAre(500, -5, 994, 1, 1));
   EXPECT_THAT(sums.to_vector(), Each(250));
   EXPECT_THAT(wide.to_vector(), ElementsAre(1000ULL << 32U, 999));
+}
+
+TEST_F(Pointers, ServeLibcuxxsViewsAndAtomics) {
+  thrust::device_vector<int> cells(6);
+  thrust::device_vector<unsigned> counts(3);
+  const cuda::std::mdspan by_rows(raw(cells), 2, 3);
+  for_each_index(6, [by_rows, p = raw(counts)](int i) {
+    by_rows(i % 2, i / 2) = i;
+    cuda::atomic_ref<unsigned, cuda::thread_scope_device>(p[0]).fetch_add(i);
+    atomicInc(p + 1, 3);
+    atomicDec(p + 2, 4);
+  });
+  EXPECT_THAT(cells.to_vector(), ElementsAre(0, 2, 4, 1, 3, 5));
+  EXPECT_THAT(counts.to_vector(), ElementsAre(15, 2, 4));
+  using lengths = cuda::std::extents<int, 3, std::dynamic_extent>;
+  const cuda::std::mdspan<const int, lengths, cuda::std::layout_left> by_columns(raw(cells), 2);
+  EXPECT_EQ(by_columns(1, 1), 3);
+}
+
+TEST_F(Pointers, SortARowInEachCall) {
+  constexpr int rows = 7;
+  constexpr int width = 111;
+  std::vector<unsigned> words = sample_words(rows * width);
+  thrust::device_vector<unsigned> sorted(words);
+  thrust::device_vector<unsigned> keys(words);
+  thrust::device_vector<int> order(words.size());
+  thrust::sequence(order.begin(), order.end());
+  const auto by_last_digit = [](unsigned a, unsigned b) { return a % 10 < b % 10; };
+  for_each_index(rows, [=, s = raw(sorted), k = raw(keys), o = raw(order)](std::ptrdiff_t row) {
+    thrust::sort(thrust::seq, s + row * width, s + (row + 1) * width);
+    thrust::sort_by_key(thrust::seq, k + row * width, k + (row + 1) * width, o + row * width,
+                        by_last_digit);
+  });
+  std::vector<int> expected(words.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  for (std::ptrdiff_t at = 0; at < std::ssize(words); at += width) {
+    std::stable_sort(expected.begin() + at, expected.begin() + at + width,
+                     [&](int a, int b) { return by_last_digit(words[a], words[b]); });
+    std::sort(words.begin() + at, words.begin() + at + width);
+  }
+  EXPECT_EQ(sorted.to_vector(), words);
+  EXPECT_EQ(order.to_vector(), expected);
 }
 
 TEST_F(Pointers, OutsideTheirVectorAreErrors) {

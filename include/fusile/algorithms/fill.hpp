@@ -43,6 +43,20 @@ Out tabulate_range(const char* call, const Out& out, std::int64_t count, const F
   return at.write<T>(out, at.map<T, Index>(f, at.read(counting_iterator<Index>(), count)));
 }
 
+template <class Generator>
+struct ignoring_position {
+  auto operator()(std::int64_t /*position*/) { return next(); }
+
+  Generator next;
+};
+
+/// For Thrust's form, which promises no order.
+template <class Out, class Generator>
+Out generate_range(const char* call, const Out& out, std::int64_t count, lifted<Generator>& next) {
+  return tabulate_range<std::int64_t>(call, out, count,
+                                      lifted<ignoring_position<Generator>>{{next.f}});
+}
+
 template <class Out, arithmetic Start, arithmetic Step>
 Out sequence_range(const char* call, const Out& out, std::int64_t count, Start start, Step step) {
   using T = std::common_type_t<Start, Step>;

@@ -77,7 +77,7 @@ auto transform_reduce(It first, It last, const F& f, const T& initial, const Ope
   using Element = detail::value_t<It>;
   using Term = detail::traced_result_t<F, Element>;
   const detail::call_site at("transform_reduce", first);
-  return detail::fold_terms<Term>(at, at.map<Term, Element>(f, at.read(first, last)),
+  return detail::fold_terms<Term>(at, at.map<Term, detail::argument_t<It>>(f, at.read(first, last)),
                                   detail::as_element<Term>(initial), combine);
 }
 
@@ -90,7 +90,7 @@ auto inner_product(It first, It last, Other other, const T& initial, const Add& 
                    const Multiply& multiply = {}) {
   using Term = detail::traced_result_t<Multiply, detail::value_t<It>, detail::value_t<Other>>;
   const detail::call_site at("inner_product", first, other);
-  const detail::columns products = at.map<Term, detail::value_t<It>, detail::value_t<Other>>(
+  const detail::columns products = at.map<Term, detail::argument_t<It>, detail::argument_t<Other>>(
       multiply, detail::joined(at.read(first, last), at.read(other, last - first)));
   return detail::fold_terms<Term>(at, products, detail::as_element<detail::value_t<It>>(initial),
                                   add);
@@ -178,7 +178,7 @@ template <detail::device_iterator It, detail::device_iterator Other,
           detail::device_function Same = std::equal_to<>>
 bool equal(It first, It last, Other other, const Same& same = {}) {
   const detail::call_site at("equal", first, other);
-  const detail::columns flags = at.map<bool, detail::value_t<It>, detail::value_t<Other>>(
+  const detail::columns flags = at.map<bool, detail::argument_t<It>, detail::argument_t<Other>>(
       same, detail::joined(at.read(first, last), at.read(other, last - first)));
   return all(flags.front()).item<bool>();
 }

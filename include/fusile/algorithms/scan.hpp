@@ -57,7 +57,7 @@ Out scan_from(const call_site& at, const In& first, std::int64_t count, const Ou
   using partial = std::conditional_t<stands_for_total<total, exact>, exact, total>;
   const scan_rules rules{trace_as<partial, partial, partial>(at.name, at.where, op),
                          to_scalars(detail::convert<partial>(start)), IsExclusive, std::move(runs)};
-  const columns terms = at.map<partial, value_t<In>>(f, at.read(first, count));
+  const columns terms = at.map<partial, argument_t<In>>(f, at.read(first, count));
   return at.write<total>(out,
                          at.converted(running_totals(at.name, terms, rules), leaf_types<total>()));
 }
@@ -100,7 +100,7 @@ template <detail::device_iterator In, detail::device_iterator Out, detail::devic
 Out transform_inclusive_scan(In first, In last, Out out, const F& f, const Op& op) {
   using total = detail::traced_result_t<F, detail::value_t<In>>;
   const detail::call_site at("transform_inclusive_scan", first, out);
-  return detail::scan_into<total>(at, at.map<total, detail::value_t<In>>(f, at.read(first, last)),
+  return detail::scan_into<total>(at, at.map<total, detail::argument_t<In>>(f, at.read(first, last)),
                                   out, op);
 }
 

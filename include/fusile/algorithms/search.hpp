@@ -79,7 +79,7 @@ template <detail::device_iterator A, detail::device_iterator B,
           detail::device_function Same = std::equal_to<>>
 std::pair<A, B> mismatch(A first, A last, B other, const Same& same = {}) {
   const detail::call_site at("mismatch", first, other);
-  const detail::columns agree = at.map<bool, detail::value_t<A>, detail::value_t<B>>(
+  const detail::columns agree = at.map<bool, detail::argument_t<A>, detail::argument_t<B>>(
       same, detail::joined(at.read(first, last), at.read(other, last - first)));
   const std::int64_t position = detail::find_flag(at.name, agree.front(), /*sought=*/false);
   return {first + position, other + position};

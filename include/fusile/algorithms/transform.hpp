@@ -21,7 +21,7 @@ Out transform_range(const call_site& at, std::int64_t count, const std::optional
   part.may_be_unused = mask || sizeof...(Inputs) > 1;
   columns arguments;
   ((arguments = joined(std::move(arguments), inputs.read(part))), ...);
-  return at.write<T>(out, at.map<T, value_t<Inputs>...>(f, arguments, mask), mask);
+  return at.write<T>(out, at.map<T, argument_t<Inputs>...>(f, arguments, mask), mask);
 }
 
 /// Traces what `f` makes of an element of `It`, and marks the leaves that it leaves alone.
@@ -70,7 +70,7 @@ It for_each_in_range(const char* call, const It& first, std::int64_t count, cons
   if constexpr (!lifts || traced_visitor<F, It>) {
     visitor = trace_visit<It>(at, f);
   } else {
-    visitor = lift_as<visit<typename It::reference>, T>(call, at.where, f);
+    visitor = lift_as<visit, argument_t<It>>(call, at.where, f);
   }
   constexpr std::uint64_t all = (std::uint64_t{1} << leaf_count<T>()) - 1;
   const columns inputs = first.read(part);

@@ -33,6 +33,8 @@ template <class Derived, device_iterator Base>
 class regular_adaptor
     : public iterator_adaptor<Derived, Base, value_t<Base>, typename Base::reference> {
  public:
+  using argument = argument_t<Base>;
+
   static constexpr bool is_writable = Base::is_writable;
 
   using iterator_adaptor<Derived, Base, value_t<Base>, typename Base::reference>::iterator_adaptor;

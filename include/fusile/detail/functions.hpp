@@ -86,17 +86,17 @@ auto result_of_call() {
 template <class F, class... Elements>
 using traced_result_t = typename decltype(result_of_call<F, Elements...>())::type;
 
-/// Traces or lifts `f` on one element of each of these host types, and converts what it gives to
-/// `Result`.
+/// Traces or lifts `f` on one element of each of these host types or `argument_t`s, and converts
+/// what it gives to `Result`.
 template <element Result, element... Elements, class F>
 function_ptr trace_as(const char* call, const device& where, const F& f) {
-  if constexpr (lifted_on<F, Elements...> || any_record<Result>) {
+  if constexpr (lifted_on<F, host_t<Elements>...> || any_record<Result>) {
     return lift_as<Result, Elements...>(call, where, f).function;
-  } else if constexpr (check_function<traceable_t<F>, traced_t<Elements>...>()) {
-    const auto converting = [&](const traced_t<Elements>&... elements) {
+  } else if constexpr (check_function<traceable_t<F>, traced_t<host_t<Elements>>...>()) {
+    const auto converting = [&](const traced_t<host_t<Elements>>&... elements) {
       return detail::convert<Result>(detail::traceable(f)(elements...));
     };
-    return trace<Elements...>(call, converting).function;
+    return trace<host_t<Elements>...>(call, converting).function;
   } else {
     return nullptr;
   }

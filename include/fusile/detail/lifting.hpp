@@ -52,6 +52,9 @@ bool is_lifted() noexcept;
 void* lifted_address(const vector_storage* elements, int leaf) noexcept;
 inline constexpr int all_leaves = -1;
 
+/// Only in lifted code: `address`, marked as that of an argument of `size` bytes.
+void* lifted_argument(void* address, std::size_t size) noexcept;
+
 /// How many functions have written through pointers or printed, on this thread.
 std::uint64_t effects_so_far();
 
@@ -143,12 +146,7 @@ decltype(auto) as_lvalues(T& whole) {
 /// Calls `f` on elements, in the first form that it takes.
 template <class F, class... Elements>
 decltype(auto) call_natively(F& f, Elements&... elements) {
-  if constexpr (requires {
-                  requires any_record<Elements...>;
-                  std::invoke(f, std::as_const(elements)...);
-                }) {
-    return std::invoke(f, std::as_const(elements)...);
-  } else if constexpr (std::is_invocable_v<F&, Elements&...>) {
+  if constexpr (std::is_invocable_v<F&, Elements&...>) {
     return std::invoke(f, elements...);
   } else if constexpr (std::is_invocable_v<F&, Elements...>) {
     return std::invoke(f, std::move(elements)...);
@@ -197,47 +195,62 @@ void copy_out(const T& whole, std::uint64_t*& words) {
   }
 }
 
-/// The `Result` of a thunk that visits an element, as an iterator with this reference gives it.
-template <class Reference>
+template <class It, class Value = typename It::value_type, class Reference = typename It::reference>
+auto find_argument_type() {
+  if constexpr (requires { typename It::argument; }) {
+    return std::type_identity<typename It::argument>();
+  } else if constexpr (!element<Value> || std::same_as<std::remove_const_t<Reference>, Value>) {
+    return std::type_identity<Value>();
+  } else {
+    return std::type_identity<decltype(as_lvalues<Reference>(std::declval<Value&>()))>();
+  }
+}
+
+/// What a lifted functor is given for an element of `It`. As in Thrust, that is a reference to one
+/// that lies in memory, and for a zip a tuple of such arguments: a write to a copy of that tuple is
+/// a write to the element.
+template <class It>
+using argument_t = typename decltype(find_argument_type<It>())::type;
+
+/// `whole` as an `Argument`, marked so that the library can follow what a functor does with it.
+template <class Argument, class T>
+decltype(auto) as_argument(T& whole) {
+  if constexpr (std::same_as<std::remove_cvref_t<Argument>, T>) {
+    return *static_cast<T*>(lifted_argument(std::addressof(whole), sizeof whole));
+  } else {
+    return [&]<std::size_t... Indices>(std::index_sequence<Indices...>) {
+      return Argument(as_argument<std::tuple_element_t<Indices, Argument>>(
+          std::get<Indices>(whole))...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
+  }
+}
+
+/// The `Result` of a thunk that gives its elements as the functor has left them.
 struct visit {};
 
 /// The code that is lifted. It is never run on the host.
-template <class F, class Result, class... Elements>
+template <class F, class Result, class... Arguments>
 struct thunk {
-  /// `out` gets the result, and then the elements, to show what the functor has assigned to. Taking
-  /// a record apart looks like that too, so one that is passed as const is left out.
   static void call(F* f, const std::uint64_t* in, std::uint64_t* out) {
-    std::tuple<Elements...> all;
+    std::tuple<host_t<Arguments>...> all;
     detail::copy_in(in, all);
     std::apply(
-        [&](Elements&... elements) { run(*f, out, static_cast<Result*>(nullptr), elements...); },
+        [&](host_t<Arguments>&... elements) {
+          if constexpr (std::is_invocable_v<F&, Arguments&...>) {
+            run(*f, out, detail::as_argument<Arguments>(elements)...);
+          } else {
+            run(*f, out, detail::as_argument<host_t<Arguments>>(elements)...);
+          }
+        },
         all);
+    if constexpr (!element<Result>) detail::copy_out(all, out);
   }
 
-  template <element To>
-  static void run(F& f, std::uint64_t* out, To* /*result*/, Elements&... elements) {
-    detail::copy_out(static_cast<To>(detail::call_natively(f, elements...)), out);
-    if constexpr (!requires {
-                    requires any_record<Elements...>;
-                    std::invoke(f, std::as_const(elements)...);
-                  }) {
-      (detail::copy_out(elements, out), ...);
-    }
-  }
-
-  template <class Reference>
-  static void run(F& f, std::uint64_t* out, visit<Reference>* /*result*/, Elements&... element) {
-    if constexpr (record<std::remove_const_t<Reference>>) {
-      detail::call_natively(f, element...);
+  static void run(F& f, std::uint64_t* out, auto&&... given) {
+    if constexpr (element<Result>) {
+      detail::copy_out(static_cast<Result>(detail::call_natively(f, given...)), out);
     } else {
-      std::tuple<decltype(as_lvalues<Reference>(element))...> given(
-          as_lvalues<Reference>(element)...);
-      if constexpr (std::is_invocable_v<F&, decltype(std::get<0>(given))>) {
-        std::invoke(f, std::get<0>(given));
-      } else {
-        detail::call_natively(f, element...);
-      }
-      (detail::copy_out(element, out), ...);
+      detail::call_natively(f, given...);
     }
   }
 
@@ -248,14 +261,14 @@ struct thunk {
                                             reinterpret_cast<void (*)()>(&call), &describe};
 };
 
-template <class Result, element... Elements, class F>
+template <class Result, element... Arguments, class F>
 lifted_function lift_as(const char* call, const device& where, const F& f) {
   lift_request request{call,
-                       thunk<functor_t<F>, Result, Elements...>::source,
+                       thunk<functor_t<F>, Result, std::remove_cvref_t<Arguments>...>::source,
                        std::addressof(detail::functor_in(f)),
                        sizeof(functor_t<F>),
                        where,
-                       leaf_types<std::tuple<Elements...>>(),
+                       leaf_types<std::tuple<host_t<Arguments>...>>(),
                        {},
                        !element<Result>};
   if constexpr (element<Result>) request.results = leaf_types<Result>();

@@ -121,7 +121,8 @@ using read_only = std::conditional_t<std::is_class_v<T> && element<T>, const T, 
 ///     std::ptrdiff_t distance_from(const Derived& origin) const;
 ///     columns read(const selection& part) const;
 ///
-/// and, where they apply, its own `home`, `room`, `compare_vectors`, `is_writable` and `write`.
+/// and, where they apply, its own `home`, `reusable_length`, `compare_vectors`, `is_writable`,
+/// `write` and `argument`.
 template <class Derived, class Value, class Reference = read_only<Value>>
 class iterator_base : public device_iterator_tag {
  public:
@@ -267,7 +268,7 @@ class call_site {
   /// A predicate's boolean for each element of a range.
   template <device_iterator It, class EndOrCount, class Predicate>
   array test(const It& begin, const EndOrCount& end, const Predicate& holds) const {
-    return map<bool, value_t<It>>(holds, read(begin, end)).front();
+    return map<bool, argument_t<It>>(holds, read(begin, end)).front();
   }
 
   /// `count` copies of one element, which take no memory.

@@ -81,6 +81,8 @@ class permutation_iterator
   static_assert(detail::number<detail::value_t<Indices>>, "each index must be one number");
 
  public:
+  using argument = detail::argument_t<Elements>;
+
   static constexpr bool is_writable = Elements::is_writable;
 
   permutation_iterator() = default;

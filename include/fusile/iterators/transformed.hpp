@@ -53,7 +53,7 @@ class transform_iterator
 
   detail::columns read(const detail::selection& part) const {
     const detail::call_site at(part);
-    return at.map<result, detail::value_t<It>>(*f_, this->base().read(part));
+    return at.map<result, detail::argument_t<It>>(*f_, this->base().read(part));
   }
 
  private:

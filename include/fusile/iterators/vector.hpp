@@ -23,6 +23,8 @@ class vector_iterator
           std::conditional_t<std::is_const_v<T>, detail::read_only<std::remove_const_t<T>>,
                              device_reference<T>>> {
  public:
+  using argument = T&;
+
   static constexpr bool is_writable = !std::is_const_v<T>;
 
   vector_iterator() = default;

@@ -45,6 +45,8 @@ class zip_iterator<std::tuple<Parts...>>
                                    std::tuple<detail::value_t<Parts>...>,
                                    detail::zip_reference<Parts...>> {
  public:
+  using argument = std::tuple<detail::argument_t<Parts>...>;
+
   static constexpr bool is_writable = (Parts::is_writable && ...);
 
   zip_iterator() = default;

@@ -79,6 +79,13 @@ struct mirrored_access {
       return transforming_reference<function, target>{it.functor(), (*this)(it.base(), i)};
     } else if constexpr (any_traced<decltype(call_on<It>(it.functor(), *it.base()))>) {
       return it[i];  // It reads a view, which only a device can.
+    } else if constexpr (requires(decltype((*this)(it.base(), i)) parts) {
+                           requires is_group<decltype(parts)>;
+                           value_t<Transform>(it.functor()(parts));
+                         }) {
+      // The function may write through a zip's references.
+      auto parts = (*this)(it.base(), i);
+      return value_t<Transform>(it.functor()(parts));
     } else {
       return call_on<It>(it.functor(), (*this)(it.base(), i));
     }

@@ -54,7 +54,7 @@ class transform_iterator
   columns read(const selection& part) const {
     if constexpr (Lifts) {
       const function_ptr f =
-          lift_as<value_t<transform_iterator>, value_t<It>>(part.call, part.where, *f_).function;
+          lift_as<value_t<transform_iterator>, argument_t<It>>(part.call, part.where, *f_).function;
       return call_site(part).apply(f, this->base().read(part), part.mask);
     } else {
       return host::map_columns<value_t<It>>(part, *f_, this->base().read(part));

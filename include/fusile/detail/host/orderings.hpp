@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include <fusile/detail/host/basics.hpp>
+#include <fusile/detail/lifting.hpp>
 
 // The sort and set families.
 namespace fusile::detail::host {
@@ -19,8 +20,45 @@ struct ascending {
   }
 };
 
+/// Sorts by insertion, and moves the `values` with their keys. It serves a lifted functor, which has
+/// neither a heap nor recursion. Where equal keys cannot be told apart, it takes Shell's long steps
+/// first.
+template <class Key, class Compare, class... Values>
+void insertion_sort(Key keys, std::ptrdiff_t count, Compare& less, Values... values) {
+  using T = value_of<Key>;
+  constexpr bool may_be_unstable =
+      sizeof...(Values) == 0 && std::is_arithmetic_v<T> &&
+      (std::same_as<Compare, ascending> || std::same_as<Compare, std::greater<T>>);
+  std::ptrdiff_t gap = 1;
+  while (may_be_unstable && gap < count / 9) gap = 3 * gap + 1;
+  for (; gap > 0; gap /= 3) {
+    for (std::ptrdiff_t next = gap; next < count; ++next) {
+      const auto insert = [&](T key, value_of<Values>... carried) {
+        std::ptrdiff_t hole = next;
+        for (; hole >= gap; hole -= gap) {
+          T before = keys[hole - gap];
+          if (!less(key, before)) break;
+          keys[hole] = before;
+          ((values[hole] = values[hole - gap]), ...);
+        }
+        keys[hole] = key;
+        ((values[hole] = carried), ...);
+      };
+      insert(keys[next], values[next]...);
+    }
+  }
+}
+
+/// Whether a functor's own sort of these can be lifted.
+template <class... Its>
+concept sorts_in_functor =
+    lifts && ((std::contiguous_iterator<Its> && element<value_of<Its>>) && ...);
+
 template <class It, class Compare = ascending>
 void stable_sort(It first, It last, Compare less = {}) {
+  if constexpr (sorts_in_functor<It>) {
+    if (is_lifted()) return host::insertion_sort(first, last - first, less);
+  }
   auto values = host::values_in(first, last);
   std::stable_sort(values.begin(), values.end(), less);
   std::move(values.begin(), values.end(), first);
@@ -63,6 +101,9 @@ auto by_key(Compare& less) {
 
 template <class Key, class It, class Compare = ascending>
 void stable_sort_by_key(Key key, Key last, It values, Compare less = {}) {
+  if constexpr (sorts_in_functor<Key, It>) {
+    if (is_lifted()) return host::insertion_sort(key, last - key, less, values);
+  }
   auto records = host::records_in(key, last, values);
   std::stable_sort(records.begin(), records.end(), host::by_key(less));
   std::pair ends(key, values);
