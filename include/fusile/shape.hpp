@@ -18,7 +18,8 @@ namespace fusile::detail {
 
 /// Any integer as 64 bits, so that one braced list may mix `int` and `std::size_t`.
 struct integer {
-  template <std::integral T>
+  template <class T>
+    requires std::integral<T> || (std::is_enum_v<T> && std::convertible_to<T, std::int64_t>)
   constexpr integer(T number) : value(static_cast<std::int64_t>(number)) {}
   std::int64_t value;
 };

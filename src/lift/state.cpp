@@ -6,15 +6,15 @@ namespace fusile::lift {
 namespace {
 
 /// A fault is the number of its site, from 1, above these bits of an index.
-constexpr int index_bits = 44;
+constexpr int max_index_bits = 44;
 
 }  // namespace
 
 std::string describe_fault(std::span<const fault_site> sites, std::uint64_t fault) {
-  const fault_site& site = sites[(fault >> index_bits) - 1];
-  const std::int64_t index =
-      static_cast<std::int64_t>(fault << (64 - index_bits)) >> (64 - index_bits);
-  return site.has_index ? fmt::format("{}, at index {}", site.message, index) : site.message;
+  const auto& [message, index_bits] = sites[(fault >> max_index_bits) - 1];
+  if (index_bits == 0) return message;
+  const int spare = 64 - index_bits;
+  return fmt::format("{}, at index {}", message, static_cast<std::int64_t>(fault << spare) >> spare);
 }
 
 std::size_t state::add_cells(std::size_t count) {
@@ -33,14 +33,19 @@ state::changes state::watch(const std::function<void()>& body) {
   return std::exchange(changes_, std::move(outer));
 }
 
+datum state::fault() const {
+  return out_.choose(has_not_failed(), literal(std::uint64_t{0}), cells_[1]);
+}
+
 void state::fail_if(const datum& condition, std::string message, std::optional<value> index) {
-  const datum is_first = out_.both(condition, has_not_failed());
-  if (is_first.is(false)) return;
-  sites_.push_back({std::move(message), index.has_value()});
-  const std::uint64_t site = std::uint64_t{sites_.size()} << index_bits;
+  if (out_.both(condition, has_not_failed()).is(false)) return;
+  const int index_bits = !index ? 0 : index->type() == u32 ? 32 : max_index_bits;
+  sites_.push_back({std::move(message), index_bits});
+  const std::uint64_t site = std::uint64_t{sites_.size()} << max_index_bits;
   const datum described =
-      index ? computed((*index & ((std::uint64_t{1} << index_bits) - 1)) | site) : literal(site);
-  set(1, out_.choose(is_first, described, fault()));
+      index ? computed((cast(u64, *index) & ((std::uint64_t{1} << index_bits) - 1)) | site)
+            : literal(site);
+  set(1, out_.choose(has_not_failed(), described, cells_[1]));
   set(0, out_.both(has_not_failed(), out_.negation(condition)));
 }
 

@@ -12,8 +12,8 @@ namespace fusile::lift {
 struct fault_site {
   /// The end of a sentence that starts with the functor's name.
   std::string message;
-  /// Whether it goes on with the index that was used.
-  bool has_index = false;
+  /// How many bits the fault holds of the index that was used, if the message goes on with one.
+  int index_bits = 0;
 };
 
 /// From a fault that is not 0 to such an end of a sentence.
@@ -40,14 +40,16 @@ class state {
   const datum& has_not_failed() const { return cells_[0]; }
 
   /// The first fault, or 0.
-  const datum& fault() const { return cells_[1]; }
+  datum fault() const;
   const std::vector<fault_site>& sites() const { return sites_; }
 
+  /// The `index` is a u32 or a u64, and is shown as signed.
   void fail_if(const datum& condition, std::string message, std::optional<value> index = {});
 
  private:
   emitter& out_;
-  std::vector<datum> cells_{literal(true), literal(std::uint64_t{0})};
+  /// The second is the fault of the last check before which nothing had failed.
+  std::vector<datum> cells_{literal(true), datum()};
   changes changes_;
   std::vector<fault_site> sites_;
 };

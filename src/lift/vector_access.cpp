@@ -1,6 +1,7 @@
 #include "lift/vector_access.hpp"
 
 #include <bit>
+#include <cmath>
 #include <mutex>
 #include <numeric>
 
@@ -31,6 +32,33 @@ enum class atomic_code : std::uint8_t {
 };
 
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+/// Up to this length, a vector is indexed in 32 bits, which a GPU does in half the instructions.
+constexpr std::int64_t max_short_length = std::int64_t{1} << 30;
+
+/// A bound on the magnitude of an integer of 64 bits, taken as signed. Of a parameter it uses only
+/// whether it is small, so that other values compile nothing.
+double magnitude_bound(value x, std::span<const scalar> parameters) {
+  const graph::instruction& line = x.owner->at(x);
+  const auto operand = [&](int number) { return value{x.owner, line.operands[number]}; };
+  const auto magnitude = [](std::uint64_t bits) {
+    return std::abs(static_cast<double>(static_cast<std::int64_t>(bits)));
+  };
+  constexpr double any = 0x1p63;
+  switch (line.code) {
+    case op::literal: return magnitude(line.immediate);
+    case op::parameter: return magnitude(parameters[line.immediate].bits()) < 0x1p29 ? 0x1p29 : any;
+    case op::add:
+      return magnitude_bound(operand(0), parameters) + magnitude_bound(operand(1), parameters);
+    case op::cast: {
+      const dtype from = operand(0).type();
+      if (!is_integer(from)) return any;
+      if (size_of(from) == 8) return magnitude_bound(operand(0), parameters);
+      return std::ldexp(is_signed_integer(from) ? 0.5 : 1, 8 * static_cast<int>(size_of(from)));
+    }
+    default: return any;
+  }
+}
 
 dtype type_for(atomic_code code, value_type type) {
   return code == atomic_code::max || code == atomic_code::min ? integer_type(type.bytes(), true)
@@ -73,6 +101,22 @@ const ops::columns& vector_access::columns_of(detail::vector_storage& source) {
   return leaves;
 }
 
+value vector_access::checked(const vector_object& whole, value element, const datum& is_used,
+                             std::string_view verb) {
+  const std::int64_t count = whole.source->size();
+  const auto length = [&](dtype type) {
+    return out_.captured(reinterpret_cast<std::uintptr_t>(&whole.source->state()),
+                         scalar(count).astype(type));
+  };
+  const dtype narrow = count <= max_short_length ? u32 : u64;
+  // The low word decides, unless the number can be so far out that it wraps into the vector.
+  if (magnitude_bound(element, out_.function().parameters()) <= 0x1p32 - max_short_length)
+    element = cast(narrow, element);
+  state_.fail_if(out_.both(is_used, computed(element >= length(element.type()))),
+                 fmt::format("{} outside a vector of {} elements", verb, count), element);
+  return cast(u64, emit(op::minimum, cast(narrow, element), length(narrow) - 1));
+}
+
 void vector_access::for_each_piece(const vector_object& whole, const location& place,
                                    std::size_t bytes, std::string_view verb,
                                    const std::function<void(const piece&)>& visit) {
@@ -98,18 +142,14 @@ void vector_access::for_each_piece(const vector_object& whole, const location& p
   for (std::int64_t ahead = floor_divide(place.offset, size); ahead * size < end; ++ahead) {
     value element = place.stride == size ? steps : steps * (place.stride / size);
     if (ahead != 0) element = element + ahead;
-    const value exists =
-        element < out_.captured(reinterpret_cast<std::uintptr_t>(&whole.source->state()),
-                                scalar(count).astype(u64));
-    state_.fail_if(out_.both(place.is_used, computed(!exists)),
-                   fmt::format("{} outside a vector of {} elements", verb, count), element);
+    element = checked(whole, element, place.is_used, verb);
     for (std::size_t leaf = 0; count > 0 && leaf < whole.layout.types.size(); ++leaf) {
       const auto start = ahead * size + static_cast<std::int64_t>(whole.layout.offsets[leaf]);
       const std::int64_t first = std::max(start, place.offset);
       const std::int64_t last =
           std::min<std::int64_t>(start + size_of(whole.layout.types[leaf]), end);
       if (first >= last) continue;
-      visit({leaves[whole.first_leaf + leaf], element, exists, std::size_t(first - start),
+      visit({leaves[whole.first_leaf + leaf], element, std::size_t(first - start),
              std::size_t(first - place.offset), std::size_t(last - first), place.is_used});
     }
   }
@@ -118,7 +158,7 @@ void vector_access::for_each_piece(const vector_object& whole, const location& p
 datum vector_access::load(const vector_object& source, const location& place, std::size_t bytes) {
   datum loaded;
   for_each_piece(source, place, bytes, "read", [&](const piece& part) {
-    const value index = cast(i64, select(part.exists, part.element, 0));
+    const value index = cast(i64, part.element);
     const value leaf = written_.contains(source.source)
                            ? out_.code().access(op::load, part.column.dtype(),
                                                 out_.function().table_number(part.column), {index})

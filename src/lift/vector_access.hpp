@@ -41,15 +41,17 @@ class vector_access {
   /// The part of an access that lies in one leaf.
   struct piece {
     const array& column;
-    /// The u64 number of the element, and whether the vector has it.
+    /// The u64 number of the element or, if the vector lacks that, of one that it has.
     value element;
-    value exists;
     std::size_t offset_in_leaf;
     std::size_t offset_in_access;
     std::size_t bytes;
     datum is_used;
   };
 
+  /// Fails if `element` is used and the vector lacks it. Gives what `piece::element` holds.
+  value checked(const vector_object& whole, value element, const datum& is_used,
+                std::string_view verb);
   void for_each_piece(const vector_object& whole, const location& place, std::size_t bytes,
                       std::string_view verb, const std::function<void(const piece&)>& visit);
   const ops::columns& columns_of(detail::vector_storage& source);

@@ -14,6 +14,7 @@ class composer {
 
   /// A number that is passed at launch.
   graph::value parameter(scalar number);
+  const scalars& parameters() const { return parameters_; }
 
   /// The element of a 1-d array at an i64 position that is in range. The array, or all that it is a
   /// view of, gets stored.

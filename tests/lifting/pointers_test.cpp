@@ -131,12 +131,13 @@ TEST_F(Pointers, SortARowInEachCall) {
   constexpr int rows = 7;
   constexpr int width = 111;
   std::vector<unsigned> words = sample_words(rows * width);
-  thrust::device_vector<unsigned> sorted(words);
+  thrust::device_vector<unsigned> sorted(words.size());
   thrust::device_vector<unsigned> keys(words);
   thrust::device_vector<int> order(words.size());
   thrust::sequence(order.begin(), order.end());
   const auto by_last_digit = [](unsigned a, unsigned b) { return a % 10 < b % 10; };
-  for_each_index(rows, [=, s = raw(sorted), k = raw(keys), o = raw(order)](std::ptrdiff_t row) {
+  for_each_index(rows, [=, length = width, s = raw(sorted), k = raw(keys), o = raw(order)](std::ptrdiff_t row) {
+    thrust::copy_n(thrust::seq, k + row * width, length, s + row * width);
     thrust::sort(thrust::seq, s + row * width, s + (row + 1) * width);
     thrust::sort_by_key(thrust::seq, k + row * width, k + (row + 1) * width, o + row * width,
                         by_last_digit);
@@ -162,6 +163,14 @@ TEST_F(Pointers, OutsideTheirVectorAreErrors) {
   EXPECT_THAT(error_of([&] { for_each_index(5, [p = raw(y)](int i) { p[i] = 7; }); }),
               HasSubstr("wrote outside a vector of 4 elements, at index 4"));
   EXPECT_THAT(x.to_vector(), Each(1));
+  const auto read_at = [&](auto index) {
+    thrust::tabulate(y.begin(), y.end(), [p = raw(x) + 1, index](int) { return p[index]; });
+    return error_of([&] { y.to_vector(); });
+  };
+  EXPECT_THAT(read_at(INT_MIN), HasSubstr("at index -2147483647"));
+  EXPECT_THAT(read_at(UINT_MAX), HasSubstr("at index 4294967296"));
+  EXPECT_THAT(read_at(std::int64_t{1} << 32U), HasSubstr("at index 4294967297"));
+  EXPECT_EQ(read_at(-1), "nothing was thrown");
   y = {0, 9, 1, 2};
   EXPECT_THAT(error_of([&] {
                 thrust::sort(y.begin(), y.end(),

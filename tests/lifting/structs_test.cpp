@@ -162,4 +162,23 @@ TEST_F(Structs, HaveMembersBehindPointers) {
   EXPECT_EQ(swarm.to_vector(), expected);
 }
 
+enum class suit : std::int8_t { joker = -1, clubs, hearts };
+enum state : std::uint8_t { dead, alive };
+
+TEST_F(Structs, IncludeEnums) {
+  thrust::device_vector<suit> cards{suit::hearts, suit::joker, suit::clubs, suit::hearts};
+  thrust::sort(cards.begin(), cards.end());
+  EXPECT_THAT(cards.to_vector(), ElementsAre(suit::joker, suit::clubs, suit::hearts, suit::hearts));
+  thrust::device_vector<state> cells(4, dead);
+  thrust::transform(cards.begin(), cards.end(), cells.begin(),
+                    [](suit card) { return card == suit::hearts ? alive : dead; });
+  EXPECT_EQ(thrust::count(cells.begin(), cells.end(), alive), 2);
+  thrust::device_vector<int> numbers(4, alive);
+  thrust::replace(numbers.begin(), numbers.begin() + 1, alive, dead);
+  EXPECT_EQ(thrust::count(numbers.begin(), numbers.end(), alive), 3);
+  thrust::transform(numbers.begin(), numbers.end(), numbers.begin(),
+                    [](int n) { return n == 0 ? alive : dead; });
+  EXPECT_THAT(numbers.to_vector(), ElementsAre(1, 0, 0, 0));
+}
+
 }  // namespace

@@ -160,8 +160,6 @@ template <class T>
 auto value_in(const T& result) {
   if constexpr (element<T>) {
     return static_cast<host_t<T>>(result);
-  } else if constexpr (std::is_enum_v<T>) {
-    return static_cast<std::underlying_type_t<T>>(result);
   } else if constexpr (requires { typename T::value_type; }) {
     return static_cast<typename T::value_type>(result);
   } else {

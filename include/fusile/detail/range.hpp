@@ -95,11 +95,13 @@ struct write_only {};
 template <class Out, class T>
 using written_t = std::conditional_t<element<value_t<Out>>, value_t<Out>, T>;
 
-/// A host element as it is, and the element that a proxy such as `v[0]` stands for. Anything else
-/// is converted to `Fallback`.
+/// A host element as it is, and the element that a proxy such as `v[0]` stands for. Among numbers
+/// an enumerator is one too. Anything else is converted to `Fallback`.
 template <class Fallback, class T>
 auto as_element(const T& value) {
-  if constexpr (requires {
+  if constexpr (std::is_enum_v<T> && arithmetic<Fallback> && std::is_convertible_v<T, Fallback>) {
+    return +value;
+  } else if constexpr (requires {
                   requires !record<T>;
                   requires element<typename T::value_type>;
                   requires std::convertible_to<T, typename T::value_type>;

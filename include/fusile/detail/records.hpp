@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-// A record is a struct that a vector holds as plain words, one array for each. Only lifted
+// A record is a struct or an enum that a vector holds as plain words, one array for each. Only lifted
 // functions can make sense of them, so no type is a record unless FUSILE_LIFTS is defined.
 namespace fusile::detail {
 
@@ -50,7 +50,7 @@ inline constexpr bool is_group<std::pair<First, Second>> = true;
 
 template <class T>
 concept record =
-    lifts && std::is_class_v<T> && !is_group<std::remove_cv_t<T>> &&
+    lifts && (std::is_class_v<T> || std::is_enum_v<T>) && !is_group<std::remove_cv_t<T>> &&
     !requires { typename T::iterator_category; } && !std::is_empty_v<T> &&
     !std::is_polymorphic_v<T> && std::is_trivially_copy_constructible_v<T> &&
     std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T> &&

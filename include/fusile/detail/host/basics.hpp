@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <fusile/detail/lifting.hpp>
+
 // Every algorithm on host iterators, with the arguments and results of its device form. A zip gives
 // tuples of references, which the standard library cannot swap, so whatever reorders works on
 // values.

@@ -155,12 +155,20 @@ void replace(It first, It last, const Old& old, const T& value) {
 
 template <class In, class Out>
 Out copy(In first, In last, Out out) {
+  if constexpr (lifts && std::is_pointer_v<In> && std::is_pointer_v<Out>) {
+    // The standard's would call memmove, which cannot be lifted for a length that varies.
+    if (is_lifted()) return std::transform(first, last, out, std::identity());
+  }
   return std::copy(first, last, out);
 }
 
 template <class In, class Size, class Out>
 Out copy_n(In first, Size count, Out out) {
-  return std::copy_n(first, count, out);
+  if constexpr (std::is_pointer_v<In>) {
+    return host::copy(first, first + std::max<std::ptrdiff_t>(count, 0), out);
+  } else {
+    return std::copy_n(first, count, out);
+  }
 }
 
 using std::uninitialized_copy;

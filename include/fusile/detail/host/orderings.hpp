@@ -3,7 +3,6 @@
 #include <type_traits>
 
 #include <fusile/detail/host/basics.hpp>
-#include <fusile/detail/lifting.hpp>
 
 // The sort and set families.
 namespace fusile::detail::host {
