@@ -23,15 +23,24 @@ struct device_traits {
   /// does not tell.
   int multiprocessors = 64;
 
-  /// How many threads each holds at once, and how many 32-bit registers one thread may have.
+  /// How many threads each holds at once.
   int threads_per_multiprocessor = 2048;
-  int registers_per_thread = 256;
 
   /// Shared memory for one workgroup.
   std::size_t shared_bytes = 16384;
 
   /// The cache that `prefetch` fills, or 0 if that does nothing.
   std::size_t cache_bytes = 0;
+
+  /// The most bytes of totals that a thread of a matrix product keeps in registers. At least 64.
+  std::size_t patch_bytes = 512;
+
+  /// The 32-bit words of elements that a thread of a scan holds, and twice that if it totals runs.
+  int scan_words = 32;
+
+  /// The most keys that a thread of a radix sort takes. Longer runs of each digit make fuller
+  /// writes: 20 took a tenth longer on an H100.
+  int radix_keys = 28;
 
   /// The most rows that a thread of a merge sort takes. On an H100, 17 is 5% faster than 13 through
   /// CUDA, and 16% slower through Vulkan.
@@ -57,7 +66,8 @@ struct device_traits {
   /// Whether the driver silently leaves a kernel's loops after about 65,535 turns in all.
   bool cuts_loops_short = false;
 
-  /// Narrow warps mean a software device, which compiles slowly and has few threads.
+  /// Narrow warps mean a device with few registers, or a software one, which compiles slowly. Its
+  /// scans and sorts give each thread only a few elements, whatever the sizes above.
   bool has_narrow_warps() const { return warp_size < 32; }
 
   /// How many workgroups of a light kernel run at once.

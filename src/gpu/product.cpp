@@ -65,14 +65,18 @@ constexpr std::array<tile_shape, 8> tile_shapes{{{256, 128, 16, 8, 8, 3},
 /// that the smallest does.
 tile_shape choose_tile(const product_batch& batch, const device_traits& device) {
   const std::uint64_t enough_groups = device.multiprocessors - device.multiprocessors / 11;
-  // Half of a thread's registers.
-  const std::uint64_t max_patch_bytes = 2 * word(device.registers_per_thread);
+  const auto fits_registers = [&](const tile_shape& tried) {
+    return tried.patch_rows * tried.patch_columns * total_bytes(batch.type) <= device.patch_bytes;
+  };
   const auto suits = [&](const tile_shape& tried) {
-    return tried.patch_rows * tried.patch_columns * total_bytes(batch.type) <= max_patch_bytes &&
-           tried.groups(batch) >= tried.min_rounds * enough_groups &&
+    return fits_registers(tried) && tried.groups(batch) >= tried.min_rounds * enough_groups &&
            tried.area(batch) < 2 * tile_shapes.back().area(batch);
   };
   tile_shape chosen = *std::find_if(tile_shapes.begin(), tile_shapes.end() - 1, suits);
+  // The smallest tile has threads to spare, so it can take smaller patches in fewer teams.
+  while (!fits_registers(chosen)) {
+    (chosen.patch_rows > chosen.patch_columns ? chosen.patch_rows : chosen.patch_columns) /= 2;
+  }
   while (chosen.shared_bytes(batch.type) > device.shared_bytes) chosen.depth /= 2;
   return chosen;
 }

@@ -30,9 +30,6 @@ constexpr std::uint64_t starts_bytes = 8 * radix;
 /// The scatter's shared memory besides its tile: counters for 16 teams, offsets and sums.
 constexpr std::size_t fixed_shared_bytes = 16 * tile_tally_bytes + starts_bytes + 1152;
 
-/// Longer runs of each digit make fuller writes: 20 took a tenth longer on an H100.
-constexpr std::uint64_t max_items = 28;
-
 /// A tally has 29 bits for its count.
 constexpr std::uint64_t max_portion_elements = 1U << 28U;
 
@@ -58,7 +55,7 @@ std::uint64_t items_for(const sort_job& sorting) {
   const std::uint64_t free_bytes =
       std::max(device.shared_bytes, fixed_shared_bytes) - fixed_shared_bytes;
   return std::min<std::uint64_t>(free_bytes / (group_size * word_bytes(sorting)),
-                                 device.has_narrow_warps() ? 8 : max_items);
+                                 device.has_narrow_warps() ? 8 : device.radix_keys);
 }
 
 std::string write_columns(const sort_job& sorting) {

@@ -61,7 +61,8 @@ traversal traverse_scan(const job& work) {
 
 /// Large tiles hide the wait for earlier ones, as far as a thread's registers hold its share.
 std::uint64_t turns_in_tile(const job& work, const traversal& walk) {
-  const std::size_t share_words = totals_runs(*work.planned.get<plan::scan>()) ? 64 : 32;
+  const std::size_t share_words =
+      word(work.traits.scan_words) * (totals_runs(*work.planned.get<plan::scan>()) ? 2 : 1);
   // No more elements than a word has bits for their flags.
   const std::size_t elements = std::min<std::size_t>(share_words / held_words(work.planned), 32);
   std::size_t most = work.planned.get<plan::scan>()->is_ordered_total()

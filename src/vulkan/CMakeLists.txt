@@ -4,7 +4,7 @@ find_path(FUSILE_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp HINTS ENV VULKAN_SDK 
 find_package(glslang CONFIG REQUIRED)
 
 target_sources(fusile_objects PRIVATE adapter.cpp backend.cpp command_ring.cpp compiler.cpp
-  device.cpp driver.cpp spirv.cpp trial.cpp)
+  device.cpp driver.cpp spirv.cpp traits.cpp trial.cpp)
 target_include_directories(fusile_objects SYSTEM PRIVATE ${FUSILE_VULKAN_INCLUDE_DIR})
 target_link_libraries(fusile_objects PRIVATE glslang::glslang glslang::SPIRV
   glslang::glslang-default-resource-limits)

@@ -1,9 +1,9 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -110,6 +110,11 @@ Properties properties_of(const vk::raii::PhysicalDevice& device) {
       .template get<Properties>();
 }
 
+template <class Features>
+Features features_of(const vk::raii::PhysicalDevice& device) {
+  return device.getFeatures2<vk::PhysicalDeviceFeatures2, Features>().template get<Features>();
+}
+
 std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   if (!has_extension(device, VK_KHR_MAINTENANCE_4_EXTENSION_NAME)) {
     return std::numeric_limits<std::uint64_t>::max();
@@ -129,32 +134,37 @@ int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
   return count > 0 ? static_cast<int>(count) : gpu::device_traits().multiprocessors;
 }
 
-/// The narrowest subgroups that the driver says that a kernel may get, up to 32 lanes.
-int warp_size_of(const vk::raii::PhysicalDevice& device,
-                 const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
+/// Without VK_EXT_subgroup_size_control, a driver may leave lanes empty and choose the width kernel
+/// by kernel, as Mesa's for Intel does.
+subgroup_choice subgroups_of(const vk::raii::PhysicalDevice& device,
+                             const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
   constexpr auto needed =
       vk::SubgroupFeatureFlagBits::eBallot | vk::SubgroupFeatureFlagBits::eShuffle;
+  constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
   if ((of_1_1.subgroupSupportedOperations & needed) != needed ||
-      !(of_1_1.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute)) {
-    return 1;
+      !(of_1_1.subgroupSupportedStages & compute) ||
+      !has_extension(device, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+    return {};
   }
-  std::uint32_t lanes = of_1_1.subgroupSize;
-  if (has_extension(device, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
-    const std::uint32_t fewest =
-        properties_of<vk::PhysicalDeviceSubgroupSizeControlProperties>(device).minSubgroupSize;
-    if (fewest > 0) lanes = std::min(lanes, fewest);
+  const auto control = features_of<vk::PhysicalDeviceSubgroupSizeControlFeatures>(device);
+  if (control.computeFullSubgroups == VK_FALSE) return {};
+
+  // Narrow subgroups leave each lane more registers, and the radix sort wants 16 lanes.
+  const auto sizes = properties_of<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
+  const std::uint32_t best = std::clamp(16U, sizes.minSubgroupSize, sizes.maxSubgroupSize);
+  if (control.subgroupSizeControl == VK_TRUE && sizes.requiredSubgroupSizeStages & compute &&
+      sizes.maxComputeWorkgroupSubgroups >= gpu::group_size / best) {
+    return {best, /*is_required=*/true};
   }
-  return static_cast<int>(std::bit_floor(std::clamp(lanes, 1U, 32U)));
+  return {of_1_1.subgroupSize};
 }
 
 runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
-  using of_1_2 = vk::PhysicalDeviceVulkan12Features;
-  using of_floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
-  const auto of_integers = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_1_2>().get<of_1_2>();
+  const auto of_integers = features_of<vk::PhysicalDeviceVulkan12Features>(device);
   const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
   if (!has_extension(device, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
     return {has_u64, false, false};
-  const auto adds = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_floats>().get<of_floats>();
+  const auto adds = features_of<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>(device);
   return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE,
           adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
 }
@@ -200,8 +210,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .queue_family = compute_family(device),
       .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),
       .multiprocessors = multiprocessors_of(device),
-      .warp_size = warp_size_of(device, of_1_1),
-      .subgroup_size = of_1_1.subgroupSize,
+      .subgroups = subgroups_of(device, of_1_1),
       .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
       .atomics = atomics_of(device),
       .float_modes = float_modes_of(of_1_2),
@@ -232,12 +241,19 @@ vk::raii::Device adapter::create_device() const {
   of_1_2.shaderBufferInt64Atomics = atomics.has_u64 ? VK_TRUE : VK_FALSE;
 
   std::vector<const char*> extensions;
+  const auto enable = [&](const char* extension, auto& its_features) {
+    extensions.push_back(extension);
+    its_features.pNext = std::exchange(of_1_2.pNext, &its_features);
+  };
+  vk::PhysicalDeviceSubgroupSizeControlFeatures size_control{
+      .subgroupSizeControl = subgroups.is_required ? VK_TRUE : VK_FALSE,
+      .computeFullSubgroups = VK_TRUE};
+  if (subgroups.size > 1) enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, size_control);
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{
       .shaderBufferFloat32AtomicAdd = atomics.adds_f32 ? VK_TRUE : VK_FALSE,
       .shaderBufferFloat64AtomicAdd = atomics.adds_f64 ? VK_TRUE : VK_FALSE};
   if (atomics.adds_f32 || atomics.adds_f64) {
-    extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-    of_1_2.pNext = &float_atomics;
+    enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, float_atomics);
   }
   // A device that offers this extension, as MoltenVK does, must be opened with it.
   const char* const portability = "VK_KHR_portability_subset";

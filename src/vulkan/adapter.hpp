@@ -20,6 +20,15 @@ struct workarounds {
   bool repeats_device_uuids = false;
 };
 
+/// The subgroups in which a kernel that uses warps runs. They are always full.
+struct subgroup_choice {
+  /// 1 if the driver promises nothing, so that no kernel uses subgroups.
+  std::uint32_t size = 1;
+
+  /// Whether a pipeline can ask for that size. If not, it is the only one that the driver gives.
+  bool is_required = false;
+};
+
 /// A physical device that can run kernels, and all that Fusile asks about it.
 struct adapter {
   vk::raii::PhysicalDevice handle;
@@ -34,9 +43,7 @@ struct adapter {
   std::uint64_t max_allocation_bytes = 0;
 
   int multiprocessors = 1;
-  /// These two are as the driver reports. Each kernel is then tried, as vulkan/trial.hpp describes.
-  int warp_size = 1;
-  std::uint32_t subgroup_size = 1;
+  subgroup_choice subgroups;
 
   bool has_f64 = false;
   runtime::atomic_support atomics;

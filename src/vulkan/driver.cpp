@@ -11,6 +11,7 @@
 #include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
 #include "vulkan/compiler.hpp"
+#include "vulkan/traits.hpp"
 #include "vulkan/trial.hpp"
 
 namespace fusile::vulkan {
@@ -73,11 +74,19 @@ class pipeline final : public runtime::kernel {
     std::memcpy(words.data(), spirv.data(), bytes);
     const vk::raii::ShaderModule module =
         device_->handle.createShaderModule({.codeSize = bytes, .pCode = words.data()});
-    const vk::ComputePipelineCreateInfo request{
+    vk::ComputePipelineCreateInfo request{
         .stage = {.stage = vk::ShaderStageFlagBits::eCompute, .module = *module, .pName = "main"},
         .layout = layout};
-    handle_ = device_->handle.createComputePipeline(nullptr, request);
+    // For other kernels, the driver is left to choose the width that suits their registers.
     needs_trial = uses_subgroups(words);
+    const subgroup_choice& subgroups = device_->physical.subgroups;
+    const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo width{.requiredSubgroupSize =
+                                                                          subgroups.size};
+    if (needs_trial) {
+      request.stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
+      if (subgroups.is_required) request.stage.pNext = &width;
+    }
+    handle_ = device_->handle.createComputePipeline(nullptr, request);
   }
 
   vk::Pipeline handle() const { return *handle_; }
@@ -120,16 +129,7 @@ class ring_copies final : public gpu::copy_queue {
 class queue_driver final : public gpu::driver {
  public:
   queue_driver(const adapter& physical, const gpu::fork_guard& process)
-      : physical_(physical),
-        process_(process),
-        traits_{
-            .multiprocessors = physical.multiprocessors,
-            .shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
-            .warp_size = physical.warp_size,
-            .splits_subgroups = std::cmp_greater(physical.subgroup_size, physical.warp_size),
-            // Only kernels that use warps get the trial that confirms this.
-            .has_forward_progress = physical.quirks.has_forward_progress && physical.warp_size > 1,
-            .cuts_loops_short = physical.quirks.cuts_loops_short} {}
+      : physical_(physical), process_(process), traits_(traits_of(physical)) {}
 
   gpu::device_traits traits() const override {
     const std::scoped_lock lock(traits_mutex_);

@@ -7,9 +7,10 @@ namespace fusile::vulkan {
 
 /// Tries each kernel that uses warps before it gets any work.
 ///
-/// A driver may run a kernel in subgroups of another width than it reports, and choose the width
-/// kernel by kernel, as Mesa's for Intel does. So the pipeline itself is asked: given a push
-/// constant, a WARP_KERNEL of prelude.glsl reports how it is run, and does nothing else.
+/// Such a kernel asks for full subgroups of one width. But Vulkan does not promise that those hold
+/// consecutive threads, and MoltenVK cannot make Metal keep the width that it reports. So the
+/// pipeline itself is asked: given a push constant, a WARP_KERNEL of prelude.glsl reports how it is
+/// run, and does nothing else.
 class kernel_trials {
  public:
   explicit kernel_trials(const shared_device& device);

@@ -109,7 +109,7 @@ std::string first_hazard(const std::vector<event>& calls) {
 /// no forward progress, no f64 and 16 KiB of shared memory. No other test runs those kernels.
 struct watched_device {
   watched_device() {
-    physical.warp_size = 1;
+    physical.subgroups = {};
     physical.quirks.has_forward_progress = false;
     physical.has_f64 = false;
     physical.properties.limits.maxComputeSharedMemorySize = 16384;
