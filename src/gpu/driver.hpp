@@ -110,6 +110,9 @@ class driver : public runtime::queue, public runtime::compiler {
   virtual void launch(const runtime::kernel& code, std::uint64_t groups,
                       std::span<const std::uint64_t> parameters) = 0;
 
+  /// Comes after `flush`, if the host is about to poll the mailbox and make no other call.
+  virtual void prepare_to_poll() {}
+
   /// What runs a `plan::library_call` on the vendor's library, if there is one that takes it. The
   /// step outlives the result. Safe from any thread.
   virtual vendor_launch prepare_vendor_call(const plan::step& /*planned*/) { return {}; }

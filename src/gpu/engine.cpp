@@ -70,8 +70,12 @@ class engine final : public runtime::engine {
   bool polls_until_arrived(const volatile std::uint64_t* halves) {
     if (!device_->traits().has_forward_progress) return false;
     device_->flush();
+    const auto has_arrived = [&] {
+      return halves[0] >> 32U == serials_.latest() && halves[1] >> 32U == serials_.latest();
+    };
+    if (!has_arrived()) device_->prepare_to_poll();
     const auto deadline = std::chrono::steady_clock::now() + polling_time;
-    while (halves[0] >> 32U != serials_.latest() || halves[1] >> 32U != serials_.latest()) {
+    while (!has_arrived()) {
       if (std::chrono::steady_clock::now() > deadline) return false;
     }
     return true;
