@@ -1,4 +1,6 @@
+#if __has_include(<malloc.h>)
 #include <malloc.h>
+#endif
 
 #include <algorithm>
 #include <cstdio>
@@ -186,9 +188,11 @@ int run(const options& chosen) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
+#ifdef M_MMAP_MAX
   // The checks fetch gigabytes again and again, and fresh pages would cost more than the rest.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
+#endif
   try {
     return bench::run(bench::parse_options(argc, argv));
   } catch (const std::exception& failure) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unistd.h>
+#include <sys/random.h>
 
 #include <cstdint>
 #include <stdexcept>

@@ -301,7 +301,10 @@ void parse(const std::function<std::size_t(char*)>& fill, const message_receiver
 
 void read_messages(int descriptor, const message_receiver& receive) {
   const auto fill = [&](char* piece) {
-    return std::max<ssize_t>(TEMP_FAILURE_RETRY(read(descriptor, piece, piece_bytes)), 0);
+    for (;;) {
+      const ssize_t count = read(descriptor, piece, piece_bytes);
+      if (count >= 0 || errno != EINTR) return std::max<ssize_t>(count, 0);
+    }
   };
   parse(fill, receive);
 }

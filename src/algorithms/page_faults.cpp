@@ -11,6 +11,7 @@
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
+#include "base/system.hpp"
 
 namespace fusile::algorithms {
 namespace {
@@ -33,7 +34,7 @@ void on_fault(int number, siginfo_t* told, void* context) {
   const int programs_errno = errno;
   bool is_mended = false;
   try {
-    is_mended = told->si_code == SEGV_ACCERR && mend_fault(told->si_addr);
+    is_mended = base::is_protection_fault(*told) && mend_fault(told->si_addr);
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "fusile: the elements behind a raw pointer cannot be had: %s\n",
                  problem.what());
@@ -45,7 +46,7 @@ void on_fault(int number, siginfo_t* told, void* context) {
   } else {
     // The access faults again. A signal that was sent must be sent again.
     sigaction(number, &earlier_action, nullptr);
-    if (told->si_code <= 0) raise(number);
+    if (told->si_code <= 0 || told->si_code == SI_USER) raise(number);
   }
 }
 
@@ -61,8 +62,7 @@ void open_pages(std::span<std::byte> pages, std::span<const std::byte> contents)
   std::byte* const filled = map_pages(nullptr, pages.size(), PROT_READ | PROT_WRITE);
   base::prefer_huge_pages({filled, pages.size()});
   std::ranges::copy(contents, filled);
-  base::check_system(mremap(filled, pages.size(), pages.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
-                            pages.data()) != MAP_FAILED);
+  base::move_pages(filled, pages);
 }
 
 void close_pages(std::span<std::byte> pages, const std::function<void()>& save) {
@@ -83,7 +83,7 @@ void handle_page_faults(bool (*mend)(const void*)) {
     struct sigaction action{};
     action.sa_sigaction = on_fault;
     action.sa_flags = SA_SIGINFO | SA_NODEFER;
-    base::check_system(sigaction(SIGSEGV, &action, &earlier_action) == 0);
+    base::check_system(sigaction(base::protection_signal, &action, &earlier_action) == 0);
   });
 }
 

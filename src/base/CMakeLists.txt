@@ -1,1 +1,6 @@
 target_sources(fusile_objects PRIVATE descriptor.cpp draft.cpp forks.cpp host_memory.cpp)
+if(APPLE)
+  target_sources(fusile_objects PRIVATE system_macos.cpp)
+else()
+  target_sources(fusile_objects PRIVATE system_linux.cpp)
+endif()

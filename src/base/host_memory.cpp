@@ -107,13 +107,15 @@ bool host_has_room(std::uint64_t bytes) {
   return bytes <= address_space_left().value_or(bytes) && own_cgroup_caps().have_room(bytes);
 }
 
-void prefer_huge_pages(std::span<std::byte> fresh) {
+void prefer_huge_pages([[maybe_unused]] std::span<std::byte> fresh) {
+#ifdef MADV_HUGEPAGE
   constexpr std::size_t huge_page = 2 << 20;
   void* first = fresh.data();
   std::size_t bytes = fresh.size();
   if (std::align(huge_page, huge_page, first, bytes) == nullptr) return;
   // Only a hint, so its failure is no error.
   madvise(first, bytes, MADV_HUGEPAGE);
+#endif
 }
 
 void commit_if_near_cap(std::span<std::byte> fresh) {

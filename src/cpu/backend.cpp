@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "base/host_memory.hpp"
+#include "base/system.hpp"
 #include "cpu/engine.hpp"
 
 namespace fusile::cpu {
@@ -16,20 +15,12 @@ constexpr std::string_view device_id = "cpu";
 /// many.
 constexpr int assumed_cores = 64;
 
-std::string processor_name() {
-  constexpr std::string_view label = "model name\t: ";
-  std::ifstream description("/proc/cpuinfo");
-  for (std::string line; std::getline(description, line);) {
-    if (line.starts_with(label)) return line.substr(label.size());
-  }
-  // Linux gives most Arm processors no name.
-  return "Host processor";
-}
-
 runtime::discovery discover() {
+  // Linux gives most Arm processors no name.
+  const std::string name = base::processor_name();
   const runtime::found_device host{
       .id = std::string(device_id),
-      .name = processor_name(),
+      .name = name.empty() ? "Host processor" : name,
       .api = fmt::format("LLVM {}", llvm::api::get().version()),
       .memory = base::own_cgroup_caps().capacity(),
       .multiprocessors = assumed_cores,

@@ -12,8 +12,12 @@
 
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
+#include "base/system.hpp"
 #include "runtime/optional_library.hpp"
 #include "runtime/threads.hpp"
+
+// NOLINTNEXTLINE(readability-redundant-declaration): POSIX puts it in no header.
+extern "C" char** environ;
 
 namespace fusile::cpu {
 namespace {
@@ -61,7 +65,7 @@ class scoped_value {
 
 /// As it loads, OpenBLAS maps a buffer for each processor, unless the environment says otherwise.
 runtime::shared_library load_library() {
-  const std::vector<std::string> names{"libopenblas.so.0"};
+  const std::vector<std::string> names = base::library_names("openblas", 0);
   if (!base::address_space_left()) return runtime::shared_library(names);
 
   // `setenv` could free what another thread is reading, so this list is a copy, and is never freed.

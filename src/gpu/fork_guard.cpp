@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 
 #include "base/fail.hpp"
 #include "base/forks.hpp"
+#include "base/system.hpp"
 
 namespace fusile::gpu {
 
@@ -29,15 +29,13 @@ void fork_guard::check() const {
 }
 
 void fork_guard::guard_exit() const {
-  const auto handler = [](int status, void* self) {
-    const auto& guard = *static_cast<const fork_guard*>(self);
-    guard.is_exiting_ = true;
-    if (!guard.in_child()) return;
+  base::at_exit([this](std::optional<int> status) {
+    is_exiting_ = true;
+    if (!in_child() || !status) return;
     std::cout.flush();
     std::fflush(nullptr);
-    _exit(status);
-  };
-  if (on_exit(handler, const_cast<fork_guard*>(this)) != 0) fail("on_exit has no room");
+    _exit(*status);
+  });
 }
 
 }  // namespace fusile::gpu

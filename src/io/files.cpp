@@ -1,13 +1,11 @@
 #include "io/files.hpp"
 
 #include <fcntl.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,6 +14,7 @@
 #include <fusile/error.hpp>
 
 #include "base/draft.hpp"
+#include "base/system.hpp"
 
 namespace fusile::io {
 namespace {
@@ -24,9 +23,8 @@ namespace fs = std::filesystem;
 using base::check_system;
 using base::descriptor;
 
-/// Linux's limits.
+/// Linux's limit.
 constexpr int max_symbolic_links = 40;
-constexpr std::size_t max_attribute_bytes = 1 << 16;
 
 /// Whether anything is at `path`. Throws unless that is a regular file: merely opening a device or
 /// a pipe may have an effect.
@@ -59,48 +57,24 @@ fs::path end_of_links(fs::path path) {
   return path;
 }
 
-using attributes = std::map<std::string, std::string>;
-
-/// The extended attributes that this user can read. Access control lists are among them.
-attributes attributes_of(const descriptor& file) {
-  std::string buffer(max_attribute_bytes, '\0');
-  const auto filled = [&](ssize_t size) { return buffer.substr(0, std::max<ssize_t>(size, 0)); };
-  const std::string names = filled(flistxattr(file.number(), buffer.data(), buffer.size()));
-  attributes found;
-  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
-    const ssize_t size = fgetxattr(file.number(), &names[at], buffer.data(), buffer.size());
-    if (size >= 0) found.emplace(&names[at], filled(size));
-  }
-  return found;
-}
-
 /// Gives `fresh` the owner, attributes and permissions of `old`. Returns whether it could.
 bool copy_metadata(const descriptor& old, const descriptor& fresh) {
   const struct stat wanted = old.status();
   // A file system with no owners refuses these calls though nothing differs, so only the outcome
   // counts. The mode is last, as the others may change it.
   std::ignore = fchown(fresh.number(), wanted.st_uid, wanted.st_gid);
-  const attributes kept = attributes_of(old);
-  for (const auto& [name, value] : attributes_of(fresh)) {
-    if (!kept.contains(name)) fremovexattr(fresh.number(), name.c_str());
-  }
-  for (const auto& [name, value] : kept) {
-    fsetxattr(fresh.number(), name.c_str(), value.data(), value.size(), 0);
-  }
+  if (!base::copy_attributes(old, fresh)) return false;
   fchmod(fresh.number(), wanted.st_mode & ALLPERMS);
 
   const struct stat reached = fresh.status();
   return reached.st_uid == wanted.st_uid && reached.st_gid == wanted.st_gid &&
-         reached.st_mode == wanted.st_mode && attributes_of(fresh) == kept;
+         reached.st_mode == wanted.st_mode;
 }
 
 /// A rename would part a file from its hard links, and fails for one that is mounted on its own,
 /// as a container's may be.
 bool may_rename_over(const descriptor& file) {
-  struct statx status{};
-  const bool is_mounted = statx(file.number(), "", AT_EMPTY_PATH, 0, &status) == 0 &&
-                          (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
-  return file.status().st_nlink <= 1 && !is_mounted;
+  return file.status().st_nlink <= 1 && !base::is_mount_point(file);
 }
 
 void overwrite(const descriptor& old, const descriptor& fresh) {
@@ -109,7 +83,7 @@ void overwrite(const descriptor& old, const descriptor& fresh) {
   std::vector<std::byte> buffer(std::min<off_t>(size, 1 << 20));
   const auto copy = [&](off_t first, off_t end) {
     for (off_t at = first; at < end; at += std::ssize(buffer)) {
-      const auto piece = std::span(buffer).first(std::min(end - at, std::ssize(buffer)));
+      const auto piece = std::span(buffer).first(std::min<off_t>(end - at, std::ssize(buffer)));
       fresh.read(at, piece);
       old.write(at, piece);
     }

@@ -1,6 +1,11 @@
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_package(TBB REQUIRED)
 target_link_libraries(fusile_objects PUBLIC ${XXHASH_LIBRARY} TBB::tbb)
-target_sources(fusile_objects PRIVATE counters.cpp device.cpp disk_cache.cpp evaluation.cpp exit.cpp
+target_sources(fusile_objects PRIVATE counters.cpp device.cpp disk_cache.cpp evaluation.cpp
   kernel_cache.cpp launcher.cpp llvm_library.cpp log.cpp memory_pool.cpp orphans.cpp product.cpp
   readers.cpp registry.cpp schedule_cache.cpp shared_library.cpp threads.cpp)
+if(APPLE)
+  target_sources(fusile_objects PRIVATE exit_macos.cpp)
+else()
+  target_sources(fusile_objects PRIVATE exit.cpp)
+endif()

@@ -7,13 +7,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <filesystem>
 
 #include <fusile/cache.hpp>
 
 #include "base/draft.hpp"
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "runtime/log.hpp"
 
 // An entry is named by the hash of its key, and holds a checksum of the key and the binary, then
@@ -27,19 +27,11 @@ constexpr std::uintmax_t max_cache_bytes = 256 << 20;
 constexpr std::uintmax_t bytes_between_prunings = 8 << 20;
 constexpr std::string_view extension = ".fusile-kernel";
 
-/// A set-user-ID program does not let its caller choose where it writes.
-fs::path from_environment(const char* variable) {
-  const char* value = secure_getenv(variable);
-  return value == nullptr ? "" : value;
-}
-
 /// Empty if there is nowhere to put one.
 fs::path folder() {
-  if (fs::path named = from_environment("FUSILE_CACHE_DIR"); !named.empty()) return named;
-  if (fs::path base = from_environment("XDG_CACHE_HOME"); base.is_absolute())
-    return base / "fusile";
-  const fs::path home = from_environment("HOME");
-  return home.empty() ? home : home / ".cache/fusile";
+  if (auto named = base::path_from_environment("FUSILE_CACHE_DIR"); !named.empty()) return named;
+  const fs::path caches = base::user_cache_folder();
+  return caches.empty() ? caches : caches / "fusile";
 }
 
 std::string name_for(std::string_view key) {

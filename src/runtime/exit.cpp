@@ -140,7 +140,11 @@ void loading_scope::adopt_new_libraries() const noexcept {
   });
 }
 
-bool outlives_statics(const void* address) { return receives_handlers() && is_adopted(address); }
+bool outlives_statics(void* library) {
+  link_map* entry = nullptr;
+  return dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&entry)) == 0 && receives_handlers() &&
+         is_adopted(entry->l_ld);
+}
 
 bool postpone_handler(void (*function)(void*), void* argument, const void* library) noexcept {
   if (library != static_cast<void*>(&__dso_handle) && !is_adopted(library)) {

@@ -31,10 +31,10 @@ class loading_scope {
   const loading_scope* outer_;
 };
 
-/// Whether the library that holds `address` outlives the program's static objects. It does not if
-/// the program loaded it first, or if symbols are looked up in the C library before libfusile, as
-/// when that is loaded by `dlopen` or only through another library.
-bool outlives_statics(const void* address);
+/// Whether a library that `dlopen` gave outlives the program's static objects. It does not if the
+/// program loaded it first, or if symbols are looked up in the C library before libfusile, as when
+/// that is loaded by `dlopen` or only through another library, and always on macOS.
+bool outlives_statics(void* library);
 
 // For exit_hooks.cpp. A library is known by its `__dso_handle`, which is an address inside it.
 

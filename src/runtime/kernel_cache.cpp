@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/disk_cache.hpp"
@@ -61,12 +61,8 @@ std::unique_ptr<kernel> build_kernel(compiler& tool, const std::string& source) 
     fail("the program is exiting, so no new kernel can be made; do this work before main returns");
   }
   std::unique_ptr<kernel> built = load_or_compile(tool, source);
-  // Each time, since exit works backwards and any build may have made new static objects. With
-  // `atexit`, this handler would be postponed.
-  if (ends_early &&
-      on_exit([](int /*status*/, void* /*unused*/) { is_exiting = true; }, nullptr) != 0) {
-    fail("on_exit has no room");
-  }
+  // Each time, since exit works backwards and any build may have made new static objects.
+  if (ends_early) base::at_exit([](std::optional<int> /*status*/) { is_exiting = true; });
   return built;
 }
 

@@ -38,9 +38,17 @@ bool is_loaded(const std::string& name) {
 shared_library load_llvm() {
   std::vector<std::string> names;
   for (int version = newest_version; version >= oldest_version; --version) {
+#ifdef __APPLE__
+    // Homebrew keeps each version in a folder that the loader does not search.
+    for (const char* prefix : {"/opt/homebrew", "/usr/local"}) {
+      names.push_back(fmt::format("{}/opt/llvm@{}/lib/libLLVM.dylib", prefix, version));
+    }
+    names.push_back(fmt::format("libLLVM-{}.dylib", version));
+#else
     names.push_back(fmt::format("libLLVM.so.{}.1", version));
     names.push_back(fmt::format("libLLVM-{}.so.1", version));
     names.push_back(fmt::format("libLLVM-{}.so", version));
+#endif
   }
   // If it only just fits, the constructors of its static objects abort.
   if (base::address_space_left() && std::ranges::none_of(names, is_loaded)) {

@@ -9,6 +9,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "runtime/device.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
@@ -155,12 +156,10 @@ void wait_for_devices() {
 }
 
 void wait_for_devices_at_exit() {
-  const auto handler = [](int /*status*/, void* /*unused*/) {
-    if (!registry::instance().is_inherited()) at_exit_for_each_device(&device::wait_at_exit);
-  };
   registry::instance();
-  // With `atexit`, this handler would be postponed; see runtime/exit.hpp.
-  if (on_exit(handler, nullptr) != 0) fail("on_exit has no room");
+  base::at_exit([](std::optional<int> /*status*/) {
+    if (!registry::instance().is_inherited()) at_exit_for_each_device(&device::wait_at_exit);
+  });
 }
 
 void close_devices() {

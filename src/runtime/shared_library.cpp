@@ -1,7 +1,6 @@
 #include "runtime/shared_library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include "base/fail.hpp"
 #include "runtime/exit.hpp"
@@ -24,11 +23,7 @@ shared_library::shared_library(const std::vector<std::string>& names) {
   fail("{} (also tried {} other names, down to {})", first_reason, names.size() - 1, names.back());
 }
 
-bool shared_library::outlives_statics() const {
-  link_map* entry = nullptr;
-  return dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void*>(&entry)) == 0 &&
-         runtime::outlives_statics(entry->l_ld);
-}
+bool shared_library::outlives_statics() const { return runtime::outlives_statics(handle_.get()); }
 
 void* shared_library::address_of(const char* symbol) const {
   void* address = dlsym(handle_.get(), symbol);

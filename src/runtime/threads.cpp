@@ -10,6 +10,7 @@
 #include <cfenv>
 #include <chrono>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "base/forks.hpp"
@@ -119,16 +120,17 @@ void for_each_long_job(std::size_t count, const std::function<void(std::size_t)>
   // Under `ulimit -v`, the arena's workers have taken all the room that threads may have.
   const bool may_start_threads =
       count > 1 && base::fork_depth() == first_depth && !base::address_space_left();
-  std::vector<std::jthread> helpers;
+  std::vector<std::future<void>> helpers;
   try {
     while (may_start_threads &&
            helpers.size() + 1 < std::min<std::size_t>(count, std::thread::hardware_concurrency())) {
-      helpers.emplace_back(take_jobs);
+      helpers.push_back(std::async(std::launch::async, take_jobs));
     }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // This thread does the jobs of those that did not start.
   }
   take_jobs();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 void run_here(const std::function<void()>& work) {

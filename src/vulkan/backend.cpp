@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "gpu/fork_guard.hpp"
 #include "runtime/shared_library.hpp"
 #include "vulkan/adapter.hpp"
@@ -70,7 +71,7 @@ struct inventory {
     process.guard_exit();
   }
 
-  runtime::shared_library file{std::vector<std::string>{"libvulkan.so.1"}};
+  runtime::shared_library file{base::library_names("vulkan", 1)};
   gpu::fork_guard process{"Vulkan", file.outlives_statics()};
   vk::raii::Context loader{file.function<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr")};
   vk::raii::Instance instance = create_instance(loader);
