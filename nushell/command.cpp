@@ -1,6 +1,6 @@
 #include "command.hpp"
 
-#include <charconv>
+#include <cstdlib>
 
 #include "maths.hpp"
 
@@ -63,8 +63,9 @@ item consume_result(std::string_view& text) {
     text.remove_prefix(1);
     return make_list(std::move(values), {});
   }
-  double value = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  // The text is the end of a string literal.
+  char* end = nullptr;
+  const double value = std::strtod(text.data(), &end);  // NOLINT(*-stringview-data-usage)
   text.remove_prefix(end - text.data());
   return make_float(value, {});
 }

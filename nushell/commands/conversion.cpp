@@ -1,7 +1,8 @@
 #include "commands/conversion.hpp"
 
-#include <charconv>
+#include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 
 #include <fusile/creation.hpp>
@@ -39,12 +40,16 @@ bool is_inexact_integer(std::string_view text, double value, dtype type) {
          text != fmt::format("{:.0f}", held);
 }
 
+/// The plugin stays in the "C" locale. `std::from_chars` has no floats in Apple's library.
 std::optional<double> parse_number(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (stop != text.data() + text.size() || problem != std::errc()) return std::nullopt;
+  const std::string digits(trimmed(text));
+  if (digits.empty() || digits.find_first_of("xX\n\v\f\r") != std::string::npos)
+    return std::nullopt;
+  char* stop = nullptr;
+  errno = 0;
+  const double value = std::strtod(digits.c_str(), &stop);
+  const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  if (stop != digits.data() + digits.size() || is_out_of_range) return std::nullopt;
   return value;
 }
 
