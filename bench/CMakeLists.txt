@@ -15,7 +15,6 @@ target_include_directories(fusile_loop_programs PUBLIC .
 target_compile_features(fusile_loop_programs PRIVATE cxx_std_20)
 target_link_libraries(fusile-bench PRIVATE fusile_loop_programs)
 
-find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)
 install(TARGETS fusile-bench)

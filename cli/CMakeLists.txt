@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 # The library's target is called fusile already.
 add_executable(fusile-cli cache.cpp check.cpp devices.cpp main.cpp self_tests.cpp)
 set_target_properties(fusile-cli PROPERTIES OUTPUT_NAME fusile)

@@ -2,7 +2,10 @@
 # builds the rest.
 find_program(FUSILE_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-22 clang++-18 clang++-17
   clang++-16 DOC "The clang++ that compiles the tests and the benchmark of ordinary functors")
-if(NOT FUSILE_CLANG)
+if(APPLE)
+  message(STATUS "Building without the programs that lift functors: lifting needs ELF")
+  set(FUSILE_CLANG OFF)
+elseif(NOT FUSILE_CLANG)
   message(STATUS "Building without the programs that lift functors: install clang 16 or later")
 endif()
 

@@ -18,10 +18,14 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 # dpkg-shlibdeps sees only what is linked. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "libllvm19 | libllvm20 | libllvm21 | libllvm18 | libllvm17 | libllvm16 | libllvm15, libvulkan1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenblas0, mesa-vulkan-drivers | vulkan-icd")
+  "libllvm19 | libllvm20 | libllvm21 | libllvm22 | libllvm18 | libllvm17 | libllvm16 | libllvm15")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0)
+if(FUSILE_WITH_VULKAN)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libvulkan1")
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", mesa-vulkan-drivers | vulkan-icd")
+endif()
 string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  ", clang-19 | clang-20 | clang-21 | clang-18 | clang-17 | clang-16")
+  ", clang-19 | clang-20 | clang-21 | clang-22 | clang-18 | clang-17 | clang-16")
 if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvrtc12 | libnvrtc13, libcublas12 | libcublas13")
 endif()

@@ -1,4 +1,8 @@
-find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
+find_path(MSGPACK_INCLUDE_DIR msgpack.hpp)
+if(NOT MSGPACK_INCLUDE_DIR)
+  message(STATUS "Building without the Nushell plugin: install msgpack-cxx")
+  return()
+endif()
 
 add_executable(nu_plugin_vulkan_matrix
   call.cpp command.cpp main.cpp maths.cpp narrowing.cpp plugin.cpp store.cpp

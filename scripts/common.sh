@@ -5,9 +5,9 @@
 # shellcheck disable=SC2034
 library_packages=(
   g++ cmake ninja-build
-  libfmt-dev libxxhash-dev libtbb-dev libcli11-dev libzip-dev libmsgpack-cxx-dev
-  'libllvm19|libllvm20|libllvm21|libllvm18|libllvm17|libllvm16|libllvm15'
-  'clang-19|clang-20|clang-21|clang-18|clang-17|clang-16|clang-15' # fusile-c++ needs 16
+  libfmt-dev libxxhash-dev libtbb-dev libcli11-dev libzip-dev 'libmsgpack-cxx-dev|libmsgpack-dev'
+  'libllvm19|libllvm20|libllvm21|libllvm22|libllvm18|libllvm17|libllvm16|libllvm15'
+  'clang-19|clang-20|clang-21|clang-22|clang-18|clang-17|clang-16|clang-15' # fusile-c++ needs 16
   'libopenblas0-pthread|libopenblas0-openmp|libopenblas0-serial'
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # Vulkan for AMD and Intel GPUs, and lavapipe
@@ -43,7 +43,14 @@ is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}.' "${names[@]}" 2>/dev/null) =~ (^|\.)installed\. ]]
 }
 
-# install_packages PACKAGE...: installs those that are missing, as root or through sudo.
+is_offered() {
+  local names
+  IFS='|' read -ra names <<<"$1"
+  [[ $(LC_ALL=C apt-cache policy "${names[@]}") =~ Candidate:\ [0-9] ]]
+}
+
+# install_packages PACKAGE...: installs those that are missing, as root or through sudo. Those that
+# the distribution lacks are left to CMake, and noted so that the next run asks for no password.
 install_packages() {
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu. If the build fails, install your equivalents of:" >&2
@@ -52,7 +59,10 @@ install_packages() {
   fi
 
   local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
-  for package; do is_installed "$package" || missing+=("$package"); done
+  local offered=() lacking=${root:?}/build/lacking-packages
+  for package; do
+    is_installed "$package" || grep -qsxF "$package" "$lacking" || missing+=("$package")
+  done
   ((${#missing[@]} > 0)) || return 0
 
   if ((EUID != 0)); then
@@ -65,8 +75,21 @@ install_packages() {
   fi
   echo "Installing ${missing[*]}" >&2
   # One unreachable source fails the update, though the packages may well be on another.
-  "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists at hand." >&2
-  "${as_root[@]}" apt-get satisfy -qq --no-install-recommends "${missing[@]}" >&2
+  if ! "${as_root[@]}" apt-get update -qq --error-on=any >&2; then
+    echo "Going on with the package lists at hand." >&2
+    lacking=/dev/null
+  fi
+  mkdir -p "$root/build"
+  for package in "${missing[@]}"; do
+    if is_offered "$package"; then
+      offered+=("$package")
+    else
+      echo "Going on without ${package//|/ or }, which apt does not offer." >&2
+      echo "$package" >>"$lacking"
+    fi
+  done
+  ((${#offered[@]} > 0)) || return 0
+  "${as_root[@]}" apt-get satisfy -qq --no-install-recommends "${offered[@]}" >&2
 }
 
 # fetch_nushell VERSION: prints the path of that Nushell, from its makers' npm package.

@@ -1,7 +1,15 @@
 # The loader is found at run time, so the build needs only Vulkan's headers.
 find_path(FUSILE_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp HINTS ENV VULKAN_SDK PATH_SUFFIXES include
-  REQUIRED)
-find_package(glslang CONFIG REQUIRED)
+  DOC "The folder that holds vulkan/vulkan_raii.hpp; OFF leaves Vulkan out")
+if(FUSILE_VULKAN_INCLUDE_DIR)
+  find_package(glslang CONFIG QUIET HINTS ENV VULKAN_SDK)
+endif()
+if(NOT TARGET glslang::glslang-default-resource-limits)
+  message(STATUS "Building without Vulkan: install its headers, and glslang 12 or later")
+  target_sources(fusile_objects PRIVATE absent.cpp)
+  return()
+endif()
+set(FUSILE_WITH_VULKAN ON PARENT_SCOPE)
 
 target_sources(fusile_objects PRIVATE adapter.cpp backend.cpp command_ring.cpp compiler.cpp
   device.cpp driver.cpp spirv.cpp traits.cpp trial.cpp)

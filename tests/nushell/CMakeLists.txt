@@ -1,3 +1,7 @@
+if(NOT TARGET nu_plugin_vulkan_matrix)
+  return()
+endif()
+
 set(FUSILE_NUSHELL "" CACHE FILEPATH "Nushell 0.115.1, which drives the plugin's tests")
 set(FUSILE_OLDER_NUSHELL "" CACHE FILEPATH "Nushell 0.114.1, in which the plugin must load too")
 
