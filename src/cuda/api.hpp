@@ -53,6 +53,7 @@ struct driver_api {
   FUSILE_CUDA_FUNCTION(cuPointerGetAttributes);
   FUSILE_CUDA_FUNCTION(cuStreamCreate);
   FUSILE_CUDA_FUNCTION(cuStreamDestroy);
+  FUSILE_CUDA_FUNCTION(cuStreamQuery);
   FUSILE_CUDA_FUNCTION(cuStreamSynchronize);
   FUSILE_CUDA_FUNCTION(cuStreamWaitEvent);
 };

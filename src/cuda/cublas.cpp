@@ -22,20 +22,27 @@ enum class compute_type : int {
 
 constexpr int no_reduced_precision_sums = 16;
 constexpr int default_algorithm = -1;
-constexpr int oldest_major = 12;
 
-std::vector<std::string> library_names() {
-  int version = 0;
-  cuda::check(api().cuDriverGetVersion(&version), "tell its version");
-  std::vector<std::string> names;
-  for (int major = std::max(version / 1000, oldest_major); major >= oldest_major; --major) {
-    names.push_back(fmt::format("libcublas.so.{}", major));
-  }
-  return names;
+data_type data_type_of(dtype type) {
+  if (type == f16) return data_type::half;
+  return type == f32 ? data_type::single : data_type::twice;
 }
 
-struct library {
-  runtime::shared_library file{library_names()};
+/// A pedantic type overrules the environment variables that turn on TF32 and emulation.
+compute_type compute_type_of(dtype type) {
+  if (type == f64) {
+    const bool may_emulate = std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr;
+    return may_emulate ? compute_type::twice_pedantic : compute_type::twice;
+  }
+  return type == f32 ? compute_type::single_pedantic : compute_type::single;
+}
+
+}  // namespace
+
+struct cublas::library {
+  explicit library(int newest_major) : file(toolkit_libraries("cublas", newest_major)) {}
+
+  runtime::shared_library file;
 
   /// Converts to a pointer to any function.
   struct symbol {
@@ -57,85 +64,75 @@ struct library {
                  data_type, int b_leading, long long b_batch_stride, const void* beta,
                  CUdeviceptr c, data_type, int c_leading, long long c_batch_stride, int count,
                  compute_type, int algorithm) = symbol{file, "cublasGemmStridedBatchedEx"};
+
+  void check(status result, std::string_view action) const {
+    if (result == status::success) return;
+    const std::string message = fmt::format("cuBLAS cannot {}: {}", action, describe(result));
+    // With a working context, cuBLAS fails to initialise only when it finds no memory to do so.
+    if (result == status::allocation_failed || result == status::not_initialized) {
+      throw out_of_memory("out of memory: " + message);
+    }
+    throw error(message);
+  }
+
+  /// cuBLAS is column-major, so it is asked for the transpose: right times left.
+  void queue(void* handle, const runtime::product_batch& batch,
+             const runtime::blas_factors& forms) const {
+    static constexpr std::array singles{0.F, 1.F};
+    static constexpr std::array doubles{0., 1.};
+    const auto number = [&](std::size_t value) {
+      return batch.type == f64 ? static_cast<const void*>(&doubles[value]) : &singles[value];
+    };
+    const data_type type = data_type_of(batch.type);
+    const int n = static_cast<int>(batch.right.outer_length);
+    check(gemm(handle, forms.right.runs_along_inner ? form::transposed : form::as_stored,
+               forms.left.runs_along_inner ? form::as_stored : form::transposed, n,
+               static_cast<int>(batch.left.outer_length), static_cast<int>(batch.inner_length),
+               number(1), batch.right.address, type, forms.right.leading_stride,
+               batch.right.batch_stride, batch.left.address, type, forms.left.leading_stride,
+               batch.left.batch_stride, number(0), batch.result, data_type_of(batch.result_type), n,
+               batch.result_stride, static_cast<int>(batch.count), compute_type_of(batch.type),
+               default_algorithm),
+          "multiply matrices");
+    runtime::count_launch();
+  }
 };
 
-const library* functions() { return runtime::optional_library<library>(); }
+cublas::cublas(std::shared_ptr<const context> owner, CUstream stream,
+               const nvrtc_compiler& compiler)
+    : owner_(std::move(owner)), stream_(stream), compiler_(compiler) {}
 
-void check(status result, std::string_view action) {
-  if (result == status::success) return;
-  const std::string message =
-      fmt::format("cuBLAS cannot {}: {}", action, functions()->describe(result));
-  // With a working context, cuBLAS fails to initialise only when it finds no memory to do so.
-  if (result == status::allocation_failed || result == status::not_initialized) {
-    throw out_of_memory("out of memory: " + message);
-  }
-  throw error(message);
-}
-
-CUresult destroy(void* handle) {
-  return functions()->destroy(handle) == status::success ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
-}
-
-data_type data_type_of(dtype type) {
-  if (type == f16) return data_type::half;
-  return type == f32 ? data_type::single : data_type::twice;
-}
-
-/// A pedantic type overrules the environment variables that turn on TF32 and emulation.
-compute_type compute_type_of(dtype type) {
-  if (type == f64) {
-    const bool may_emulate = std::getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") != nullptr;
-    return may_emulate ? compute_type::twice_pedantic : compute_type::twice;
-  }
-  return type == f32 ? compute_type::single_pedantic : compute_type::single;
-}
-
-/// cuBLAS is column-major, so it is asked for the transpose: right times left.
-void queue(void* handle, const runtime::product_batch& batch, const runtime::blas_factors& forms) {
-  static constexpr std::array singles{0.F, 1.F};
-  static constexpr std::array doubles{0., 1.};
-  const auto number = [&](std::size_t value) {
-    return batch.type == f64 ? static_cast<const void*>(&doubles[value]) : &singles[value];
-  };
-  const data_type type = data_type_of(batch.type);
-  const int n = static_cast<int>(batch.right.outer_length);
-  check(functions()->gemm(
-            handle, forms.right.runs_along_inner ? form::transposed : form::as_stored,
-            forms.left.runs_along_inner ? form::as_stored : form::transposed, n,
-            static_cast<int>(batch.left.outer_length), static_cast<int>(batch.inner_length),
-            number(1), batch.right.address, type, forms.right.leading_stride,
-            batch.right.batch_stride, batch.left.address, type, forms.left.leading_stride,
-            batch.left.batch_stride, number(0), batch.result, data_type_of(batch.result_type), n,
-            batch.result_stride, static_cast<int>(batch.count), compute_type_of(batch.type),
-            default_algorithm),
-        "multiply matrices");
-  runtime::count_launch();
-}
-
-}  // namespace
+cublas::~cublas() = default;
 
 gpu::vendor_launch cublas::prepare_product(const plan::step& planned) {
   std::vector<runtime::product_batch> batches = runtime::batches_of(planned);
   const auto forms = runtime::as_blas(batches.front());
-  if (!forms || functions() == nullptr) return {};
+  if (!forms || !compiler_.writes_cubins()) return {};
+  std::call_once(loading_,
+                 [&] { functions_ = runtime::load_optional<library>(compiler_.release().major); });
+  if (!functions_) return {};
   return [this, &planned, forms = *forms,
           batches = std::move(batches)](const runtime::launch_arguments& arguments) {
     const context::scope current(*owner_);
     for (const runtime::product_batch& batch : batches)
-      queue(handle(), located(batch, planned, arguments), forms);
+      functions_->queue(handle(), located(batch, planned, arguments), forms);
   };
 }
 
 void* cublas::handle() {
-  if (!handle_) {
+  if (!session_) {
+    const library& blas = *functions_;
     void* made = nullptr;
-    check(functions()->create(&made), "start");
-    owned<void*> fresh(owner_, made, destroy);
-    check(functions()->set_stream(made, stream_), "take a stream");
-    check(functions()->set_math_mode(made, no_reduced_precision_sums), "keep full precision");
-    handle_.emplace(std::move(fresh));
+    blas.check(blas.create(&made), "start");
+    owned<session> fresh(owner_, {&blas, made}, [](session ended) {
+      const bool is_destroyed = ended.functions->destroy(ended.handle) == status::success;
+      return is_destroyed ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+    });
+    blas.check(blas.set_stream(made, stream_), "take a stream");
+    blas.check(blas.set_math_mode(made, no_reduced_precision_sums), "keep full precision");
+    session_.emplace(std::move(fresh));
   }
-  return handle_->get();
+  return session_->get().handle;
 }
 
 }  // namespace fusile::cuda

@@ -30,21 +30,19 @@ std::string name_of(CUdevice device) {
   return name.data();
 }
 
-struct version {
-  int major;
-  int minor;
-};
-
 version driver_version() {
   int packed = 0;
   check(api().cuDriverGetVersion(&packed), "give its version");
   return {packed / 1000, packed % 1000 / 10};
 }
 
+int architecture_of(CUdevice device) {
+  return 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
 std::unique_ptr<nvrtc_compiler> compiler_for(CUdevice device) {
-  const int architecture = 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                           attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  return std::make_unique<nvrtc_compiler>(architecture, driver_version().major);
+  return std::make_unique<nvrtc_compiler>(architecture_of(device), driver_version());
 }
 
 runtime::found_device describe(CUdevice device, const std::string& id) {
@@ -56,6 +54,7 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .api = fmt::format("CUDA {}.{}", cuda.major, cuda.minor),
           .memory = memory,
           .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .atomics = {.adds_f64 = architecture_of(device) >= 60},
           .open = [id] { return gpu::make_engine(open_driver(id)); }};
 }
 

@@ -192,9 +192,16 @@ class stream_driver final : public gpu::driver {
     return {};
   }
 
-  // A stream holds nothing back. But the caller may read the mailbox next, which a fork or a reset
+  // Queued work starts by itself. But the caller may read the mailbox next, which a fork or a reset
   // takes away.
   void flush() override { context_->check_alive(); }
+
+  // Under WSL 2 the driver gathers launches into batches, and a query sends the last one off.
+  void prepare_to_poll() override {
+    const context::scope current(*context_);
+    const CUresult result = api().cuStreamQuery(stream_.get());
+    if (result != CUDA_ERROR_NOT_READY) check_queued(result, "start the device's work");
+  }
 
   void wait() override {
     const context::scope current(*context_);
@@ -210,7 +217,7 @@ class stream_driver final : public gpu::driver {
   owned<CUstream> stream_ = make_stream(context_);
   stream_copies copies_{context_, stream_.get()};
   gpu::staging staging_{copies_};
-  cublas blas_{context_, stream_.get()};
+  cublas blas_{context_, stream_.get(), *compiler_};
 };
 
 }  // namespace

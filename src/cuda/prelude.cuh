@@ -78,21 +78,26 @@ STORE(u32x4, "v4.u32 [%0], {%1, %2, %3, %4}", "r"(v.x), "r"(v.y), "r"(v.z), "r"(
 FUNCTION void prefetch(u64 address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 // What other workgroups of the same launch write. Each access is whole, but orders no other.
+#if __CUDA_ARCH__ >= 700
+#define FRESH "relaxed.gpu.global"
+#else
+#define FRESH "volatile.global"
+#endif
 FUNCTION u64 load_fresh_u64(u64 address) {
   u64 v;
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(v) : "l"(address) : "memory");
+  asm volatile("ld." FRESH ".u64 %0, [%1];" : "=l"(v) : "l"(address) : "memory");
   return v;
 }
 FUNCTION u32 load_fresh_u32(u64 address) {
   u32 v;
-  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(v) : "l"(address) : "memory");
+  asm volatile("ld." FRESH ".u32 %0, [%1];" : "=r"(v) : "l"(address) : "memory");
   return v;
 }
 FUNCTION void store_fresh_u64(u64 address, u64 v) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(v) : "memory");
+  asm volatile("st." FRESH ".u64 [%0], %1;" ::"l"(address), "l"(v) : "memory");
 }
 FUNCTION void store_fresh_u32(u64 address, u32 v) {
-  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(address), "r"(v) : "memory");
+  asm volatile("st." FRESH ".u32 [%0], %1;" ::"l"(address), "r"(v) : "memory");
 }
 template <class T> FUNCTION T* global_at(u64 address) {
   return static_cast<T*>(__cvta_global_to_generic(address));
@@ -102,7 +107,9 @@ FUNCTION u64 atomic_add_u64(u64 address, u64 v) {
   return atomicAdd(global_at<unsigned long long>(address), v);
 }
 FUNCTION f32 atomic_add_f32(u64 address, f32 v) { return atomicAdd(global_at<f32>(address), v); }
+#if __CUDA_ARCH__ >= 600
 FUNCTION f64 atomic_add_f64(u64 address, f64 v) { return atomicAdd(global_at<f64>(address), v); }
+#endif
 FUNCTION u32 atomic_min_u32(u64 address, u32 v) { return atomicMin(global_at<u32>(address), v); }
 FUNCTION u32 atomic_max_u32(u64 address, u32 v) { return atomicMax(global_at<u32>(address), v); }
 FUNCTION i32 atomic_min_i32(u64 address, i32 v) { return atomicMin(global_at<i32>(address), v); }
@@ -167,6 +174,7 @@ FUNCTION f32 minimum(f32 a, f32 b) { return a != a || b != b ? a + b : fminf(a, 
 FUNCTION f32 maximum(f32 a, f32 b) { return a != a || b != b ? a + b : fmaxf(a, b); }
 #endif
 
+#undef FRESH
 #undef LOAD
 #undef STORE
 #undef UNARY

@@ -26,7 +26,8 @@ target_compile_definitions(fusile_posing_vulkan PRIVATE FUSILE_REAL_VULKAN="${FU
 target_link_libraries(fusile_posing_vulkan PRIVATE ${CMAKE_DL_LIBS})
 
 if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
-  add_stand_in(FUSILE_FAKE_CUDA fake_cuda.cpp libcuda.so.1 libnvrtc.so.12 libcublas.so.12)
+  add_stand_in(FUSILE_FAKE_CUDA fake_cuda.cpp libcuda.so.1 libnvrtc.so.12 libcublas.so.12
+    libnvrtc-builtins.so.12.4)
   target_include_directories(fusile_fake_cuda SYSTEM PRIVATE ${FUSILE_CUDA_INCLUDE_DIR})
   target_sources(fusile-drivers-tests PRIVATE cuda_test.cpp)
 endif()

@@ -77,6 +77,81 @@ TEST(FakeCuda, TheEnvironmentCannotLowerThePrecisionOfProducts) {
   }
 }
 
+/// Gives whether cuBLAS took it.
+bool multiplies_through_cublas() {
+  const fu::array x = stored(fu::ones({100, 100}));
+  fu::eval(matmul(x, x));
+  return cuda().last_compute_type != 0;
+}
+
+TEST(FakeCuda, AGpuNewerThanNvrtcGetsPtxAndOurOwnProduct) {
+  if (runs_in_child()) return;
+  cuda().architecture = 990;
+  EXPECT_FALSE(multiplies_through_cublas());
+  EXPECT_EQ(cuda().launches, 2);
+  EXPECT_EQ(cuda().last_target, "--gpu-architecture=compute_90");
+  EXPECT_EQ(cuda().last_module, "PTX");
+}
+
+TEST(FakeCuda, ADriverGetsNoPtxThatIsNewerThanItself) {
+  if (runs_in_child()) return;
+  cuda().driver_version = 12030;
+  cuda().nvrtc_architecture = 10;
+  cuda().architecture = 11;
+  EXPECT_ERROR(fu::device("cuda0"), "NVRTC 12.4", "cannot compile for sm_11", "CUDA_HOME");
+}
+
+TEST(FakeCuda, AGpuOlderThanCuda13GetsNvrtcAndCublas12) {
+  if (runs_in_child()) return;
+  cuda().driver_version = 13000;
+  cuda().architecture = cuda().nvrtc_architecture = 61;
+  EXPECT_TRUE(multiplies_through_cublas());
+  EXPECT_EQ(cuda().last_target, "--gpu-architecture=sm_61");
+  EXPECT_EQ(cuda().last_module, "cubin");
+}
+
+TEST(FakeCuda, NvrtcIsFoundInToolkitsThatTheLoaderDoesNotKnow) {
+  namespace fs = std::filesystem;
+  if (!child_role().empty()) {
+    // No real NVRTC knows this one.
+    cuda().architecture = cuda().nvrtc_architecture = 11;
+    if (child_role() == "found") {
+      fu::eval(fu::ones({1000}, fu::device("cuda0")));
+      EXPECT_EQ(cuda().last_target, "--gpu-architecture=sm_11");
+    } else {
+      EXPECT_ERROR(fu::device("cuda0"), "install NVRTC 12");
+    }
+    return;
+  }
+  for (const auto& [variable, folder] :
+       {std::pair{"CUDA_HOME", "lib64"},
+        {"CUDA_PATH", "lib"},
+        {"CONDA_PREFIX", "lib"},
+        {"VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"},
+        {"HOME", ".local/lib/python3.10/site-packages/nvidia/cuda_nvrtc/lib"}}) {
+    SCOPED_TRACE(variable);
+    const scratch_folder scratch;
+    const fs::path prefix = scratch.path() / "prefix";
+    const fs::path fake = fs::path(FUSILE_FAKE_CUDA) / "libcuda.so.1";
+    fs::create_directories(prefix / folder);
+    fs::create_symlink(fake, scratch.path() / "libcuda.so.1");
+    const std::map<std::string, std::string> environment{{"LD_LIBRARY_PATH", scratch.path()},
+                                                         {"FUSILE_CACHE_DIR", scratch.path()},
+                                                         {variable, prefix}};
+    run_child("missing", environment);
+    fs::create_symlink(fake, prefix / folder / "libnvrtc.so.12");
+    run_child("found", environment);
+  }
+}
+
+TEST(FakeCuda, TheStreamIsQueriedBeforePollingAndNotAtEachLaunch) {
+  if (runs_in_child()) return;
+  const fu::array total = stored(sum(fu::asarray({1, 2, 3})));
+  EXPECT_EQ(cuda().queries, 0);
+  std::ignore = total.item<int>();
+  EXPECT_EQ(cuda().queries, 1);
+}
+
 TEST(FakeCuda, CompilingLeavesTheLocaleAlone) {
   if (runs_in_child()) return;
   ASSERT_NE(std::setlocale(LC_CTYPE, "C.UTF-8"), nullptr);

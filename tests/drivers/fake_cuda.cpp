@@ -4,6 +4,7 @@
 
 #include <clocale>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include <cuda.h>
@@ -45,6 +46,11 @@ nvrtcResult tell(T* place, U value) {
   return NVRTC_SUCCESS;
 }
 
+nvrtcResult tell_text(char* place, const char* text) {
+  std::memcpy(place, text, std::strlen(text) + 1);
+  return NVRTC_SUCCESS;
+}
+
 }  // namespace
 
 extern "C" {
@@ -52,7 +58,7 @@ extern "C" {
 fake_cuda_state fake_cuda{.reset = reset};
 
 CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return give(version, 12040); }
+CUresult cuDriverGetVersion(int* version) { return give(version, fake_cuda.driver_version); }
 CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "a fault"); }
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int) { return give(device, 0); }
@@ -61,7 +67,9 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return give(bytes, 1UL
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   if (which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return give(value, 20);
   if (which == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) return give(value, 1536);
-  return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+  const auto [major, minor] = std::div(fake_cuda.architecture, 10);
+  if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, major);
+  return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? minor : 0);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return give(context, nullptr); }
@@ -102,11 +110,21 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsi
   return use_handle();
 }
 
+CUresult cuModuleLoadData(CUmodule*, const void* code) {
+  fake_cuda.last_module = static_cast<const char*>(code);
+  return use_handle();
+}
+
+CUresult cuStreamQuery(CUstream) {
+  ++fake_cuda.queries;
+  use_handle();
+  return CUDA_ERROR_NOT_READY;
+}
+
 CUresult cuMemFreeHost(void*) { return use_handle(); }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, std::size_t, CUstream) { return use_handle(); }
 CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
 CUresult cuMemsetD32Async(CUdeviceptr, unsigned, std::size_t, CUstream) { return use_handle(); }
-CUresult cuModuleLoadData(CUmodule*, const void*) { return use_handle(); }
 CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char*) { return use_handle(); }
 CUresult cuModuleUnload(CUmodule) { return use_handle(); }
 CUresult cuStreamCreate(CUstream*, unsigned) { return use_handle(); }
@@ -123,7 +141,8 @@ nvrtcResult nvrtcVersion(int* major, int* minor) {
   return tell(minor, 4);
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram, int, const char* const*) {
+nvrtcResult nvrtcCompileProgram(nvrtcProgram, int, const char* const* options) {
+  fake_cuda.last_target = options[0];
   std::setlocale(LC_ALL, "C");  // as the real one of this version does
   return NVRTC_SUCCESS;
 }
@@ -135,9 +154,15 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram*, const char*, const char*, int, con
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram*) { return NVRTC_SUCCESS; }
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) { return tell(count, 1); }
-nvrtcResult nvrtcGetSupportedArchs(int* architectures) { return tell(architectures, 90); }
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram, std::size_t* size) { return tell(size, 1); }
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram, char* cubin) { return tell(cubin, 0); }
+nvrtcResult nvrtcGetSupportedArchs(int* architectures) {
+  return tell(architectures, fake_cuda.nvrtc_architecture);
+}
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram, std::size_t* size) {
+  return tell(size, sizeof "cubin");
+}
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram, char* code) { return tell_text(code, "cubin"); }
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram, std::size_t* size) { return tell(size, sizeof "PTX"); }
+nvrtcResult nvrtcGetPTX(nvrtcProgram, char* code) { return tell_text(code, "PTX"); }
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram, std::size_t* size) { return tell(size, 1); }
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log) { return tell(log, 0); }
 const char* nvrtcGetErrorString(nvrtcResult) { return "a fault"; }

@@ -2,6 +2,7 @@
 
 #include "cuda/backend.hpp"
 #include "driver_kernels.hpp"
+#include "installed_nvrtc.hpp"
 
 namespace fusile {
 namespace {
@@ -37,6 +38,32 @@ KERNEL {
   EXPECT_NE(cubin_of(kernel, 75), cubin_of(kernel, 90));
 }
 
+TEST(Nvrtc, CompilesAtomicsForEveryGeneration) {
+  constexpr std::string_view kernel = R"(
+struct Params { u64 at; };
+KERNEL {
+  u64 at = params.at;
+  store_fresh_u32(at, load_fresh_u32(at) + atomic_add_u32(at, 1) + atomic_min_u32(at, 1) +
+                  atomic_max_u32(at, 1) + atomic_min_i32(at, 1) + atomic_max_i32(at, 1) +
+                  compare_exchange_u32(at, 1, 2) + u32(atomic_add_f32(at, 1)));
+  store_fresh_u64(at, load_fresh_u64(at) + atomic_add_u64(at, 1) + compare_exchange_u64(at, 1, 2));
+  prefetch(at);
+#if __CUDA_ARCH__ >= 600
+  atomic_add_f64(at, 1);
+#endif
+})";
+  for (const int architecture : {120, 89, 75, 61, 52}) {
+    if (!fusile_test::has_nvrtc_for(architecture)) GTEST_SKIP() << "the older ones need NVRTC 12";
+    EXPECT_THAT(cubin_of(kernel, architecture), HasSubstr("fusile")) << architecture;
+  }
+}
+
+TEST(Nvrtc, WritesPtxForAGpuNewerThanItself) {
+  const std::string code = cubin_of(sample_kernels::group_sum, 990);
+  EXPECT_THAT(code, HasSubstr(".entry fusile"));
+  EXPECT_EQ(code.back(), '\0');
+}
+
 TEST(Nvrtc, KeysBinariesByArchitecture) {
   EXPECT_NE(cuda::nvrtc_compiler(80).identity(), cuda::nvrtc_compiler(90).identity());
 }
@@ -48,7 +75,8 @@ TEST(Nvrtc, ReportsTheCompilersLog) {
 
 TEST(Nvrtc, RefusesAnUnknownArchitectureAndAnOldDriver) {
   EXPECT_THAT([] { cuda::nvrtc_compiler(11); }, ThrowsMessage<error>(HasSubstr("sm_11")));
-  EXPECT_THAT([] { cuda::nvrtc_compiler(90, 11); }, ThrowsMessage<error>(HasSubstr("CUDA 11")));
+  EXPECT_THAT([] { cuda::nvrtc_compiler(90, {11, 8}); },
+              ThrowsMessage<error>(HasSubstr("CUDA 11")));
 }
 
 #else

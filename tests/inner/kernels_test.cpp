@@ -10,6 +10,7 @@
 #include "../support/child_process.hpp"
 #include "cuda/backend.hpp"
 #include "dry_device.hpp"
+#include "installed_nvrtc.hpp"
 #include "ops/primitives.hpp"
 #include "vulkan/compiler.hpp"
 
@@ -27,6 +28,8 @@ constexpr std::array all_types{fu::boolean, fu::i8,  fu::i16, fu::i32, fu::i64, 
 #ifdef FUSILE_WITH_CUDA
 class cuda_driver final : public dry_driver {
  public:
+  explicit cuda_driver(int architecture) : nvrtc_(architecture) {}
+
   fu::gpu::device_traits traits() const override { return fu::cuda::traits(); }
   std::string prelude(const fusile::gpu::device_traits& /*assumed*/,
                       bool /*uses_f64*/) const override {
@@ -39,7 +42,7 @@ class cuda_driver final : public dry_driver {
   }
 
  private:
-  fu::cuda::nvrtc_compiler nvrtc_{90};
+  fu::cuda::nvrtc_compiler nvrtc_;
 };
 #endif
 
@@ -80,7 +83,8 @@ class portable_driver final : public dry_driver {
 
 std::unique_ptr<dry_driver> driver_for(std::string_view dialect) {
 #ifdef FUSILE_WITH_CUDA
-  if (dialect == "Cuda") return std::make_unique<cuda_driver>();
+  if (dialect == "Cuda") return std::make_unique<cuda_driver>(90);
+  if (dialect == "Maxwell" && has_nvrtc_for(52)) return std::make_unique<cuda_driver>(52);
 #endif
   return dialect == "Portable" ? std::make_unique<portable_driver>() : nullptr;
 }
@@ -89,7 +93,7 @@ class Kernels : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     std::unique_ptr<dry_driver> driver = driver_for(GetParam());
-    if (!driver) GTEST_SKIP() << "the build found no CUDA headers";
+    if (!driver) GTEST_SKIP() << "the build found no CUDA headers, or no NVRTC knows this GPU";
     where = dry_device(std::move(driver));
     fu::reset_counters();
   }
@@ -103,7 +107,7 @@ class Kernels : public testing::TestWithParam<const char*> {
   fu::device where = dry_device();
 };
 
-INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values("Cuda", "Portable"),
+INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values("Cuda", "Maxwell", "Portable"),
                          [](const auto& row) { return row.param; });
 
 TEST_P(Kernels, PacksAndConversionsOfEveryType) {
