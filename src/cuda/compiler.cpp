@@ -194,6 +194,8 @@ version nvrtc_compiler::release() const { return nvrtc_->release(); }
 std::string nvrtc_compiler::resource_report(const std::string& source) const {
   std::vector<std::string> options = options_;
   options.emplace_back("--ptxas-options=--verbose");
+  // A kernel that NVRTC finds in the driver's cache is not assembled again.
+  if (release() >= version{12, 9}) options.emplace_back("--no-cache");
   return nvrtc_->compile(source, options,
                          [&](nvrtcProgram program) { return nvrtc_->log_of(program); });
 }
