@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -44,6 +45,9 @@ bool is_protection_fault(const siginfo_t& told);
 
 /// Moves the pages at `from` over those of `to`, in one step.
 void move_pages(std::byte* from, std::span<std::byte> to);
+
+/// Copies from an address that may not be readable, and returns whether all of it was.
+bool read_own_memory(std::uintptr_t address, std::span<std::byte> bytes);
 
 /// Gives `to` the extended attributes and access control lists of `from`, and no others. Returns
 /// whether it could.

@@ -1,8 +1,11 @@
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -82,6 +85,15 @@ bool is_protection_fault(const siginfo_t& told) { return told.si_code == SEGV_AC
 void move_pages(std::byte* from, std::span<std::byte> to) {
   check_system(mremap(from, to.size(), to.size(), MREMAP_MAYMOVE | MREMAP_FIXED, to.data()) !=
                MAP_FAILED);
+}
+
+bool read_own_memory(std::uintptr_t address, std::span<std::byte> bytes) {
+  const iovec to{bytes.data(), bytes.size()};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): only the kernel follows it.
+  const iovec from{reinterpret_cast<void*>(address), bytes.size()};
+  const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+  check_system(count >= 0 || errno == EFAULT);
+  return count == std::ssize(bytes);
 }
 
 bool copy_attributes(const descriptor& from, const descriptor& to) {

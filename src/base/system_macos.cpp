@@ -80,6 +80,13 @@ void move_pages(std::byte* from, std::span<std::byte> to) {
   if (result != KERN_SUCCESS) fail("vm_remap: {}", mach_error_string(result));
 }
 
+bool read_own_memory(std::uintptr_t address, std::span<std::byte> bytes) {
+  vm_size_t count = 0;
+  return vm_read_overwrite(mach_task_self(), address, bytes.size(),
+                           reinterpret_cast<vm_address_t>(bytes.data()), &count) == KERN_SUCCESS &&
+         count == bytes.size();
+}
+
 bool copy_attributes(const descriptor& from, const descriptor& to) {
   return fcopyfile(from.number(), to.number(), nullptr, COPYFILE_ACL | COPYFILE_XATTR) == 0;
 }

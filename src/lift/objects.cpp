@@ -1,13 +1,9 @@
 #include "lift/objects.hpp"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <mutex>
-#include <system_error>
 
 #include "algorithms/vector_state.hpp"
+#include "base/system.hpp"
 
 namespace fusile::lift {
 namespace {
@@ -66,15 +62,12 @@ target object_table::locate(std::uintptr_t address, std::optional<std::int64_t>&
 }
 
 bool read_host(std::uintptr_t address, std::span<std::byte> bytes) {
-  const iovec to{bytes.data(), bytes.size()};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the functor held it as a pointer.
-  const iovec from{reinterpret_cast<void*>(address), bytes.size()};
-  const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
-  if (count < 0 && errno != EFAULT) {
+  try {
+    return base::read_own_memory(address, bytes);
+  } catch (const error& problem) {
     refuse("captures a reference, which process_vm_readv cannot follow here ({}); capture by value",
-           std::generic_category().message(errno));
+           problem.what());
   }
-  return count == std::ssize(bytes);
 }
 
 }  // namespace fusile::lift
