@@ -23,18 +23,18 @@ using ops::exact_number;
 constexpr std::int64_t max_bins = 1 << 27;
 
 /// An f64 holds every integer up to this.
-constexpr exact_number dense_in_f64 = 0x1p53;
+constexpr double dense_in_f64 = 0x1p53;
 
 /// In bins of this many floats or more, an edge takes the nearest one, so that an element written
 /// as 0.7F lies on the edge 0.7. In narrower bins a float more or less would show in the counts.
-constexpr exact_number floats_in_wide_bin = 256;
+constexpr double floats_in_wide_bin = 256;
 
 struct interval {
   exact_number low;
   exact_number high;
 
-  exact_number reach() const { return std::max(std::abs(low), std::abs(high)); }
-  bool is_whole() const { return low == std::trunc(low) && high == std::trunc(high); }
+  exact_number reach() const { return std::max(extended::abs(low), extended::abs(high)); }
+  bool is_whole() const { return low == extended::trunc(low) && high == extended::trunc(high); }
 };
 
 /// `margin` either side of `centre`, as far as the finite values of `type` go.
@@ -90,7 +90,7 @@ array even_edges(dtype element, std::int64_t bins, scalar low, scalar high, cons
     fail("histogram: the number of bins is {}, and must be from 1 to {}", bins, max_bins);
   }
   interval span{exact(low), exact(high)};
-  if (!std::isfinite(span.high - span.low) || span.low > span.high) {
+  if (!extended::isfinite(span.high - span.low) || span.low > span.high) {
     fail("histogram: the range from {} to {} must be finite and must not decrease", low, high);
   }
   if (is_integer(element) && span.reach() > dense_in_f64 && span.is_whole() &&
@@ -101,7 +101,8 @@ array even_edges(dtype element, std::int64_t bins, scalar low, scalar high, cons
   const dtype usual = ops::accumulator_for(ops::real_type(element));
   ops::check_supports("histogram", where, usual);
   if (span.low == span.high) {
-    span = around(span.low, std::max(0.5L, 2 * bins * ops::spacing(span.low, usual)), usual);
+    span = around(span.low, std::max<exact_number>(0.5, 2 * bins * ops::spacing(span.low, usual)),
+                  usual);
   }
   dtype type = usual;
   auto edges = float_edges(type, !is_float(element), bins, span);

@@ -4,3 +4,12 @@ if(APPLE)
 else()
   target_sources(fusile_objects PRIVATE system_linux.cpp)
 endif()
+
+# See extended.hpp.
+include(CheckTypeSize)
+check_type_size("long double" FUSILE_LONG_DOUBLE_BYTES)
+if(FUSILE_LONG_DOUBLE_BYTES EQUAL 8)
+  find_path(FUSILE_BOOST_INCLUDE_DIR boost/multiprecision/cpp_bin_float.hpp REQUIRED)
+  target_include_directories(fusile_objects SYSTEM PUBLIC ${FUSILE_BOOST_INCLUDE_DIR})
+  target_compile_definitions(fusile_objects PUBLIC FUSILE_SOFTWARE_EXTENDED)
+endif()

@@ -55,7 +55,7 @@ array with_number(const char* call, op code, const array& x, scalar number, bool
     const bool rounds_up = (code == op::less) != is_number_first;
     const auto bound = rounds_up ? ops::rounded_up(wanted, type) : ops::rounded_down(wanted, type);
     if (!bound || (is_equality(code) && ops::exact(*bound) != wanted)) {
-      const bool holds = code == op::not_equal || (code == op::less && !std::isnan(wanted));
+      const bool holds = code == op::not_equal || (code == op::less && !extended::isnan(wanted));
       // The answer is the same everywhere, but still depends on `x` and its checks.
       const array never = in_common_type(call, op::less, x, ops::lowest(type));
       return holds ? logical_not(never) : never;

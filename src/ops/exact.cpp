@@ -13,16 +13,18 @@ namespace {
 using graph::value;
 
 std::optional<scalar> rounded(exact_number number, dtype type, bool is_upward) {
-  const auto to_whole = [&](exact_number x) { return is_upward ? std::ceil(x) : std::floor(x); };
+  const auto to_whole = [&](exact_number x) {
+    return is_upward ? extended::ceil(x) : extended::floor(x);
+  };
   if (!is_float(type)) {
     const exact_number least = exact(lowest(type));
     const exact_number greatest = exact(highest(type));
-    if (std::isnan(number) || (is_upward ? number > greatest : number < least)) return {};
+    if (extended::isnan(number) || (is_upward ? number > greatest : number < least)) return {};
     const exact_number whole = std::clamp(to_whole(number), least, greatest);
     return whole < 0 ? scalar(static_cast<std::int64_t>(whole)).astype(type)
                      : scalar(static_cast<std::uint64_t>(whole)).astype(type);
   }
-  if (std::isfinite(number)) {
+  if (extended::isfinite(number)) {
     const exact_number largest = exact({type, math::format_of(type).infinity_bits() - 1});
     const exact_number unit = spacing(number, type);
     number = to_whole(number / unit) * unit;
@@ -91,7 +93,9 @@ std::optional<scalar> rounded_down(exact_number number, dtype type) {
 
 exact_number spacing(exact_number number, dtype type) {
   const math::float_format format = math::format_of(type);
-  return std::ldexp(1.L, std::max(std::ilogb(number), 1 - format.bias()) - format.fraction_bits);
+  return extended::ldexp(
+      exact_number(1),
+      std::max<int>(extended::ilogb(number), 1 - format.bias()) - format.fraction_bits);
 }
 
 bool lack_common_type(dtype a, dtype b) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <limits>
 #include <optional>
 
 #include <fusile/scalar.hpp>
 
+#include "base/extended.hpp"
 #include "graph/builder.hpp"
 
 // Numbers of two types, compared as the numbers that they are. No type holds both an i64 and a
@@ -12,9 +12,7 @@
 namespace fusile::ops {
 
 /// Holds every value of every dtype, and the sum or product of any two without overflow.
-using exact_number = long double;
-static_assert(std::numeric_limits<exact_number>::digits >= 64 &&
-              std::numeric_limits<exact_number>::max_exponent > 2048);
+using exact_number = extended::real;
 
 exact_number exact(scalar number);
 

@@ -31,18 +31,21 @@ scalar nearest(exact_number number, dtype type) {
   return scalar(static_cast<double>(number)).astype(type);
 }
 
-bool overflows(exact_number number, dtype type) { return std::isinf(exact(nearest(number, type))); }
+bool overflows(exact_number number, dtype type) {
+  return extended::isinf(exact(nearest(number, type)));
+}
 
 /// Throws unless `type` has a value for `element`, which an integer type truncates.
 void check_fits(const char* call, exact_number element, dtype type) {
-  const exact_number whole = std::trunc(element);
+  const exact_number whole = extended::trunc(element);
   const bool fits = is_integer(type)
                         ? ops::rounded_up(whole, type) && ops::rounded_down(whole, type)
                         : !overflows(element, type);
   if (fits) return;
-  const bool is_plain = whole == element && std::abs(element) < 1e20L;
+  const bool is_plain = whole == element && extended::abs(element) < 1e20;
   fail("{}: {} does not fit {}; ask for a wider type", call,
-       is_plain ? fmt::format("{:.0f}", element) : fmt::to_string(static_cast<double>(element)),
+       is_plain ? fmt::to_string(static_cast<__int128_t>(element))
+                : fmt::to_string(static_cast<double>(element)),
        type);
 }
 
@@ -50,16 +53,17 @@ void check_fits(const char* call, exact_number element, dtype type) {
 /// and no multiple of it up to `span` overflows.
 double unit_for(exact_number step, exact_number span, dtype type) {
   if (overflows(2 * span, type)) return 4;
-  return std::abs(step) < (type == f32 ? 0x1p-126 : 0x1p-1022) ? 0x1p-64 : 1;
+  return extended::abs(step) < (type == f32 ? 0x1p-126 : 0x1p-1022) ? 0x1p-64 : 1;
 }
 
 /// Rounding to the float type `held` may bring the last elements to `end`, which they must stay
 /// short of.
 array kept_short(const array& values, exact_number first, exact_number last, exact_number end,
                  dtype held) {
-  const exact_number widest_gap = ops::spacing(std::max(std::abs(first), std::abs(end)), held);
-  if (std::abs(end - last) > 8 * widest_gap) return values;
-  const exact_number short_of_end = std::nextafter(end, first);
+  const exact_number widest_gap =
+      ops::spacing(std::max(extended::abs(first), extended::abs(end)), held);
+  if (extended::abs(end - last) > 8 * widest_gap) return values;
+  const exact_number short_of_end = extended::nextafter(end, first);
   return first < end ? minimum(values, *ops::rounded_down(short_of_end, held))
                      : maximum(values, *ops::rounded_up(short_of_end, held));
 }
@@ -95,8 +99,8 @@ exact_number uncertainty(scalar number) {
   if (!is_float(number.type())) return 0;
   const exact_number given = exact(number);
   const exact_number spacing = ops::spacing(given, number.type());
-  const bool is_whole = given == std::trunc(given) && spacing <= 1;
-  return is_whole || std::fmod(given, spacing * 0x1p16) == 0 ? 0 : spacing / 2;
+  const bool is_whole = given == extended::trunc(given) && spacing <= 1;
+  return is_whole || extended::fmod(given, spacing * 0x1p16) == 0 ? 0 : spacing / 2;
 }
 
 /// The number of steps that start short of `stop`. A step that would end there but for the rounding
@@ -104,11 +108,11 @@ exact_number uncertainty(scalar number) {
 std::int64_t float_count(scalar start, scalar stop, scalar step) {
   const exact_number steps = (exact(stop) - exact(start)) / exact(step);
   if (steps <= 0) return 0;
-  const exact_number slack =
-      (uncertainty(start) + uncertainty(stop) + steps * uncertainty(step)) / std::abs(exact(step));
-  const bool arrives = std::abs(steps - std::round(steps)) <= slack;
-  return static_cast<std::int64_t>(
-      std::clamp<exact_number>(arrives ? std::round(steps) : std::ceil(steps), 1, INT64_MAX));
+  const exact_number slack = (uncertainty(start) + uncertainty(stop) + steps * uncertainty(step)) /
+                             extended::abs(exact(step));
+  const bool arrives = extended::abs(steps - extended::round(steps)) <= slack;
+  return static_cast<std::int64_t>(std::clamp<exact_number>(
+      arrives ? extended::round(steps) : extended::ceil(steps), 1, INT64_MAX));
 }
 
 array float_range(scalar start, scalar stop, scalar step, dtype type, dtype working,
@@ -122,7 +126,8 @@ array float_range(scalar start, scalar stop, scalar step, dtype type, dtype work
   const exact_number last = first + (count - 1) * stride;
   for (const exact_number end : {first, last}) check_fits("arange", end, type);
 
-  const double unit = unit_for(stride, std::max(std::abs(first), std::abs(last)), working);
+  const double unit =
+      unit_for(stride, std::max(extended::abs(first), extended::abs(last)), working);
   array values = ops::converted("arange", counted, working) * nearest(stride / unit, working);
   if (unit < 1) values *= unit;
   values += nearest(first / std::max(unit, 1.0), working);
@@ -140,11 +145,11 @@ array arange(scalar start, scalar stop, scalar step, const placement& options) {
   bool are_whole = true;
   for (const scalar given : {start, stop, step}) {
     const exact_number number = exact(given);
-    if (!std::isfinite(number)) {
+    if (!extended::isfinite(number)) {
       fail("arange: start {}, stop {} and step {} must be finite", start, stop, step);
     }
     if (is_float(given.type())) widest = result_type(widest.value_or(f16), given.type());
-    are_whole = are_whole && number == std::trunc(number) && std::abs(number) <= 0x1p64L;
+    are_whole = are_whole && number == extended::trunc(number) && extended::abs(number) <= 0x1p64;
   }
   const dtype type = options.type.value_or(widest.value_or(i64));
   if (!widest || (are_whole && is_integer(type))) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/extended.hpp"
 #include "math/float_format.hpp"
 #include "random/quantiles.hpp"
 
@@ -16,18 +17,21 @@
 namespace fusile::random {
 namespace {
 
+using extended::real;
 using graph::op;
 using graph::value;
-using real = long double;
 
 // For intervals this narrow or this far out, in deviations, so many terms reach full precision.
-constexpr real narrow_width = 0.25;
-constexpr real far_start = 4;
+constexpr double narrow_width = 0.25;
+constexpr double far_start = 4;
 constexpr int f32_terms = 10;
 constexpr int f64_terms = 22;
 
 /// Over this many deviations the density is level to any precision, and depths stay normal in f32.
-constexpr real level_width = 0x1p-70;
+constexpr double level_width = 0x1p-70;
+
+/// The nearest double, and what that leaves.
+real pi() { return real(std::numbers::pi) + 0x1.1a62633145c07p-53; }
 
 /// The standard normal distribution above `start`.
 class tail {
@@ -35,30 +39,31 @@ class tail {
   explicit tail(real start)
       : start_(start),
         mass_(above(start)),
-        slope_(std::exp(-start * start / 2) / std::sqrt(2 * std::numbers::pi_v<real>) / mass_) {}
+        slope_(extended::exp(-start * start / 2) / extended::sqrt(2 * pi()) / mass_) {}
 
   real slope() const { return slope_; }
 
   real depth(real offset) const {
-    if (offset * (std::abs(start_) + offset) > 2) return -std::log(above(start_ + offset) / mass_);
+    if (offset * (extended::abs(start_) + offset) > 2)
+      return -extended::log(above(start_ + offset) / mass_);
     // That ratio would cancel, so integrate the Taylor series of the density.
     real area = 0;
     real earlier = 0;
     real term = offset;
-    for (int n = 1; std::abs(term) + std::abs(earlier) > offset * 0x1p-70L; ++n) {
+    for (int n = 1; extended::abs(term) + extended::abs(earlier) > offset * 0x1p-70; ++n) {
       area += term / n;
       earlier = std::exchange(term, -offset * (start_ * term + offset * earlier) / n);
     }
-    return -std::log1p(-slope_ * area);
+    return -extended::log1p(-slope_ * area);
   }
 
   real guess(real offset) const {
     const real twice = 2 * depth(offset);
-    return twice / (std::sqrt(slope_ * slope_ + twice) + slope_);
+    return twice / (extended::sqrt(slope_ * slope_ + twice) + slope_);
   }
 
  private:
-  static real above(real x) { return std::erfc(x / std::numbers::sqrt2_v<real>) / 2; }
+  static real above(real x) { return extended::erfc(x / extended::sqrt(real(2))) / 2; }
 
   real start_;
   real mass_;
@@ -120,15 +125,15 @@ value normal_from_bound(ops::composer& f, value bits, const normal_interval& int
   };
   const auto [is_mirrored, start, true_width] = oriented_interval(interval);
   const tail beyond(start);
-  const real width = std::max(true_width, level_width);
+  const real width = std::max<real>(true_width, level_width);
   const real greatest_depth = is_f32 ? 23 : 46;
-  const real reach = std::min(width, std::sqrt(start * start + 2 * greatest_depth) - start);
+  const real reach = std::min(width, extended::sqrt(start * start + 2 * greatest_depth) - start);
   const real whole_depth = beyond.depth(std::min(width, 2 * reach));
 
   const value turned = bits ^ f.parameter(scalar(is_mirrored ? -1 : 0).astype(bits.type()));
-  const value inside = parameter(-std::expm1(-whole_depth));
+  const value inside = parameter(-extended::expm1(-whole_depth));
   const value passed = open_fraction(turned) * inside;
-  const value left = open_fraction(~turned) * inside + parameter(std::exp(-whole_depth));
+  const value left = open_fraction(~turned) * inside + parameter(extended::exp(-whole_depth));
   const value near_depth = emit(op::log1p, -passed);
   const value twice_depth = select(passed < 0.5, near_depth, emit(op::log, left)) * -2;
 
@@ -141,7 +146,7 @@ value normal_from_bound(ops::composer& f, value bits, const normal_interval& int
   for (std::size_t degree = terms.size() - 1; degree-- > 0;) {
     ratio = math::mul_add(ratio, share * 2 - 1, parameter(terms[degree]));
   }
-  const real span = interval.deviation * reach * std::min(true_width / level_width, 1.L);
+  const real span = interval.deviation * reach * std::min<real>(true_width / level_width, 1);
   const value offset = share * ratio * parameter(is_mirrored ? -span : span);
   return offset + parameter(is_mirrored ? interval.high : interval.low);
 }
