@@ -100,30 +100,30 @@ void store_fresh_u32(u64 address, u32 value) { FreshU32(address).at = value; }
 void store_fresh_u64(u64 address, u64 value) { FreshU64(address).at = value; }
 
 // SPIRV-Cross 1.3.239 finds the Metal address space of an atomic only through a const parameter.
-u32 add_at(const PointerToU32 word, u32 value) { return atomicAdd(word.at, value); }
-u32 max_at(const PointerToU32 word, u32 value) { return atomicMax(word.at, value); }
-u32 atomic_add_u32(u64 address, u32 value) { return add_at(PointerToU32(address), value); }
-u32 atomic_max_u32(u64 address, u32 value) { return max_at(PointerToU32(address), value); }
-
-// Only lifted functors call these. Those of floats and of 64 bits need optional features; see
-// runtime::atomic_support.
+// Atomics of floats and of 64 bits need optional features; see runtime::atomic_support.
+#define ATOMIC(T, Pointer, name, operation)                                  \
+  T name(const Pointer place, T value) { return operation(place.at, value); } \
+  T name(u64 address, T value) { return name(Pointer(address), value); }
+#define COMPARE_EXCHANGE(T, Pointer, name)                                                             \
+  T name(const Pointer place, T expected, T value) { return atomicCompSwap(place.at, expected, value); } \
+  T name(u64 address, T expected, T value) { return name(Pointer(address), expected, value); }
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer PointerToI32 { i32 at; };
-u32 atomic_min_u32(u64 address, u32 value) { return atomicMin(PointerToU32(address).at, value); }
-i32 atomic_min_i32(u64 address, i32 value) { return atomicMin(PointerToI32(address).at, value); }
-i32 atomic_max_i32(u64 address, i32 value) { return atomicMax(PointerToI32(address).at, value); }
-u64 atomic_add_u64(u64 address, u64 value) { return atomicAdd(PointerToU64(address).at, value); }
-u32 compare_exchange_u32(u64 address, u32 expected, u32 value) {
-  return atomicCompSwap(PointerToU32(address).at, expected, value);
-}
-u64 compare_exchange_u64(u64 address, u64 expected, u64 value) {
-  return atomicCompSwap(PointerToU64(address).at, expected, value);
-}
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer PointerToF32 { f32 at; };
-f32 atomic_add_f32(u64 address, f32 value) { return atomicAdd(PointerToF32(address).at, value); }
+ATOMIC(u32, PointerToU32, atomic_add_u32, atomicAdd)
+ATOMIC(u32, PointerToU32, atomic_min_u32, atomicMin)
+ATOMIC(u32, PointerToU32, atomic_max_u32, atomicMax)
+ATOMIC(i32, PointerToI32, atomic_min_i32, atomicMin)
+ATOMIC(i32, PointerToI32, atomic_max_i32, atomicMax)
+ATOMIC(u64, PointerToU64, atomic_add_u64, atomicAdd)
+ATOMIC(f32, PointerToF32, atomic_add_f32, atomicAdd)
+COMPARE_EXCHANGE(u32, PointerToU32, compare_exchange_u32)
+COMPARE_EXCHANGE(u64, PointerToU64, compare_exchange_u64)
 #if USES_F64
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer PointerToF64 { f64 at; };
-f64 atomic_add_f64(u64 address, f64 value) { return atomicAdd(PointerToF64(address).at, value); }
+ATOMIC(f64, PointerToF64, atomic_add_f64, atomicAdd)
 #endif
+#undef ATOMIC
+#undef COMPARE_EXCHANGE
 
 #define SHARED_ADD atomicAdd
 #define SHARED_MAX atomicMax

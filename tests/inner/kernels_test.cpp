@@ -231,6 +231,17 @@ TEST_P(Kernels, ScansAndScatters) {
            ops::scatter("scatter", x, x.astype(fu::i64), x, assign));
 }
 
+// Lifted functors use these, and so does no other kernel here.
+TEST(Metal, TakesEveryAtomicOfIntegers) {
+  portable_driver driver;
+  driver.compile(driver.prelude(driver.traits(), /*uses_f64=*/false) + R"(
+struct Params { u64 at; };
+KERNEL {
+  u32 seen = atomic_min_u32(params.at, 1u) + compare_exchange_u32(params.at, 2u, 3u);
+  atomic_max_i32(params.at, atomic_min_i32(params.at, i32(seen)));
+})");
+}
+
 TEST_P(Kernels, Sorts) {
   fu::eval(fu::sort(data({100})));
   fu::eval(fu::sort(data({100000}, fu::i64)));
