@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -131,7 +132,25 @@ int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
     count =
         properties_of<vk::PhysicalDeviceShaderCoreProperties2AMD>(device).activeComputeUnitCount;
   }
-  return count > 0 ? static_cast<int>(count) : gpu::device_traits().multiprocessors;
+  return count > 0 ? std::optional<int>(count) : std::nullopt;
+}
+
+/// Sets the limits on memory, and finds a queue for sparse binding if that raises them.
+void examine_memory(adapter& found, std::uint64_t allocation_bytes) {
+  const std::uint64_t buffer_bytes = max_buffer_bytes(found.handle);
+  found.max_allocation_bytes = found.max_buffer_bytes = std::min(allocation_bytes, buffer_bytes);
+  const std::uint64_t sparse_bytes =
+      std::min(buffer_bytes, found.properties.limits.sparseAddressSpaceSize);
+  if (found.handle.getFeatures().sparseBinding == VK_FALSE ||
+      std::min(sparse_bytes, found.device_bytes()) <= allocation_bytes) {
+    return;
+  }
+  const auto families = found.handle.getQueueFamilyProperties();
+  for (std::uint32_t index = 0; index < families.size(); ++index) {
+    if (!(families[index].queueFlags & vk::QueueFlagBits::eSparseBinding)) continue;
+    if (!found.sparse_family || index == found.queue_family) found.sparse_family = index;
+    found.max_buffer_bytes = sparse_bytes;
+  }
 }
 
 /// Without VK_EXT_subgroup_size_control, a driver may leave lanes empty and choose the width kernel
@@ -201,20 +220,20 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
   const auto of_1_1 = properties_of<vk::PhysicalDeviceVulkan11Properties>(device);
   const auto of_1_2 = properties_of<vk::PhysicalDeviceVulkan12Properties>(device);
   const workarounds quirks = workarounds_for(of_1_2.driverID, properties.driverVersion);
-  return {
-      .handle = device,
-      .properties = properties,
-      .memory = device.getMemoryProperties(),
-      .driver = fmt::format("{} {}", of_1_2.driverName.data(), of_1_2.driverInfo.data()),
-      .uuid = of_1_1.deviceUUID,
-      .queue_family = compute_family(device),
-      .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),
-      .multiprocessors = multiprocessors_of(device),
-      .subgroups = subgroups_of(device, of_1_1),
-      .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
-      .atomics = atomics_of(device),
-      .float_modes = float_modes_of(of_1_2),
-      .quirks = quirks};
+  adapter found{.handle = device,
+                .properties = properties,
+                .memory = device.getMemoryProperties(),
+                .driver = fmt::format("{} {}", of_1_2.driverName.data(), of_1_2.driverInfo.data()),
+                .uuid = of_1_1.deviceUUID,
+                .queue_family = compute_family(device),
+                .multiprocessors = multiprocessors_of(device),
+                .subgroups = subgroups_of(device, of_1_1),
+                .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
+                .atomics = atomics_of(device),
+                .float_modes = float_modes_of(of_1_2),
+                .quirks = quirks};
+  examine_memory(found, of_1_1.maxMemoryAllocationSize);
+  return found;
 }
 
 std::uint64_t adapter::device_bytes() const {
@@ -236,6 +255,7 @@ vk::raii::Device adapter::create_device() const {
   feature_chain features;
   for (const auto& [name, enabled] : required_features(features)) *enabled = VK_TRUE;
   features.get().features.shaderFloat64 = has_f64 ? VK_TRUE : VK_FALSE;
+  features.get().features.sparseBinding = sparse_family ? VK_TRUE : VK_FALSE;
 
   auto& of_1_2 = features.get<vk::PhysicalDeviceVulkan12Features>();
   of_1_2.shaderBufferInt64Atomics = atomics.has_u64 ? VK_TRUE : VK_FALSE;
@@ -259,12 +279,14 @@ vk::raii::Device adapter::create_device() const {
   const char* const portability = "VK_KHR_portability_subset";
   if (has_extension(handle, portability)) extensions.push_back(portability);
   const float priority = 1;
-  const vk::DeviceQueueCreateInfo queue{
-      .queueFamilyIndex = queue_family, .queueCount = 1, .pQueuePriorities = &priority};
+  std::vector<vk::DeviceQueueCreateInfo> queues;
+  for (const std::uint32_t family : std::set{queue_family, sparse_family.value_or(queue_family)}) {
+    queues.push_back({.queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority});
+  }
   return handle.createDevice(
       {.pNext = &features.get(),
-       .queueCreateInfoCount = 1,
-       .pQueueCreateInfos = &queue,
+       .queueCreateInfoCount = static_cast<std::uint32_t>(queues.size()),
+       .pQueueCreateInfos = queues.data(),
        .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
        .ppEnabledExtensionNames = extensions.data()});
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,12 @@ struct adapter {
   std::uint32_t queue_family = 0;
   std::uint64_t max_allocation_bytes = 0;
 
-  int multiprocessors = 1;
+  /// This is more than one allocation only if a `sparse_family` can bind several to a buffer.
+  std::uint64_t max_buffer_bytes = 0;
+  std::optional<std::uint32_t> sparse_family;
+
+  /// Only vendors' extensions tell.
+  std::optional<int> multiprocessors;
   subgroup_choice subgroups;
 
   bool has_f64 = false;
@@ -56,7 +62,7 @@ struct adapter {
   /// Whether the driver leaves itself free to flush f32 or f64 subnormals to zero.
   bool flushes_subnormals() const;
 
-  /// A logical device with one queue, and every feature that kernels use.
+  /// A logical device with a queue of each family above, and every feature that kernels use.
   vk::raii::Device create_device() const;
 };
 

@@ -1,6 +1,7 @@
 #include "vulkan/device.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 namespace fusile::vulkan {
@@ -62,19 +63,52 @@ vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRe
   throw vk::OutOfDeviceMemoryError("vkAllocateMemory");
 }
 
+std::vector<vk::raii::DeviceMemory> bind_sparsely(const logical_device& device,
+                                                  const vk::raii::Buffer& target,
+                                                  const memory_choice& wanted) {
+  const vk::MemoryRequirements whole = target.getMemoryRequirements();
+  const std::uint64_t part_bytes = std::bit_floor(device.physical.max_allocation_bytes);
+  std::vector<vk::raii::DeviceMemory> parts;
+  std::vector<vk::SparseMemoryBind> places;
+  for (std::uint64_t offset = 0; offset < whole.size; offset += part_bytes) {
+    vk::MemoryRequirements needs = whole;
+    needs.size = std::min(part_bytes, whole.size - offset);
+    parts.push_back(allocate(device, needs, wanted));
+    places.push_back({.resourceOffset = offset, .size = needs.size, .memory = *parts.back()});
+  }
+  const vk::SparseBufferMemoryBindInfo binding{
+      .buffer = *target,
+      .bindCount = static_cast<std::uint32_t>(places.size()),
+      .pBinds = places.data()};
+  const vk::raii::Fence done = device.handle.createFence({});
+  device.handle.getQueue(device.physical.sparse_family.value(), 0)
+      .bindSparse(vk::BindSparseInfo{.bufferBindCount = 1, .pBufferBinds = &binding}, *done);
+  while (device.handle.waitForFences(*done, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
+  }
+  return parts;
+}
+
 }  // namespace
 
 buffer::buffer(shared_device device, buffer_role role, std::uint64_t bytes)
     : device_(std::move(device)) {
   const memory_choice wanted = memory_for(role);
-  handle_ = device_->handle.createBuffer({.size = bytes, .usage = wanted.usage});
-  memory_ = allocate(*device_, handle_.getMemoryRequirements(), wanted);
-  handle_.bindMemory(*memory_, 0);
+  const bool is_sparse = bytes > device_->physical.max_allocation_bytes;
+  handle_ = device_->handle.createBuffer(
+      {.flags = is_sparse ? vk::BufferCreateFlagBits::eSparseBinding : vk::BufferCreateFlags(),
+       .size = bytes,
+       .usage = wanted.usage});
+  if (is_sparse) {
+    memory_ = bind_sparsely(*device_, handle_, wanted);
+  } else {
+    memory_.push_back(allocate(*device_, handle_.getMemoryRequirements(), wanted));
+    handle_.bindMemory(*memory_.front(), 0);
+  }
   if (wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress) {
     address_ = device_->handle.getBufferAddress({.buffer = *handle_});
   }
   if (role != buffer_role::array) {
-    mapped_ = static_cast<std::byte*>(memory_.mapMemory(0, VK_WHOLE_SIZE));
+    mapped_ = static_cast<std::byte*>(memory_.front().mapMemory(0, VK_WHOLE_SIZE));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "runtime/backend.hpp"
 #include "vulkan/adapter.hpp"
@@ -32,7 +33,8 @@ enum class buffer_role {
   pinned,
 };
 
-/// A buffer with memory of its own.
+/// A buffer with memory of its own. An array that is too large for one allocation gets several,
+/// through sparse binding, behind one range of addresses. That uses a queue of the device.
 class buffer final : public runtime::allocation {
  public:
   /// Throws `vk::OutOfDeviceMemoryError` or `vk::OutOfHostMemoryError` if there is no room.
@@ -46,7 +48,7 @@ class buffer final : public runtime::allocation {
 
  private:
   shared_device device_;
-  vk::raii::DeviceMemory memory_ = nullptr;
+  std::vector<vk::raii::DeviceMemory> memory_;
   vk::raii::Buffer handle_ = nullptr;
   std::uint64_t address_ = 0;
   std::byte* mapped_ = nullptr;

@@ -173,12 +173,11 @@ class queue_driver final : public gpu::driver {
   std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override {
     return attempt(process_, "allocate memory", [&]() -> std::unique_ptr<buffer> {
       if (bytes > physical_.device_bytes()) return nullptr;
-      if (bytes > physical_.max_allocation_bytes) {
+      if (bytes > physical_.max_buffer_bytes) {
         fail<out_of_memory>(
             "out of memory: {} bytes are past the limit of {} bytes for one Vulkan buffer on {}; "
-            "use "
-            "smaller arrays or another device",
-            bytes, physical_.max_allocation_bytes, physical_.properties.deviceName.data());
+            "use smaller arrays or another device",
+            bytes, physical_.max_buffer_bytes, physical_.properties.deviceName.data());
       }
       try {
         return std::make_unique<buffer>(device_, buffer_role::array,

@@ -95,7 +95,22 @@ TEST_F(Large, SumsAlongAxesAndTransposes) {
   });
 }
 
-// Just under 4 GiB, which is as far as NVIDIA's Vulkan goes, and past 2^32 elements.
+// Each array takes 8 GiB, and every partial total is a small whole number, so all are exact.
+TEST_F(Large, SumScanAndSortOfTwoTo31Floats) {
+  if (fu::default_device().memory() >> 30 < 40) GTEST_SKIP() << "needs 40 GiB of memory";
+  right_or_refused([] {
+    const fu::array i = fu::arange(two_to_31);
+    fu::array x = stored((i % 1024 == 1023).astype(fu::f32));
+    EXPECT_EQ(sum(x).item<float>(), two_to_31 / 1024);
+    EXPECT_EQ(differences(cumulative_sum(x), ((i + 1) / 1024).astype(fu::f32)), 0);
+
+    // An odd factor permutes the positions, so each of 2^24 values comes 128 times.
+    x = stored((i * 1'000'003 % two_to_31 / 128).astype(fu::f32));
+    EXPECT_EQ(differences(fu::sort(x), (i / 128).astype(fu::f32)), 0);
+  });
+}
+
+// Just under 4 GiB, which is the most that many Vulkan drivers allocate, and past 2^32 elements.
 class LargeAlgorithms : public Large, public testing::WithParamInterface<std::int64_t> {};
 INSTANTIATE_TEST_SUITE_P(, LargeAlgorithms, testing::Values(4'000'000'000, past_32_bits),
                          testing::PrintToStringParamName());
