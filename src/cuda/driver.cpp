@@ -1,7 +1,6 @@
 #include "cuda/driver.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 #include "base/fail.hpp"
@@ -13,8 +12,6 @@ namespace fusile::cuda {
 namespace {
 
 using shared_context = std::shared_ptr<const context>;
-
-constexpr std::uint64_t max_groups = std::numeric_limits<std::int32_t>::max();
 
 /// For a call that starts work. If it finds no memory for that, it has queued nothing.
 void check_started(CUresult result, std::string_view action) {
@@ -110,6 +107,8 @@ class stream_driver final : public gpu::driver {
     traits_.threads_per_multiprocessor =
         attribute_of(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     traits_.cache_bytes = attribute_of(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+    traits_.parallel_groups = traits_.multiprocessors;
+    traits_.may_have_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   }
 
   // Queued copies still use the pinned memory.
@@ -170,10 +169,6 @@ class stream_driver final : public gpu::driver {
 
   void launch(const runtime::kernel& code, std::uint64_t groups,
               std::span<const std::uint64_t> parameters) override {
-    if (groups == 0) return;
-    if (groups > max_groups) {
-      fail("launch: {} workgroups are past CUDA's limit of {}; split the work", groups, max_groups);
-    }
     const context::scope current(*context_);
     // The kernel has one argument, its `Params`, which the driver copies before it returns.
     void* argument = const_cast<std::uint64_t*>(parameters.data());

@@ -19,7 +19,7 @@ using f64x2 = double2;
 
 #define GROUP_SIZE 256
 #define THREAD_INDEX u32(threadIdx.x)
-#define GROUP_INDEX u64(blockIdx.x)
+#define GROUP_IN_PIECE u32(blockIdx.x)
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE) fusile(const Params params)
 #define WARP_KERNEL KERNEL

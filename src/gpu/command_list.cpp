@@ -1,6 +1,7 @@
 #include "gpu/command_list.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.hpp"
 #include "base/overloaded.hpp"
@@ -21,6 +22,21 @@ std::uint64_t number_for(const launch_word::term& wanted,
     case launch_word::origin::serial: break;
   }
   return serial;
+}
+
+using bound_list = small_vector<double, 8>;
+
+/// The magnitude of each integer scalar, or 0 if it is too large to count turns, as seeds are.
+bound_list possible_bounds(const plan::step& planned, const runtime::launch_arguments& arguments) {
+  bound_list bounds;
+  for (const auto& [type, bits] : planned.scalars) {
+    if (is_float(type) || type == boolean) continue;
+    const std::size_t unused_bits = 64 - 8 * size_of(type);
+    const auto value = static_cast<std::int64_t>(arguments.value(bits) << unused_bits);
+    const double magnitude = std::abs(static_cast<double>(value >> unused_bits));
+    bounds.push_back(magnitude <= UINT32_MAX ? magnitude : 0);
+  }
+  return bounds;
 }
 
 }  // namespace
@@ -45,15 +61,17 @@ void command_list::launch(const runtime::launch_arguments& arguments) {
   if (!is_tried_) try_out_kernels();
   const std::uint64_t serial = serials_.next();
   for (std::size_t number = 0; number < commands_.size(); ++number) {
+    pacer::progress done;
     try {
-      queue(commands_[number], arguments, serial);
+      queue(commands_[number], arguments, serial, done);
     } catch (const out_of_memory&) {
       // A launch may need memory for its threads' stacks, and a vendor's library for its workspace.
       try {
         arguments.pool.trim();
-        queue(commands_[number], arguments, serial);
+        queue(commands_[number], arguments, serial, done);
       } catch (const out_of_memory& problem) {
-        if (number >= first_unrepeatable_) throw runtime::device_lost(problem.what());
+        const bool has_written = number >= first_unrepeatable_ || done.groups_done > 0;
+        if (has_written) throw runtime::device_lost(problem.what());
         throw;
       }
     }
@@ -66,17 +84,26 @@ void command_list::try_out_kernels() {
   is_tried_ = true;
 }
 
-void command_list::queue(const command& next, const runtime::launch_arguments& arguments,
-                         std::uint64_t serial) {
-  const auto launch_kernel = [&](const kernel_launch& record) {
-    std::array<std::uint64_t, max_launch_words> words;
-    std::ranges::copy(record.parameters.constants, words.begin());
-    for (const auto& [place, term] : record.parameters.terms) {
-      words[place] += term.scale * number_for(term, arguments, serial);
-    }
-    device_.launch(*record.code->get(), record.groups,
-                   std::span(words).first(record.parameters.constants.size()));
-    runtime::count_launch();
+void command_list::queue_kernel(kernel_launch& record, const runtime::launch_arguments& arguments,
+                                std::uint64_t serial, pacer::progress& done) {
+  std::array<std::uint64_t, max_launch_words> words;
+  std::ranges::copy(record.parameters.constants, words.begin());
+  for (const auto& [place, term] : record.parameters.terms) {
+    words[place] += term.scale * number_for(term, arguments, serial);
+  }
+  workload load = record.load;
+  const auto bounds = load.has_loop ? possible_bounds(planned, arguments) : bound_list();
+  load.bounds = bounds;
+  if (record.estimate == nullptr) record.estimate = &pace_.estimate_for(record.code);
+  pace_.launch(*record.code->get(), *record.estimate, load,
+               std::span(words).first(record.parameters.constants.size()), done);
+  runtime::count_launch();
+}
+
+void command_list::queue(command& next, const runtime::launch_arguments& arguments,
+                         std::uint64_t serial, pacer::progress& done) {
+  const auto launch_kernel = [&](kernel_launch& record) {
+    queue_kernel(record, arguments, serial, done);
   };
   const auto clear = [&](clear_scratch zeroed) {
     device_.clear(arguments.scratch[zeroed.number], scratch_bytes[zeroed.number]);

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "gpu/driver.hpp"
+#include "gpu/pacer.hpp"
 #include "gpu/parameters.hpp"
 
 namespace fusile::gpu {
@@ -34,8 +35,10 @@ class command_list final : public runtime::prepared_step {
  public:
   struct kernel_launch {
     runtime::kernel_future code;
-    std::uint64_t groups;
+    workload load;
     parameter_list parameters;
+    /// Found at the first launch.
+    time_estimate* estimate = nullptr;
   };
 
   /// Zeroes a whole piece of scratch memory.
@@ -51,8 +54,12 @@ class command_list final : public runtime::prepared_step {
 
   using command = std::variant<kernel_launch, clear_scratch, check_loops, vendor_launch>;
 
-  command_list(driver& device, launch_serials& serials, plan::step work)
-      : planned(std::move(work)), traits(device.traits()), device_(device), serials_(serials) {}
+  command_list(driver& device, launch_serials& serials, pacer& pace, plan::step work)
+      : planned(std::move(work)),
+        traits(device.traits()),
+        device_(device),
+        serials_(serials),
+        pace_(pace) {}
 
   template <class Command>
   void add(Command next) {
@@ -72,10 +79,14 @@ class command_list final : public runtime::prepared_step {
 
  private:
   void try_out_kernels();
-  void queue(const command& next, const runtime::launch_arguments& arguments, std::uint64_t serial);
+  void queue(command& next, const runtime::launch_arguments& arguments, std::uint64_t serial,
+             pacer::progress& done);
+  void queue_kernel(kernel_launch& record, const runtime::launch_arguments& arguments,
+                    std::uint64_t serial, pacer::progress& done);
 
   driver& device_;
   launch_serials& serials_;
+  pacer& pace_;
   std::vector<command> commands_;
   std::size_t first_unrepeatable_ = SIZE_MAX;
   bool is_tried_ = false;

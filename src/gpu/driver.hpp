@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -25,6 +26,13 @@ struct device_traits {
 
   /// How many threads each holds at once.
   int threads_per_multiprocessor = 2048;
+
+  /// How many workgroups surely run side by side, and the most that one `driver::launch` takes.
+  std::uint64_t parallel_groups = 8;
+  std::uint64_t max_groups = INT32_MAX;
+
+  /// Whether the system may reset the device for spending a few seconds on one submission.
+  bool may_have_watchdog = false;
 
   /// Shared memory for one workgroup.
   std::size_t shared_bytes = 16384;
@@ -104,11 +112,15 @@ class driver : public runtime::queue, public runtime::compiler {
   /// corrects them for good and throws `runtime::outdated_preparation`.
   virtual void try_out(runtime::kernel& /*code*/) {}
 
-  /// Queues at least `groups` workgroups, which get `parameters` as their `struct Params`. A grid
-  /// that has to be folded into several dimensions may have more. If this throws `out_of_memory`,
-  /// nothing was queued.
+  /// Queues from 1 to `max_groups` workgroups, which get `parameters` as their `struct Params`. If
+  /// this throws `out_of_memory`, nothing was queued.
   virtual void launch(const runtime::kernel& code, std::uint64_t groups,
                       std::span<const std::uint64_t> parameters) = 0;
+
+  /// The clock by which launches are timed.
+  virtual std::chrono::steady_clock::time_point now() const {
+    return std::chrono::steady_clock::now();
+  }
 
   /// What runs a `plan::library_call` on the vendor's library, if there is one that takes it. The
   /// step outlives the result. Safe from any thread.

@@ -26,7 +26,7 @@ void prepare_library_call(const job& work, graph::routine name) {
 class engine final : public runtime::engine {
  public:
   explicit engine(std::unique_ptr<driver> device)
-      : device_(std::move(device)), serials_(*device_) {}
+      : device_(std::move(device)), serials_(*device_), pace_(*device_) {}
 
   runtime::queue& queue() override { return *device_; }
 
@@ -34,7 +34,7 @@ class engine final : public runtime::engine {
                                                   plan::alignment aligned,
                                                   runtime::kernel_cache& kernels) override {
     auto commands = std::make_unique<command_list>(
-        *device_, serials_,
+        *device_, serials_, pace_,
         planned.first_fold() != nullptr ? plan::with_merged_axes(planned) : planned);
     const job work{commands->planned,
                    aligned,
@@ -79,6 +79,7 @@ class engine final : public runtime::engine {
 
   std::unique_ptr<driver> device_;
   launch_serials serials_;
+  pacer pace_;
 };
 
 }  // namespace

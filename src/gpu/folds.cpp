@@ -142,7 +142,7 @@ void fold_plan::launch(const job& work, const skeleton& code, const work_partiti
            {"partials", partials},
            {"folds_partials", word(folds_partials)}},
           &walk)
-      .launch(groups_per_split * partition.splits);
+      .launch({groups_per_split * partition.splits, results * length});
 }
 
 std::string write_teams(const job& work) {

@@ -79,8 +79,7 @@ void prepare_tiled(const job& work, const transpose_tile& tile) {
                                write_element(work, "Outputs");
                       }};
   const std::uint64_t tiles = walk.grid.elements();
-  program(work, code,
-          {{"tiles", tiles}, {"cross_length", cross_length}, {"fast_length", fast_length}}, &walk)
+  program(work, code, {{"cross_length", cross_length}, {"fast_length", fast_length}}, &walk)
       .launch(tiles);
 }
 

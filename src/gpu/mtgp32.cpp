@@ -61,10 +61,11 @@ void prepare_mtgp32(const job& work) {
   const std::uint64_t total = work.planned.lengths.elements();
   const std::uint64_t per_launch = max_turns * streams * rows::chunk_words;
   for (std::uint64_t done = 0; done < total; done += per_launch) {
-    generator.launch(streams,
+    const std::uint64_t words = std::min(total - done, per_launch);
+    generator.launch({streams, words},
                      {{"state", done == 0 ? start_of(state) : next_state},
                       {"elements", start_of(work.planned.targets[0]) + done * size_of(type)},
-                      {"end", skipped + std::min(total - done, per_launch)}});
+                      {"end", skipped + words}});
   }
 }
 

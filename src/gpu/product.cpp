@@ -138,15 +138,15 @@ skeleton skeleton_for(const job& work, const product_batch& batch, const tile_sh
            {"LEFT_ORDER", order_of(batch.left, 0)},
            {"RIGHT_ORDER", order_of(batch.right, 1)},
            {"STORES_VECTORS", stores_vectors ? 1U : 0U}},
-          write_functions};
+          write_functions,
+          /*element_cost=*/1};
 }
 
 void launch_tiles(const job& work, const product_batch& batch) {
   const tile_shape tile = choose_tile(batch, work.traits);
   const auto bytes = [&](std::int64_t stride) { return word(stride) * size_of(batch.type); };
   program(work, skeleton_for(work, batch, tile),
-          {{"groups", tile.groups(batch)},
-           {"tiles_down", tile.down(batch)},
+          {{"tiles_down", tile.down(batch)},
            {"tiles_across", tile.across(batch)},
            {"rows", word(batch.left.outer_length)},
            {"columns", word(batch.right.outer_length)},
@@ -161,7 +161,7 @@ void launch_tiles(const job& work, const product_batch& batch) {
            {"right_batch_stride", bytes(batch.right.batch_stride)},
            {"result", start_of(work.planned.targets[0]) + batch.result},
            {"result_stride", word(batch.result_stride)}})
-      .launch(tile.groups(batch));
+      .launch({tile.groups(batch), tile.area(batch) * batch.inner_length});
 }
 
 }  // namespace

@@ -11,6 +11,9 @@
 namespace fusile::gpu {
 namespace {
 
+constexpr std::string_view groups_text =
+#include "embedded/groups.kernel.inc"
+    ;
 constexpr std::string_view indexing_text =
 #include "embedded/indexing.kernel.inc"
     ;
@@ -30,6 +33,14 @@ bool uses_f64(const plan::step& planned) {
                              [](const graph::function* code) { return code->uses(f64); });
 }
 
+double element_cost(const plan::step& planned, const skeleton& code) {
+  // Consumer GPUs run f64 at a small fraction of their speed, in hardware or in software.
+  constexpr double f64_penalty = 16;
+  double cost = code.element_cost;
+  for (const graph::function* function : planned.functions()) cost += function->cost();
+  return uses_f64(planned) ? cost * f64_penalty : cost;
+}
+
 std::string write_philox(const job& work) {
   if (!draws_philox(work.planned)) return "";
   const graph::function block = math::philox_block();
@@ -44,7 +55,7 @@ std::string write_source(const job& work, const traversal* walk, const skeleton&
                          const parameter_list& parameters) {
   std::string text = work.device.prelude(work.traits, uses_f64(work.planned)) + '\n';
   for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
-  text += fmt::format("{}\n{}\n", parameters.declaration(), status_text);
+  text += fmt::format("{}\n{}\n{}\n", parameters.declaration(), groups_text, status_text);
   if (walk != nullptr) {
     text += fmt::format("{}{}\n{}\n{}\n{}", write_row_results(work.planned), indexing_text,
                         mailbox_text, write_philox(work), write_accessors(work.planned, *walk));
@@ -63,17 +74,26 @@ launch_word job::scratch(std::uint64_t bytes, bool is_cleared) const {
 
 program::program(const job& work, const skeleton& code, std::initializer_list<named_word> settings,
                  const traversal* walk)
-    : work_(work), walk_(walk), settings_(settings) {
+    : work_(work),
+      walk_(walk),
+      settings_{{"first_group", 0}, {"run_groups", 0}},
+      has_loop_(has_traced_loop(work.planned)),
+      element_cost_(element_cost(work.planned, code)) {
+  static_assert(first_group_word == 0 && run_groups_word == 1);
+  settings_.insert(settings_.end(), settings);
   settings_.insert(settings_.end(), {{"mailbox", work.device.mailbox().address},
                                      {"serial", launch_word(launch_word::origin::serial)}});
-  if (work.traits.cuts_loops_short && has_traced_loop(work.planned)) {
+  if (work.traits.cuts_loops_short && has_loop_) {
     const launch_word status = work.scratch(sizeof(runtime::status_word), /*is_cleared=*/true);
     loop_status_ = status.terms.front().number;
     settings_.insert(settings_.end(), {{"two", 2}, {"loop_status", status}});
   }
 
   std::vector<named_constant> constants = code.constants;
-  constants.push_back(constant("CHECKS_LOOPS", loop_status_.has_value()));
+  constants.insert(constants.end(), {constant("HAS_LOOP", has_loop_),
+                                     constant("CHECKS_LOOPS", loop_status_.has_value()),
+                                     {"SAMPLED_RUNS", sampled_runs},
+                                     {"SAMPLING_STRIDE", sampling_stride}});
   std::vector<std::uint64_t> structure{reinterpret_cast<std::uintptr_t>(code.text.data()),
                                        word(work.traits.warp_size),
                                        word(work.traits.splits_subgroups)};
@@ -95,7 +115,11 @@ program::program(const job& work, const skeleton& code, std::initializer_list<na
   work.commands.kernels.push_back(kernel_);
 }
 
-void program::launch(std::uint64_t groups, std::initializer_list<named_word> changes) {
+void program::launch(launch_size size, std::initializer_list<named_word> changes) {
+  if (size.groups > max_launch_groups) {
+    fail("launch: {} workgroups are past the limit of {}; split the work", size.groups,
+         max_launch_groups);
+  }
   for (const auto& [name, value] : changes) {
     const auto setting = std::ranges::find(settings_, std::string_view(name), &named_word::name);
     if (setting == settings_.end()) fail("a kernel has no setting '{}'", name);
@@ -106,7 +130,12 @@ void program::launch(std::uint64_t groups, std::initializer_list<named_word> cha
     fail("a kernel needs {} bytes of parameters, and the most is {}; give it fewer arrays at once",
          8 * words.constants.size(), 8 * max_launch_words);
   }
-  work_.commands.add(command_list::kernel_launch{kernel_, groups, std::move(words)});
+  const auto elements =
+      static_cast<double>(size.elements.value_or(work_.planned.lengths.elements()));
+  const workload load{size.groups,
+                      element_cost_ * std::max(elements / static_cast<double>(size.groups), 1.0),
+                      has_loop_};
+  work_.commands.add(command_list::kernel_launch{kernel_, load, std::move(words)});
   if (loop_status_) work_.commands.add(command_list::check_loops{*loop_status_});
 }
 

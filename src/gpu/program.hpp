@@ -35,6 +35,20 @@ struct skeleton {
   /// Writes the text that goes before it, if any. That may depend only on the step's structure, the
   /// traversal, the constants and the traits.
   std::function<std::string()> write_functions;
+
+  /// A cautious guess at what it spends on each element beside the step's functions, in their units
+  /// of cost. This default allows for an access that misses every cache.
+  int element_cost = 50;
+};
+
+/// The workgroups of a launch, and how many elements they take in all, if not the whole step's.
+struct launch_size {
+  launch_size(std::uint64_t group_count) : groups(group_count) {}
+  launch_size(std::uint64_t group_count, std::uint64_t element_count)
+      : groups(group_count), elements(element_count) {}
+
+  std::uint64_t groups;
+  std::optional<std::uint64_t> elements;
 };
 
 /// A kernel for one step. Its `params` hold the step's scalars and tables, and the settings. If it
@@ -46,8 +60,8 @@ class program {
   program(const job& work, const skeleton& code, std::initializer_list<named_word> settings,
           const traversal* walk = nullptr);
 
-  /// Adds a launch of at least `groups` workgroups, with some settings changed from now on.
-  void launch(std::uint64_t groups, std::initializer_list<named_word> changes = {});
+  /// Adds a launch, with some settings changed from now on.
+  void launch(launch_size size, std::initializer_list<named_word> changes = {});
 
  private:
   parameter_list parameters(bool declares) const;
@@ -55,6 +69,8 @@ class program {
   const job& work_;
   const traversal* walk_;
   std::vector<named_word> settings_;
+  bool has_loop_;
+  double element_cost_;
   /// The scratch memory that `check_loops` reports to, where a driver may cut traced loops short.
   std::optional<std::size_t> loop_status_;
   runtime::kernel_future kernel_;

@@ -100,7 +100,7 @@ class radix_sort {
     const std::uint64_t span = std::clamp(
         divide_up(sorting_.count(), counting_groups * min_span) * min_span, min_span, max_span);
     const std::uint64_t groups = divide_up(sorting_.count(), span);
-    count_.launch(groups, {{"groups", groups}, {"span", span}});
+    count_.launch(groups, {{"span", span}});
 
     for (std::uint64_t pass = 0; pass < passes_; ++pass) {
       for (std::uint64_t portion = 0; portion < portions_; ++portion) add_portion(pass, portion);
@@ -112,22 +112,21 @@ class radix_sort {
   void add_portion(std::uint64_t pass, std::uint64_t portion) {
     const std::uint64_t first_tile = portion * portion_tiles_;
     const std::uint64_t tiles = std::min(portion_tiles_, tiles_ - first_tile);
+    const launch_size size{tiles, tiles * tile_};
     if (scan_) {
-      count_.launch(tiles, {{"groups", tiles},
-                            {"span", tile_},
-                            {"first", first_tile * tile_},
-                            {"pass", pass},
-                            {"tallies", tallies()}});
-      scan_->launch(radix, {{"tiles", tiles}});
+      count_.launch(
+          size,
+          {{"span", tile_}, {"first", first_tile * tile_}, {"pass", pass}, {"tallies", tallies()}});
+      scan_->launch({radix, radix * tiles}, {{"tiles", tiles}});
     }
     // Each tally was last written one or two launches ago, so three generations spare clearing.
-    scatter_.launch(tiles, {{"tiles", tiles},
-                            {"first", first_tile * tile_},
-                            {"pass", pass},
-                            {"starts", starts(pass, portion)},
-                            {"next_starts", starts(pass, portion + 1)},
-                            {"first_ticket", pass * tiles_ + first_tile},
-                            {"generation", (pass * portions_ + portion) % 3 + 1}});
+    scatter_.launch(size, {{"tiles", tiles},
+                           {"first", first_tile * tile_},
+                           {"pass", pass},
+                           {"starts", starts(pass, portion)},
+                           {"next_starts", starts(pass, portion + 1)},
+                           {"first_ticket", pass * tiles_ + first_tile},
+                           {"generation", (pass * portions_ + portion) % 3 + 1}});
   }
 
   skeleton code(std::string_view text) const {
@@ -169,7 +168,6 @@ class radix_sort {
                  {{"count", sorting_.count()},
                   {"order", sorting_.order()},
                   {"starts", starts(0, 0)},
-                  {"groups", 0},
                   {"span", 0},
                   {"first", 0},
                   {"pass", 0},

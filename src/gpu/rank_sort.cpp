@@ -37,7 +37,8 @@ void prepare_rank_sort(sort_job& sorting) {
   const skeleton code = sorting.skeleton_for(rank_text, items, {{"GROUP_ROWS", group_rows}},
                                              [&] { return write_row_functions(sorting); });
   program(sorting.work(), code, {{"count", sorting.count()}, {"order", sorting.order()}})
-      .launch(divide_up(sorting.count(), group_rows));
+      .launch(
+          {divide_up(sorting.count(), group_rows), sorting.count() * sorting.count() / group_rows});
 }
 
 }  // namespace fusile::gpu

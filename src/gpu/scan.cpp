@@ -142,11 +142,10 @@ void prepare_scan(const job& work) {
        {"block_bits", word(std::countr_zero(block))},
        {"totals", totals},
        {"count", launch_word::address_of(work.planned.targets.back().buffer)},
-       {"pass", 0},
-       {"groups", 0}},
+       {"pass", 0}},
       &walk);
-  const auto launch = [&](pass which, std::uint64_t groups) {
-    kernel.launch(groups, {{"pass", word(which)}, {"groups", groups}});
+  const auto launch = [&](pass which, launch_size size) {
+    kernel.launch(size, {{"pass", word(which)}});
   };
 
   if (looks_back) {
@@ -155,9 +154,10 @@ void prepare_scan(const job& work) {
   }
   if (tiles > 1) {
     launch(pass::total_tiles, tiles);
-    launch(pass::scan_blocks, divide_up(tiles, block));
+    launch(pass::scan_blocks, {divide_up(tiles, block), tiles});
   }
-  launch(pass::give_results, scanning.stores == scan_output::last ? 1 : tiles);
+  const bool gives_last = scanning.stores == scan_output::last;
+  launch(pass::give_results, gives_last ? launch_size(1, elements / tiles) : tiles);
 }
 
 }  // namespace fusile::gpu

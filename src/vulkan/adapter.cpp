@@ -123,8 +123,7 @@ std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   return properties_of<vk::PhysicalDeviceMaintenance4Properties>(device).maxBufferSize;
 }
 
-/// Only vendors' extensions tell.
-int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
+std::optional<int> multiprocessors_of(const vk::raii::PhysicalDevice& device) {
   std::uint32_t count = 0;
   if (has_extension(device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
     count = properties_of<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(device).shaderSMCount;

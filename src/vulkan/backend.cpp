@@ -7,6 +7,7 @@
 #include "runtime/shared_library.hpp"
 #include "vulkan/adapter.hpp"
 #include "vulkan/driver.hpp"
+#include "vulkan/traits.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -95,7 +96,7 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
           .api = fmt::format("Vulkan {}.{}, {}", VK_API_VERSION_MAJOR(version),
                              VK_API_VERSION_MINOR(version), device.driver),
           .memory = device.device_bytes(),
-          .multiprocessors = device.multiprocessors,
+          .multiprocessors = traits_of(device).multiprocessors,
           .unrolled_instructions = device.properties.deviceType == vk::PhysicalDeviceType::eCpu
                                        ? runtime::unrolled_on_cpu
                                        : runtime::unrolled_on_gpu,

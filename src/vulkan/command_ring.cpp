@@ -11,8 +11,7 @@ namespace {
 
 constexpr std::uint32_t batch_count = 16;
 
-// A batch starts when it reaches either limit. That keeps the device busy while the host records,
-// and each submission short: a desktop resets a GPU that spends a few seconds on one.
+// A batch starts when it reaches either limit. That keeps the device busy while the host records.
 constexpr std::uint32_t commands_per_batch = 32;
 constexpr std::uint64_t groups_per_batch = 1 << 16;
 
@@ -90,7 +89,7 @@ command_ring::~command_ring() {
   queue_.getDispatcher()->vkQueueWaitIdle(*queue_);
 }
 
-void command_ring::dispatch(vk::Pipeline pipeline, vk::Extent2D grid,
+void command_ring::dispatch(vk::Pipeline pipeline, std::uint32_t groups,
                             std::span<const std::uint64_t> parameters, const trial_request& trial) {
   if (parameters.size() > gpu::max_launch_words) {
     fail("launch: {} words of parameters are past the limit of {}", parameters.size(),
@@ -105,8 +104,8 @@ void command_ring::dispatch(vk::Pipeline pipeline, vk::Extent2D grid,
                               *parameter_set_, offset);
   commands.pushConstants<trial_request>(*pipeline_layout_, vk::ShaderStageFlagBits::eCompute, 0,
                                         trial);
-  commands.dispatch(grid.width, grid.height, 1);
-  groups_ += std::uint64_t{grid.width} * grid.height;
+  commands.dispatch(groups, 1, 1);
+  groups_ += groups;
   end_command();
 }
 

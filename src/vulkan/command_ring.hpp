@@ -30,8 +30,8 @@ class command_ring {
   /// The layout of every pipeline: one uniform block, the parameters, and a `trial_request`.
   vk::PipelineLayout pipeline_layout() const { return *pipeline_layout_; }
 
-  void dispatch(vk::Pipeline pipeline, vk::Extent2D grid, std::span<const std::uint64_t> parameters,
-                const trial_request& trial = {});
+  void dispatch(vk::Pipeline pipeline, std::uint32_t groups,
+                std::span<const std::uint64_t> parameters, const trial_request& trial = {});
   void copy(const buffer& source, const buffer& destination, const vk::BufferCopy& region);
   void clear(const buffer& destination, std::uint64_t offset, std::uint64_t bytes);
 

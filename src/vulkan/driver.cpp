@@ -51,19 +51,6 @@ const buffer& buffer_at(runtime::location place) {
   return static_cast<const buffer&>(*place.memory);
 }
 
-/// Rows of equal length that cover `groups` with few to spare.
-vk::Extent2D fold(std::uint64_t groups, const vk::PhysicalDeviceLimits& limits) {
-  const std::uint64_t max_width = limits.maxComputeWorkGroupCount[0];
-  const std::uint64_t max_groups = max_width * limits.maxComputeWorkGroupCount[1];
-  if (groups > max_groups) {
-    fail("launch: {} workgroups are past the device's limit of {}; split the work", groups,
-         max_groups);
-  }
-  const std::uint64_t height = (groups - 1) / max_width + 1;
-  const std::uint64_t width = (groups - 1) / height + 1;
-  return {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)};
-}
-
 class pipeline final : public runtime::kernel {
  public:
   pipeline(shared_device device, vk::PipelineLayout layout, std::span<const std::byte> spirv)
@@ -205,10 +192,9 @@ class queue_driver final : public gpu::driver {
 
   void launch(const runtime::kernel& code, std::uint64_t groups,
               std::span<const std::uint64_t> parameters) override {
-    if (groups == 0) return;
     attempt_queued(process_, "launch a kernel", [&] {
       commands_.dispatch(static_cast<const pipeline&>(code).handle(),
-                         fold(groups, physical_.properties.limits), parameters);
+                         static_cast<std::uint32_t>(groups), parameters);
     });
   }
 

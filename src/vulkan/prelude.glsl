@@ -34,7 +34,7 @@
 
 #define GROUP_SIZE 256
 #define THREAD_INDEX gl_LocalInvocationID.x
-#define GROUP_INDEX (u64(gl_WorkGroupID.y) * u64(gl_NumWorkGroups.x) + u64(gl_WorkGroupID.x))
+#define GROUP_IN_PIECE gl_WorkGroupID.x
 
 layout(local_size_x = GROUP_SIZE) in;
 

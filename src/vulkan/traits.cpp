@@ -17,13 +17,19 @@ void fit_registers(std::uint32_t vendor, gpu::device_traits& traits) {
 
 gpu::device_traits traits_of(const adapter& device) {
   const int lanes = static_cast<int>(device.subgroups.size);
-  gpu::device_traits traits{.multiprocessors = device.multiprocessors,
+  gpu::device_traits traits{.max_groups = device.properties.limits.maxComputeWorkGroupCount[0],
+                            // Vulkan does not tell.
+                            .may_have_watchdog = true,
                             .shared_bytes = device.properties.limits.maxComputeSharedMemorySize,
                             .warp_size = std::min(lanes, 32),
                             .splits_subgroups = lanes > 32,
                             // Only kernels that use warps get the trial that confirms this.
                             .has_forward_progress = device.quirks.has_forward_progress && lanes > 1,
                             .cuts_loops_short = device.quirks.cuts_loops_short};
+  if (device.multiprocessors) {
+    traits.multiprocessors = *device.multiprocessors;
+    traits.parallel_groups = *device.multiprocessors;
+  }
   fit_registers(device.properties.vendorID, traits);
   return traits;
 }

@@ -42,7 +42,7 @@ void kernel_trials::check(vk::Pipeline pipeline, command_ring& commands,
   std::memcpy(report_.mapped(), &seen, sizeof seen);
   // Some drivers read parameters ahead of the branch that would use them.
   constexpr std::array<std::uint64_t, gpu::max_launch_words> no_parameters{};
-  commands.dispatch(pipeline, {1, 1}, no_parameters, {report_.address(), turns});
+  commands.dispatch(pipeline, 1, no_parameters, {report_.address(), turns});
   commands.wait_for(commands.submit());
   std::memcpy(&seen, report_.mapped(), sizeof seen);
   // The result is odd after any number of turns.

@@ -14,19 +14,19 @@ namespace fusile::sample_kernels {
 inline constexpr std::string_view mirror = R"(
 struct Params { u64 source; u64 target; u64 count; u64 addend; };
 KERNEL {
-  u64 i = GROUP_INDEX * u64(GROUP_SIZE) + u64(THREAD_INDEX);
+  u64 i = u64(GROUP_IN_PIECE) * u64(GROUP_SIZE) + u64(THREAD_INDEX);
   if (i >= params.count) return;
   u32 x = load_u32(params.source + u64(4) * (params.count - u64(1) - i));
   store_u32(params.target + u64(4) * i, 3u * x + u32(params.addend));
 })";
 
-/// Each of `count` groups adds its own index to its element.
+/// Each group adds its own index to its element.
 inline constexpr std::string_view add_group_index = R"(
-struct Params { u64 target; u64 count; };
+struct Params { u64 target; };
 KERNEL {
-  if (THREAD_INDEX != 0u || GROUP_INDEX >= params.count) return;
-  u64 place = params.target + u64(4) * GROUP_INDEX;
-  store_u32(place, load_u32(place) + u32(GROUP_INDEX));
+  if (THREAD_INDEX != 0u) return;
+  u64 place = params.target + u64(4u * GROUP_IN_PIECE);
+  store_u32(place, load_u32(place) + GROUP_IN_PIECE);
 })";
 
 /// Sums one element a thread through shared memory.

@@ -149,16 +149,14 @@ TEST_P(Driver, RunsDependentLaunchesAndUploadsInOrder) {
   EXPECT_EQ(fetch<uint32_t>(source, expected.size()), expected);
 }
 
-TEST_P(Driver, RunsEachGroupOnceInAGridPastTheAxisLimit) {
-  constexpr uint64_t groups = 65535 + 2;
-  const runtime::location place = send(std::vector<uint32_t>(groups));
-  const runtime::kernel& code = build(sample_kernels::add_group_index);
-  driver->launch(code, 0, std::array{place.address(), groups});
-  driver->launch(code, groups, std::array{place.address(), groups});
-  EXPECT_TRUE(fetch<uint32_t>(place, groups) == counting(groups));
-
-  EXPECT_THAT([&] { driver->launch(code, uint64_t{1} << 63, std::array{place.address(), groups}); },
-              ThrowsMessage<error>(HasSubstr("limit")));
+TEST_P(Driver, RunsEachGroupOnceInAsManyAsEveryDeviceTakes) {
+  constexpr uint64_t groups = 65535;
+  ASSERT_GE(driver->traits().max_groups, groups);
+  const runtime::location place = send(std::vector<uint32_t>(groups + 1));
+  driver->launch(build(sample_kernels::add_group_index), groups, std::array{place.address()});
+  std::vector<uint32_t> expected = counting(groups);
+  expected.push_back(0);
+  EXPECT_TRUE(fetch<uint32_t>(place, groups + 1) == expected);
 }
 
 TEST_P(Driver, PassesTheMostParameters) {

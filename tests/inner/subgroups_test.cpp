@@ -5,11 +5,11 @@
 
 #include <fusile/fusile.hpp>
 
+#include "forwarding_driver.hpp"
 #include "runtime/device.hpp"
-#include "vulkan/backend.hpp"
 
-// Real drivers choose the width of a subgroup kernel by kernel. Lavapipe does not, so this test
-// edits each kernel to see only a part of its subgroup.
+// A driver may ignore the width that a kernel asks for, kernel by kernel. Lavapipe does not, so
+// this test edits each kernel to see only a part of its subgroup.
 namespace fusile {
 namespace {
 
@@ -31,44 +31,17 @@ std::string with_subgroups_of(int lanes, std::string source) {
                                                       lanes));
 }
 
-class narrowing_driver final : public gpu::driver {
+class narrowing_driver final : public fusile_test::forwarding_driver {
  public:
   /// The width that kernels get from now on.
   int lanes = 4;
 
-  std::string identity() const override { return fmt::format("{} {}", real_->identity(), lanes); }
+  std::string identity() const override {
+    return fmt::format("{} {}", forwarding_driver::identity(), lanes);
+  }
   std::vector<std::byte> compile(const std::string& source) override {
-    return real_->compile(with_subgroups_of(lanes, source));
+    return forwarding_driver::compile(with_subgroups_of(lanes, source));
   }
-
-  gpu::device_traits traits() const override { return real_->traits(); }
-  gpu::host_mailbox mailbox() const override { return real_->mailbox(); }
-  std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
-    return real_->prelude(assumed, uses_f64);
-  }
-  std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override {
-    return real_->load(binary);
-  }
-  std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override {
-    return real_->allocate(bytes);
-  }
-  void upload(runtime::location to, std::span<const std::byte> bytes) override {
-    real_->upload(to, bytes);
-  }
-  void download(runtime::location from, std::span<std::byte> bytes) override {
-    real_->download(from, bytes);
-  }
-  void clear(runtime::location start, std::uint64_t bytes) override { real_->clear(start, bytes); }
-  void launch(const runtime::kernel& code, std::uint64_t groups,
-              std::span<const std::uint64_t> parameters) override {
-    real_->launch(code, groups, parameters);
-  }
-  void try_out(runtime::kernel& code) override { real_->try_out(code); }
-  void flush() override { real_->flush(); }
-  void wait() override { real_->wait(); }
-
- private:
-  std::unique_ptr<gpu::driver> real_ = vulkan::open_driver("c0");
 };
 
 TEST(Subgroups, MayDifferFromKernelToKernel) {
