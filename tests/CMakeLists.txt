@@ -32,6 +32,8 @@ function(add_device_test suite name device)
     ENVIRONMENT ${kernel_cache})
 endfunction()
 
+include(drivers/poses.cmake)
+
 # Each folder is one body of tests through the public API, run on every kind of device.
 foreach(suite arrays vectors algorithms random matrices faults results allocation loops)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
@@ -45,6 +47,7 @@ foreach(suite arrays vectors algorithms random matrices faults results allocatio
   endif()
   add_device_test(${suite} cpu cpu)
   add_device_test(${suite} gpus gpus)
+  add_under_each_pose(${suite})
 endforeach()
 
 # Lavapipe's subgroups have a lane for each 32 bits of its vectors, which have 256 unless it is told.

@@ -8,6 +8,7 @@ add_device_test(compat lavapipe c0 ${system_lavapipe})
 # The device forms have their own tests on lavapipe, where each kernel is slow to compile.
 set_property(TEST compat.lavapipe APPEND PROPERTY ENVIRONMENT
   "GTEST_FILTER=-Agreement.*:Differential.*")
+add_under_each_pose(compat "GTEST_FILTER=-Agreement.*:Differential.*")
 
 # One table of calls with mixed types, built against each implementation of Thrust's interface.
 set(tables differential/device_forms.cpp differential/host_forms.cpp

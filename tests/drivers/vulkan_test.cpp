@@ -13,11 +13,11 @@ using testing::HasSubstr;
 
 using environment = std::map<std::string, std::string>;
 
-/// Runs the test again behind the posing loader, and gives its log.
-std::string run_posing(environment pose) {
-  const char* path = std::getenv("LD_LIBRARY_PATH");
-  pose["LD_LIBRARY_PATH"] = FUSILE_POSING_VULKAN ":" + std::string(path == nullptr ? "" : path);
-  return run_child("posing", pose);
+/// Runs the test again under a pose of poses.hpp, and gives its log.
+std::string run_posing(const std::string& pose, environment settings = {}) {
+  settings["POSE"] = pose;
+  settings["VK_DRIVER_FILES"] = settings["VK_ICD_FILENAMES"] = FUSILE_POSES "/" + pose + ".json";
+  return run_child("posing", settings);
 }
 
 void expect_algorithms_across_many_groups() {
@@ -39,46 +39,77 @@ void expect_algorithms_across_many_groups() {
   EXPECT_TRUE(sort(x).to_vector<int>() == values);
 }
 
-struct pose {
-  std::string name;
-  int driver;
-  int vendor;
+struct expected_subgroups {
+  std::string pose;
+  /// The width that pipelines ask for, or 1 if they use no subgroups.
   int lanes;
-  int offers_size_control;
 
-  friend std::ostream& operator<<(std::ostream& out, const pose& self) { return out << self.name; }
+  friend std::ostream& operator<<(std::ostream& out, const expected_subgroups& self) {
+    return out << self.pose;
+  }
 };
 
-class PosingDriver : public testing::TestWithParam<pose> {};
+class PosingDriver : public testing::TestWithParam<expected_subgroups> {};
 
-// Lavapipe runs 8 lanes. Fusile lets NVIDIA's workgroups wait for each other, which old lavapipe's
-// cannot.
-INSTANTIATE_TEST_SUITE_P(, PosingDriver,
-                         testing::Values(pose{"Intel", 6, 0x8086, 32, 0},
-                                         pose{"Nvidia", 4, 0x10de, 32, 1},
-                                         pose{"Amd", 3, 0x1002, 64, 1},
-                                         pose{"Arm", 9, 0x13b5, 4, 0}),
-                         testing::PrintToStringParamName());
+// Fusile lets NVIDIA's workgroups wait for each other, as under "sparse". Old lavapipe's cannot.
+INSTANTIATE_TEST_SUITE_P(
+    , PosingDriver,
+    testing::ValuesIn(std::vector<expected_subgroups>{
+        {"intel", 16}, {"amd", 32}, {"apple", 32}, {"adreno", 64}, {"sparse", 32}, {"plain", 1}}),
+    testing::PrintToStringParamName());
 
 TEST_P(PosingDriver, GetsScansSelectionsReductionsAndSortsRight) {
   if (!child_role().empty()) return expect_algorithms_across_many_groups();
-  const auto& [name, driver, vendor, lanes, offers_size_control] = GetParam();
-  const std::string log = run_posing({{"POSE_DRIVER", std::to_string(driver)},
-                                      {"POSE_VENDOR", std::to_string(vendor)},
-                                      {"POSE_LANES", std::to_string(lanes)},
-                                      {"POSE_SIZE_CONTROL", std::to_string(offers_size_control)},
-                                      {"LP_NATIVE_VECTOR_WIDTH", "256"},
-                                      {"FUSILE_LOG", "source"}});
-  // The first kernel is written for the width that was reported, and the last for one that is
-  // there.
+  const auto& [pose, lanes] = GetParam();
+  // Old lavapipe's cache would give code that another test compiled for another width.
+  const std::string log = run_posing(pose, {{"LP_NATIVE_VECTOR_WIDTH", "256"},
+                                            {"MESA_SHADER_CACHE_DISABLE", "true"},
+                                            {"FUSILE_LOG", "source"}});
+  if (lanes > 1) {
+    EXPECT_THAT(log, HasSubstr("posing: full subgroups of " + std::to_string(lanes) + '\n'));
+  } else {
+    EXPECT_THAT(log, testing::Not(HasSubstr("posing: full subgroups")));
+  }
+  // The first kernel is written for the width that was promised, and the last for lavapipe's 8.
   const std::string setting = "#define WARP_SIZE ";
   EXPECT_EQ(std::stoi(log.substr(log.find(setting) + setting.size(), 2)), std::min(lanes, 32));
   EXPECT_EQ(std::stoi(log.substr(log.rfind(setting) + setting.size(), 2)), std::min(lanes, 8));
 }
 
+/// 72 MiB, where the poses "sparse" and "plain" allocate at most 40.
+constexpr int past_one_allocation = 18 << 20;
+
+TEST(LargeBuffer, SpansSeveralAllocations) {
+  if (child_role().empty()) {
+    if (fu::default_device().api().find("Mesa 22.") != std::string::npos) {
+      GTEST_SKIP() << "old lavapipe has no sparse binding";
+    }
+    run_posing("sparse");
+    return;
+  }
+  constexpr std::int64_t count = past_one_allocation;
+  std::vector<int> values(count);
+  std::iota(values.begin(), values.end(), 0);
+  const fu::array x = fu::asarray(values);
+  EXPECT_EQ(sum(x).item<std::int64_t>(), count * (count - 1) / 2);
+  std::ranges::reverse(values);
+  EXPECT_TRUE(stored(count - 1 - x).to_vector<int>() == values);
+  EXPECT_ERROR(stored(fu::zeros({2 * count})), "limit of 134217728 bytes for one Vulkan buffer");
+}
+
+TEST(LargeBuffer, IsRefusedWithoutSparseBinding) {
+  if (child_role().empty()) {
+    run_posing("plain");
+    return;
+  }
+  EXPECT_ERROR(stored(fu::zeros({past_one_allocation})),
+               "limit of 41943040 bytes for one Vulkan buffer");
+  EXPECT_TRUE(holds(fu::arange(3) + 1, {1, 2, 3}));
+}
+
 TEST(FullDriver, RefusesWorkUntilThereIsRoomAndLosesNone) {
   if (child_role().empty()) {
-    run_posing({});
+    run_posing("intel");
     return;
   }
   fu::array x = stored(fu::asarray({1, 2, 3}));

@@ -15,6 +15,7 @@ add_lifted_sources(fusile-lifting-tests
 target_link_libraries(fusile-lifting-tests PRIVATE fusile-test-support)
 add_device_test(lifting cpu cpu)
 add_device_test(lifting gpus gpus)
+add_under_each_pose(lifting)
 add_device_test(lifting lavapipe c0 ${system_lavapipe})
 if(FUSILE_EXTRA_LAVAPIPE)
   add_device_test(lifting extra_lavapipe c0 ${FUSILE_EXTRA_LAVAPIPE})

@@ -7,6 +7,7 @@ set_property(TARGET fusile-nushell-tests PROPERTY IMPORTED_LOCATION ${CMAKE_CURR
 add_device_test(nushell lavapipe c0 ${system_lavapipe})
 add_device_test(nushell cpu cpu)
 add_device_test(nushell gpus gpus)
-set_property(TEST nushell.lavapipe nushell.cpu nushell.gpus APPEND PROPERTY ENVIRONMENT
-  NUSHELL=${FUSILE_NUSHELL} OLDER_NUSHELL=${FUSILE_OLDER_NUSHELL}
+set(programs NUSHELL=${FUSILE_NUSHELL} OLDER_NUSHELL=${FUSILE_OLDER_NUSHELL}
   PLUGIN=$<TARGET_FILE:nu_plugin_vulkan_matrix>)
+set_property(TEST nushell.lavapipe nushell.cpu nushell.gpus APPEND PROPERTY ENVIRONMENT ${programs})
+add_under_each_pose(nushell ${programs})
