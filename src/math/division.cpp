@@ -81,21 +81,33 @@ value was_rounded_up(value remainder, value divisor) {
   return (!is_zero(remainder)) & (has_sign_bit(remainder) ^ has_sign_bit(divisor));
 }
 
+/// `dividend - quotient * divisor`, where the two nearly cancel. Some drivers split `mul_add`, and
+/// the rounding of one whole product would then be as large as the result. These products are
+/// exact.
+value residual(value dividend, value quotient, value divisor) {
+  const wide q = split(quotient);
+  const wide d = split(divisor);
+  const value after_high = mul_add(-q.high, d.low, mul_add(-q.high, d.high, dividend));
+  return mul_add(-q.low, d.low, mul_add(-q.low, d.high, after_high));
+}
+
 }  // namespace
 
 value refined_divide(value a, value b) {
-  // Devices multiply by the reciprocal, which for the largest divisors would flush to zero.
-  // So would the residual of the smallest dividends.
-  const value growth = select(magnitude(a) < by_type(a, 0x1p-96, 0x1p-960),
+  // Devices multiply by the reciprocal, which for the largest divisors would flush to zero. So
+  // would the low parts and the residual of numbers below `tiny`.
+  const double tiny = by_type(a, 0x1p-96, 0x1p-960);
+  const value growth = select((magnitude(a) < tiny) | (magnitude(b) < tiny),
                               by_type(a, 0x1p32, 0x1p64), as_type_of(a, 1));
   const value factor = select(magnitude(b) > by_type(b, 0x1p126, 0x1p1022), 0.25, growth);
   const value dividend = a * factor;
   const value divisor = b * factor;
   const value quotient = dividend / divisor;
-  const value correction = mul_add(-quotient, divisor, dividend) / divisor;
+  const value correction = residual(dividend, quotient, divisor) / divisor;
 
-  // Zeros, infinities and NaN all fail this test.
-  return select(magnitude(correction) < magnitude(quotient), quotient + correction, quotient);
+  // Zeros, infinities and NaN all fail the first test.
+  const value helps = (magnitude(correction) < magnitude(quotient)) & (magnitude(quotient) > tiny);
+  return select(helps, quotient + correction, quotient);
 }
 
 value fmod(value a, value b, bool flushes) {
