@@ -54,6 +54,9 @@ struct device_traits {
   /// Whether the dialect has accurate maths functions and f16 conversions of its own.
   bool has_own_maths = false;
 
+  /// Without it, kernels compute f64 in software.
+  bool has_f64 = true;
+
   /// Whether the driver silently leaves a kernel's loops after about 65,535 turns in all.
   bool cuts_loops_short = false;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <limits>
 #include <string_view>
 
@@ -147,6 +148,13 @@ int warp_size_of(const vk::raii::PhysicalDevice& device,
   return static_cast<int>(std::bit_floor(std::clamp(lanes, 1U, 32U)));
 }
 
+/// FUSILE_F64=emulated hides the hardware's, to try a program as it runs on GPUs that have none.
+bool has_f64(const vk::raii::PhysicalDevice& device) {
+  const char* wanted = std::getenv("FUSILE_F64");
+  return device.getFeatures().shaderFloat64 == VK_TRUE &&
+         (wanted == nullptr || std::string_view(wanted) != "emulated");
+}
+
 runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
   using of_1_2 = vk::PhysicalDeviceVulkan12Features;
   using of_floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
@@ -156,7 +164,7 @@ runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
     return {has_u64, false, false};
   const auto adds = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_floats>().get<of_floats>();
   return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE,
-          adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
+          adds.shaderBufferFloat64AtomicAdd == VK_TRUE && has_f64(device)};
 }
 
 /// Every rule that the device supports, for f32 and f64.
@@ -202,7 +210,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
       .multiprocessors = multiprocessors_of(device),
       .warp_size = warp_size_of(device, of_1_1),
       .subgroup_size = of_1_1.subgroupSize,
-      .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
+      .has_f64 = has_f64(device),
       .atomics = atomics_of(device),
       .float_modes = float_modes_of(of_1_2),
       .quirks = quirks};

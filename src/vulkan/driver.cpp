@@ -129,6 +129,7 @@ class queue_driver final : public gpu::driver {
             .splits_subgroups = std::cmp_greater(physical.subgroup_size, physical.warp_size),
             // Only kernels that use warps get the trial that confirms this.
             .has_forward_progress = physical.quirks.has_forward_progress && physical.warp_size > 1,
+            .has_f64 = physical.has_f64,
             .cuts_loops_short = physical.quirks.cuts_loops_short} {}
 
   gpu::device_traits traits() const override {

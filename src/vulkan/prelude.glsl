@@ -29,7 +29,6 @@
 #define u32x4 uvec4
 #define u64x2 u64vec2
 #define f32x4 vec4
-#define f64x2 dvec2
 #define LANE(vector, i) vector[i]
 
 #define GROUP_SIZE 256
@@ -70,6 +69,7 @@ u64 comparable(i64 x) { return u64(x) ^ 0x8000000000000000ul; }
 
 #if USES_F64
 #define f64 double
+#define f64x2 dvec2
 #define f64_from_bits uint64BitsToDouble
 #define bits_of_f64 doubleBitsToUint64
 #endif
