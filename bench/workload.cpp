@@ -12,10 +12,7 @@ host_values fetch(const fu::array& result) {
   if (!result.is_contiguous()) throw std::runtime_error("an output is a view, not a result");
   if (result.dtype() == fu::f32) return result.to_vector<float>();
   if (result.dtype() == fu::u32) return result.to_vector<std::uint32_t>();
-  if (fu::is_float(result.dtype())) return result.to_vector<double>();
-  // Converted here, because a device may have no f64.
-  const std::vector<std::int64_t> integers = result.to_vector<std::int64_t>();
-  return std::vector<double>(integers.begin(), integers.end());
+  return result.to_vector<double>();
 }
 
 }  // namespace

@@ -46,23 +46,18 @@ bool check(const std::string& device_id) {
 
   const fusile::device where = fusile::default_device();
   fmt::print("Checking {}: {}\n", where.id(), where.name());
-  int runs = 0;
+  const std::vector<self_test> tests = self_tests();
   int failures = 0;
-  for (const self_test& test : self_tests()) {
+  for (const self_test& test : tests) {
     fmt::print("  {:18}", test.name);
-    if (test.needs_f64 && !where.has_f64()) {
-      fmt::print("skipped: the device has no f64\n");
-      continue;
-    }
-    ++runs;
     if (!passes(test)) ++failures;
   }
 
   if (failures == 0) {
-    fmt::print("\nAll {} checks passed.\n", runs);
+    fmt::print("\nAll {} checks passed.\n", tests.size());
   } else {
     fmt::print("\n{} of {} checks failed. Please paste all of this into a bug report.\n", failures,
-               runs);
+               tests.size());
   }
   return failures == 0;
 }

@@ -31,7 +31,7 @@ void list_devices() {
   for (const fusile::device& where : fusile::devices()) {
     rows.push_back(
         {where.id(), where.name(), where.api(), fmt::format("{:.1f} GiB", where.memory() / 0x1p30),
-         where.has_f64() ? "yes" : "no", where.flushes_subnormals() ? "flushed" : "kept"});
+         where.has_f64() ? "yes" : "emulated", where.flushes_subnormals() ? "flushed" : "kept"});
   }
   print_table(rows);
   fmt::print("\n");

@@ -301,14 +301,14 @@ std::vector<self_test> self_tests() {
   return {{"transfers", transfers},
           {"integers", integers},
           {"f32 arithmetic", arithmetic<float>},
-          {"f64 arithmetic", arithmetic<double>, true},
+          {"f64 arithmetic", arithmetic<double>},
           {"f16", halves},
           {"f32 maths", maths<float>},
-          {"f64 maths", maths<double>, true},
+          {"f64 maths", maths<double>},
           {"f32 rounding", rounding<float>},
-          {"f64 rounding", rounding<double>, true},
+          {"f64 rounding", rounding<double>},
           {"f32 subnormals", subnormals<float>},
-          {"f64 subnormals", subnormals<double>, true},
+          {"f64 subnormals", subnormals<double>},
           {"views", views},
           {"launch order", launch_order},
           {"loops", loops},
@@ -321,7 +321,7 @@ std::vector<self_test> self_tests() {
           {"indexing", indexing},
           {"integer matrices", products<int>},
           {"f32 matrices", products<float>},
-          {"f64 matrices", products<double>, true},
+          {"f64 matrices", products<double>},
           {"random numbers", generators}};
 }
 

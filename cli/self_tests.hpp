@@ -9,7 +9,6 @@ namespace cli {
 struct self_test {
   std::string_view name;
   void (*run)();
-  bool needs_f64 = false;
 };
 
 /// Simplest first, so that the first failure is the most telling.

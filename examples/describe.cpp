@@ -46,7 +46,7 @@ void print_row(const auto& column, const auto& count, const auto&... statistics)
 }
 
 void describe(const fu::array& table) {
-  const fu::array x = table.astype(table.device().has_f64() ? fu::f64 : fu::f32);
+  const fu::array x = table.astype(fu::f64);
   const fu::array present = !isnan(x);
   const fu::array count = count_nonzero(present, {0});
   const fu::array total = sum(where(present, x, 0), {0});

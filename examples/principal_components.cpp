@@ -29,7 +29,7 @@ fu::array covariance_of(const fu::array& table) {
     throw std::runtime_error("the table must have columns and at least two rows, not shape " +
                              to_string(table.shape()));
   }
-  const fu::array x = table.astype(table.device().has_f64() ? fu::f64 : fu::f32);
+  const fu::array x = table.astype(fu::f64);
   const fu::array centred = x - mean(x, {0});
   return matmul(transpose(centred), centred) / (x.shape()[0] - 1);
 }

@@ -70,13 +70,12 @@ device call::device() const {
   return value != nullptr ? to_device(*value) : blaming(head(), default_device);
 }
 
-dtype call::dtype(const core::device& where, core::dtype fallback) const {
+dtype call::dtype(core::dtype fallback) const {
   const item* value = flag("dtype");
   const std::string name = value != nullptr ? to_text(*value) : to_string(fallback);
   const span at = value != nullptr ? span_of(*value) : head();
   if (name == "f32") return f32;
   if (name != "f64") refuse(at, "unknown dtype \"{}\": use f64 or f32", name);
-  if (!where.has_f64()) refuse(at, "device {} has no f64: use --dtype f32", where.id());
   return f64;
 }
 

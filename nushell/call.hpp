@@ -51,8 +51,8 @@ class call {
   /// `--device`, or the default device.
   core::device device() const;
 
-  /// `--dtype`, or `fallback`. Refuses a type that `where` lacks.
-  core::dtype dtype(const core::device& where, core::dtype fallback = f64) const;
+  /// `--dtype`, or `fallback`.
+  core::dtype dtype(core::dtype fallback = f64) const;
 
   /// The input, which must be a matrix.
   array input() const;

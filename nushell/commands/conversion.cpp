@@ -221,7 +221,7 @@ void gather_range(const call& made, const item& range, gatherer& into) {
 
 outcome from_nu(const call& made) {
   const device where = made.device();
-  const dtype type = made.dtype(where);
+  const dtype type = made.dtype();
   const item* input = made.input_value();
   const bool is_scalar = input != nullptr && input->get_if<number>() != nullptr;
 
@@ -280,7 +280,7 @@ outcome from_npy(const call& made) {
   const device where = made.device();
   const std::filesystem::path path = resolved_path(made);
   const array values = blaming(span_of(made.positional(0)), [&] { return load(path, where); });
-  const dtype type = made.dtype(where, values.dtype() == f32 ? f32 : f64);
+  const dtype type = made.dtype(values.dtype() == f32 ? f32 : f64);
   return ascontiguousarray(converted(values, type, rounding_of(made), span_of(made.positional(0))));
 }
 

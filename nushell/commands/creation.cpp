@@ -22,13 +22,13 @@ span extent(std::span<const item> arguments) {
 outcome filled(const call& made, double value, std::span<const item> lengths) {
   const shape wanted = to_shape(lengths, 1);
   const device where = made.device();
-  return blaming(extent(lengths), [&] { return full(wanted, value, made.dtype(where), where); });
+  return blaming(extent(lengths), [&] { return full(wanted, value, made.dtype(), where); });
 }
 
 outcome identity(const call& made) {
   const std::int64_t order = to_shape(made.positionals(), 1)[0];
   const device where = made.device();
-  return blaming(extent(made.positionals()), [&] { return eye(order, made.dtype(where), where); });
+  return blaming(extent(made.positionals()), [&] { return eye(order, made.dtype(), where); });
 }
 
 outcome progression(const call& made) {
@@ -38,7 +38,7 @@ outcome progression(const call& made) {
   const item& stop = made.positional(given.size() > 1 ? 1 : 0);
   const item step = given.size() > 2 ? given[2] : make_int(1, at);
   const device where = made.device();
-  const dtype type = made.dtype(where);
+  const dtype type = made.dtype();
   const auto is_int = [](const item& value) { return type_of(value) == "int"; };
   if (!is_int(start) || !is_int(stop) || !is_int(step)) {
     return blaming(at, [&] {
@@ -63,7 +63,7 @@ template <class Draw>
 array drawn(const call& made, std::initializer_list<const char*> parameters, const Draw& draw) {
   const shape lengths = to_shape(made.positionals(), 1);
   const device where = made.device();
-  const dtype type = made.dtype(where);
+  const dtype type = made.dtype();
   const item* given_seed = made.flag("seed");
   const std::uint64_t seed = given_seed != nullptr ? to_integer(*given_seed) : entropy();
 
@@ -82,7 +82,7 @@ array drawn(const call& made, std::initializer_list<const char*> parameters, con
 }
 
 outcome uniform(const call& made) {
-  const dtype type = made.dtype(made.device());
+  const dtype type = made.dtype();
   const double low = made.real_flag("low", 0, type);
   const double high = made.real_flag("high", 1, type);
   return drawn(made, {"low", "high"}, [&](auto& source, const auto& lengths, auto... options) {
@@ -92,7 +92,7 @@ outcome uniform(const call& made) {
 }
 
 outcome normal(const call& made) {
-  const dtype type = made.dtype(made.device());
+  const dtype type = made.dtype();
   const double mean = made.real_flag("mean", 0, type);
   const double deviation = made.real_flag("stddev", 1, type);
   return drawn(made, {"mean", "stddev"}, [&](auto& source, const auto& lengths, auto... options) {
@@ -149,7 +149,7 @@ const command_family creation_commands{
       dtype_flag},
      {{"Three halves", "@ full 0.5 3 | @ into-nu", "[0.5 0.5 0.5]"}},
      [](const call& made) {
-       const double value = to_element(made.positional(0), made.dtype(made.device()));
+       const double value = to_element(made.positional(0), made.dtype());
        return filled(made, value, made.positionals().subspan(1));
      }},
     {"identity",

@@ -28,8 +28,8 @@ outcome list_devices(const call& made) {
 outcome move_to_device(const call& made) {
   const array values = made.input();
   const device where = made.positionals().empty() ? values.device() : to_device(made.positional(0));
-  // Narrowing first and widening last works even if one of the two devices has no f64.
-  if (made.dtype(where, values.dtype()) == f32) {
+  // Narrowing first and widening last moves the fewest bytes.
+  if (made.dtype(values.dtype()) == f32) {
     return converted(values, f32, int_rounding::refused, made.head()).to(where);
   }
   return values.to(where).astype(f64);

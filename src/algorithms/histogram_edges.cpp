@@ -99,13 +99,12 @@ array even_edges(dtype element, std::int64_t bins, scalar low, scalar high, cons
   }
 
   const dtype usual = ops::accumulator_for(ops::real_type(element));
-  ops::check_supports("histogram", where, usual);
   if (span.low == span.high) {
     span = around(span.low, std::max(0.5L, 2 * bins * ops::spacing(span.low, usual)), usual);
   }
   dtype type = usual;
   auto edges = float_edges(type, !is_float(element), bins, span);
-  if (!edges && type == f32 && where.has_f64()) {
+  if (!edges && type == f32) {
     type = f64;
     edges = float_edges(type, !is_float(element), bins, span);
   }

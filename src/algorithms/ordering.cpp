@@ -125,7 +125,6 @@ array quantiles(const array& x, const std::vector<double>& q, const shape& leadi
 
   const dtype type = is_float(x.dtype()) ? x.dtype() : f64;
   const dtype working = ops::accumulator_for(type);
-  ops::check_supports(call, x.device(), type);
   const array grouped = permute_dims(x, joined(kept_axes, folded_axes)).reshape(rows);
   const array sorted =
       transpose(sort_along(call, grouped, 1, /*descending=*/false, /*tracks_indices=*/false)[0]);

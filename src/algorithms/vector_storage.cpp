@@ -35,9 +35,7 @@ void check_count(const char* call, std::int64_t count) {
 }  // namespace
 
 vector_storage::vector_storage(const dtypes& types, const device& where)
-    : state_(std::make_unique<vector_state>(types, where)) {
-  for (const dtype type : types) ops::check_supports("device_vector", where, type);
-}
+    : state_(std::make_unique<vector_state>(types, where)) {}
 
 vector_storage::~vector_storage() = default;
 

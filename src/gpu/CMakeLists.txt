@@ -11,4 +11,4 @@ fusile_embed(fusile_objects kernels/fold.kernel kernels/indexing.kernel kernels/
   kernels/row_stage.kernel kernels/rows.kernel kernels/scan.kernel kernels/scan_look_back.kernel
   kernels/scan_passes.kernel kernels/scan_warps.kernel kernels/scatter.kernel
   kernels/sort_keys.kernel kernels/stage_names.kernel kernels/status.kernel kernels/teams.kernel
-  kernels/transpose.kernel)
+  kernels/soft_f64.kernel kernels/transpose.kernel)

@@ -61,9 +61,16 @@ constexpr std::array<tile_shape, 8> tile_shapes{{{256, 128, 16, 8, 8, 3},
                                                  {32, 256, 4, 8, 16},
                                                  {32, 32, 8, 4, 64}}};
 
+/// A product in software is long, so this tile's kernel has only eight. It has one team, as the
+/// kernel could not add the totals of several.
+constexpr tile_shape soft_f64_tile{32, 32, 2, 2, 2};
+
+bool is_soft(dtype type, const device_traits& device) { return type == f64 && !device.has_f64; }
+
 /// The largest tile that fits in registers, fills the device, and covers less than twice the area
 /// that the smallest does.
 tile_shape choose_tile(const product_batch& batch, const device_traits& device) {
+  if (is_soft(batch.type, device)) return soft_f64_tile;
   const std::uint64_t enough_groups = device.multiprocessors - device.multiprocessors / 11;
   // Half of a thread's registers.
   const std::uint64_t max_patch_bytes = 2 * word(device.registers_per_thread);
@@ -106,6 +113,16 @@ std::string write_conversion(dtype from, dtype to, const device_traits& device) 
          write_function({tuple, head, {"x"}}, cast, device);
 }
 
+/// `soft_mul_add(a, b, c)`, which gives a tuple of one.
+std::string write_soft_mul_add(const device_traits& device) {
+  graph::builder code;
+  const graph::values operands = code.arguments(std::array{f64, f64, f64});
+  const graph::function fused = code.finish({code.apply(graph::op::mul_add, operands)});
+  return write_tuple("Fused", fused.result_types()) +
+         write_function({"Fused", "soft_mul_add(f64 a, f64 b, f64 c)", {"a", "b", "c"}}, fused,
+                        device);
+}
+
 skeleton skeleton_for(const job& work, const product_batch& batch, const tile_shape& tile) {
   const device_traits& device = work.traits;
   const auto order_of = [&](const factor& side, std::size_t source) {
@@ -119,10 +136,12 @@ skeleton skeleton_for(const job& work, const product_batch& batch, const tile_sh
   const auto write_functions = [type, &device] {
     const std::string halves =
         type == f16 ? write_conversion(f16, f32, device) + write_conversion(f32, f16, device) : "";
-    return halves + std::string(values_text);
+    return halves + (is_soft(type, device) ? write_soft_mul_add(device) : "") +
+           std::string(values_text);
   };
   return {product_text,
           {{"IS_FLOAT", is_float(type) ? 1U : 0U},
+           constant("IS_SOFT", is_soft(type, device)),
            {"ELEMENT_BYTES", size_of(type)},
            {"TOTAL_BYTES", total_bytes(type)},
            {"RESULT_BYTES", size_of(batch.result_type)},

@@ -20,9 +20,15 @@ constexpr std::string_view mailbox_text =
 constexpr std::string_view philox_text =
 #include "embedded/philox.kernel.inc"
     ;
+constexpr std::string_view soft_f64_text =
+#include "embedded/soft_f64.kernel.inc"
+    ;
 constexpr std::string_view status_text =
 #include "embedded/status.kernel.inc"
     ;
+
+/// Enough for a saxpy or a dot product, which then still wait mostly for memory.
+constexpr int max_unrolled_soft_operations = 3;
 
 bool uses_f64(const plan::step& planned) {
   return std::ranges::count(planned.sources, f64, &plan::source::type) > 0 ||
@@ -42,7 +48,12 @@ std::string write_philox(const job& work) {
 std::string write_source(const job& work, const traversal* walk, const skeleton& code,
                          std::span<const named_constant> constants,
                          const parameter_list& parameters) {
-  std::string text = work.device.prelude(work.traits, uses_f64(work.planned)) + '\n';
+  const bool needs_f64 = uses_f64(work.planned);
+  std::string text = work.device.prelude(work.traits, needs_f64 && work.traits.has_f64) + '\n';
+  if (needs_f64 && !work.traits.has_f64) {
+    text +=
+        fmt::format("#define KEEPS_LOOPS {:d}\n{}\n", is_bound_by_soft_f64(work), soft_f64_text);
+  }
   for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
   text += fmt::format("{}\n{}\n", parameters.declaration(), status_text);
   if (walk != nullptr) {
@@ -116,6 +127,21 @@ parameter_list program::parameters(bool declares) const {
   list.add_scalars_and_tables(work_.planned, work_.more_tables);
   if (walk_ != nullptr) list.add_accesses(work_.planned, *walk_);
   return list;
+}
+
+bool is_bound_by_soft_f64(const job& work) {
+  if (work.traits.has_f64) return false;
+  int operations = 0;
+  for (const graph::function* code : work.planned.functions()) {
+    for (const graph::instruction& line : code->body) {
+      const graph::op_traits& row = graph::traits(line.code);
+      constexpr unsigned need_no_arithmetic =
+          graph::op_flags::exact | graph::op_flags::uses_table | graph::op_flags::control_flow;
+      if (line.type == f64 && (row.flags & need_no_arithmetic) == 0) operations += row.cost;
+    }
+  }
+  const char* limit = std::getenv("SOFT_LIMIT");  // TEMPORARY
+  return operations > (limit ? std::atoi(limit) : max_unrolled_soft_operations);
 }
 
 std::string write_element(const job& work, std::string_view result, const graph::function* stage) {

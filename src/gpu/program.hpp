@@ -60,6 +60,10 @@ class program {
   runtime::kernel_future kernel_;
 };
 
+/// Whether the step computes so much f64 in software that its loads take no time beside that. Its
+/// kernels then hold few copies of its functions.
+bool is_bound_by_soft_f64(const job& work);
+
 /// `RESULT element(params, Inputs)`, for the step's own element function or that of a stage.
 std::string write_element(const job& work, std::string_view result,
                           const graph::function* stage = nullptr);

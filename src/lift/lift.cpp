@@ -146,9 +146,6 @@ detail::lifted_function lift_functor(const functor& own, const detail::lift_requ
   lifted_code made = lift_program(own.code, *own.flow, request);
   auto function = std::make_shared<ops::traced_function>(std::move(made.function));
   graph::function& body = function->closure.body;
-  if (!request.where.has_f64() && body.uses(f64)) {
-    refuse("computes with double, which {} lacks; write its constants as 1.0f", request.where.id());
-  }
 
   const bool takes_position = body.arguments.size() > request.arguments.size();
   const bool has_effects = takes_position || !made.written.empty();

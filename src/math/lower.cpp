@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "graph/verify.hpp"
+#include "math/doubles.hpp"
 #include "math/halves.hpp"
 #include "math/routines.hpp"
 #include "math/subnormals.hpp"
@@ -37,7 +38,7 @@ value expand_on_integers(op code, std::span<const value> in) {
 value expand_on_floats(op code, std::span<const value> in, const target& device) {
   const value x = in.front();
   const value y = in.back();
-  const bool is_inexact = !device.conforms_to_ieee;
+  const bool is_inexact = !device.is_exact(x.type());
   if (code == op::sqrt && !is_inexact) return emit(op::raw_sqrt, x);
   switch (code) {
     case op::floor: return floor(x);
@@ -80,7 +81,7 @@ value expand(const graph::instruction& line, std::span<const value> operands,
 
 bool is_missing(const graph::instruction& line, const graph::function& owner,
                 const target& device) {
-  if (graph::has_flag(line.code, graph::op_flags::needs_ieee)) return !device.conforms_to_ieee;
+  if (graph::has_flag(line.code, graph::op_flags::needs_ieee)) return !device.is_exact(line.type);
   if (graph::has_flag(line.code, graph::op_flags::primitive)) return false;
   return !device.has_own || !device.has_own(line.code, owner.body[line.operands[0]].type);
 }
@@ -99,12 +100,13 @@ graph::function expand_once(const graph::function& original, const target& devic
 
 graph::function lower(const graph::function& original, const target& device) {
   graph::verify(original);
-  graph::function lowered =
-      without_halves(device.conforms_to_ieee ? original : with_subnormal_arguments(original));
+  graph::function lowered = without_halves(
+      device.conforms_to_ieee ? original : with_subnormal_arguments(original, device));
   const auto needs_routine = [&](const graph::instruction& line) {
     return is_missing(line, lowered, device);
   };
   while (std::ranges::any_of(lowered.body, needs_routine)) lowered = expand_once(lowered, device);
+  if (!device.has_f64 && lowered.uses(f64)) lowered = without_doubles(lowered);
   graph::verify(lowered);
   return lowered;
 }

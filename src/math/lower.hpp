@@ -15,6 +15,14 @@ struct target {
 
   /// Whether it has an accurate `code` of its own for operands of `type`. May be empty, for none.
   std::function<bool(graph::op code, dtype type)> has_own;
+
+  /// Without it, an f64 is held as its u64 bits and computed in software.
+  bool has_f64 = true;
+
+  bool emulates(dtype type) const { return type == f64 && !has_f64; }
+
+  /// Whether the primitives of this type give IEEE 754's results, as those in software do.
+  bool is_exact(dtype type) const { return conforms_to_ieee || emulates(type); }
 };
 
 /// The type in which a lowered function holds `type`: an f16 is its u16 bits.
@@ -22,7 +30,7 @@ constexpr dtype lowered_type(dtype type) { return detail::traits_of_dtype(type).
 
 /// `original` with only primitives and the target's own operations, and with `lowered_type` for
 /// each argument, parameter, table and result. Parameters and tables keep their numbers. It uses
-/// f64 only where `original` does.
+/// f64 only where `original` does, and u64 in its place if the device has none.
 graph::function lower(const graph::function& original, const target& device);
 
 }  // namespace fusile::math

@@ -90,12 +90,13 @@ value shrunk(value x) {
   return select(is_tiny(x), times_sign_of(subnormal, x), x * (1 / growth(x)));
 }
 
-graph::function with_subnormal_arguments(const graph::function& original) {
+graph::function with_subnormal_arguments(const graph::function& original, const target& device) {
   graph::builder code;
   const auto rewrite = [&](const graph::instruction& line, std::span<const value> operands) {
     // An f16 is computed as an f32, in which it is never subnormal.
+    const dtype type = operands.empty() ? boolean : operands[0].type();
     const bool may_flush =
-        !operands.empty() && (operands[0].type() == f32 || operands[0].type() == f64);
+        (type == f32 || type == f64) && !device.is_exact(type) && !device.emulates(line.type);
     return may_flush ? rewritten(line, operands) : code.repeat(line, operands);
   };
   return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));

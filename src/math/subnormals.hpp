@@ -2,6 +2,7 @@
 
 #include "graph/function.hpp"
 #include "math/float_format.hpp"
+#include "math/lower.hpp"
 
 // For devices whose arithmetic may take subnormal floats as zero. Integer operations on the bits
 // move such a number into the normal range and back, whatever the device flushes.
@@ -22,6 +23,6 @@ value shrunk(value x);
 
 /// `original` with each maths function of f32 or f64 made to see a subnormal argument at its value.
 /// Routines never pass such an argument to each other, so only the user's own calls pay for this.
-graph::function with_subnormal_arguments(const graph::function& original);
+graph::function with_subnormal_arguments(const graph::function& original, const target& device);
 
 }  // namespace fusile::math

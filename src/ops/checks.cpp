@@ -28,13 +28,6 @@ void check_shape(const char* call, const shape& lengths) {
   }
 }
 
-void check_supports(const char* call, const device& where, dtype type) {
-  if (type == f64 && !where.has_f64()) {
-    fail("{}: device {} ({}) has no f64; use f32, or the cpu device", call, where.id(),
-         where.name());
-  }
-}
-
 void check_same_device(const char* call, const device& a, const device& b) {
   if (a != b) {
     fail("{}: the arrays are on different devices, {} and {}; move one with .to(device)", call,

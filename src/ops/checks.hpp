@@ -13,7 +13,6 @@ void check_shape(const char* call, const shape& lengths);
 /// The same for one length that is not negative, and quicker.
 void check_length(const char* call, std::int64_t length);
 
-void check_supports(const char* call, const device& where, dtype type);
 void check_same_device(const char* call, const device& a, const device& b);
 
 /// The shape that both broadcast to.

@@ -32,15 +32,10 @@ array with_layout(const array& x, const graph::layout& map) {
 
 graph::node_ptr add_node(const char* call, const device& where, graph::node_kind kind,
                          graph::output_list outputs, std::vector<graph::view> inputs) {
-  for (const graph::output& result : outputs) check_supports(call, where, result.type);
   if (outputs.empty() || outputs.front().lengths.elements() == 0) {
     return std::make_shared<graph::node>(graph::constant{false}, std::move(outputs));
   }
   auto made = std::make_shared<graph::node>(std::move(kind), std::move(outputs), std::move(inputs));
-  if (const auto* traced = made->get<graph::closure>();
-      traced && !where.has_f64() && traced->body.uses(f64)) {
-    check_supports(call, where, f64);
-  }
   inherit_checks(call, where, *made);
   where.state().record(call, made);
   return made;

@@ -26,7 +26,7 @@ array to_array(graph::view values, const device& where);
 /// The same data as `x` through another layout.
 array with_layout(const array& x, const graph::layout& map);
 
-/// A new node. Refuses an f64 that the device lacks, and may run older work that has piled up.
+/// A new node. It may run older work that has piled up.
 graph::node_ptr add_node(const char* call, const device& where, graph::node_kind kind,
                          graph::output_list outputs, std::vector<graph::view> inputs = {});
 

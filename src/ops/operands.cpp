@@ -58,7 +58,6 @@ array apply(const char* call, graph::op code, std::initializer_list<typed_operan
     where = values->device();
   }
   if (!where) where = default_device();
-  check_supports(call, *where, type);
 
   std::vector<graph::view> inputs;
   inputs.reserve(operands.size());

@@ -41,7 +41,6 @@ class node_builder {
         with_captures_in_tables(call_, given, where_, sharers);
     const traced_function& reader = fitted ? *fitted : given;
     refuse_messages(reader);
-    if (reader.closure.body.uses(f64)) check_supports(call_, where_, f64);
     for (const array& table : reader.tables) {
       check_same_device(call_, where_, table.device());
       const graph::view& part = table.state().values;

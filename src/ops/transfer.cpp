@@ -71,7 +71,6 @@ void convert(const char* call, std::span<const std::byte> source, dtype from,
 
 array upload_as_is(const char* call, std::span<const std::byte> bytes, const shape& lengths,
                    dtype type, const device& where) {
-  ops::check_supports(call, where, type);
   if (bytes.empty()) return ops::add_array(call, where, graph::constant{false}, lengths, type);
   return ops::to_array(graph::view::whole(where.state().upload(call, bytes, lengths, type)), where);
 }
@@ -104,7 +103,6 @@ array core::from_bytes(std::span<const std::byte> bytes, const shape& lengths, d
 
 array array::to(const core::device& target) const {
   if (target == device()) return *this;
-  ops::check_supports("to", target, dtype());
   const array ready = started("to");
   const std::size_t length = size() * size_of(dtype());
   const auto bytes = std::make_unique_for_overwrite<std::byte[]>(length);  // NOLINT(*-c-arrays)

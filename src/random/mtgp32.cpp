@@ -85,7 +85,6 @@ array draw(random::mtgp32& source, const distribution& wanted, const shape& leng
   // An element's words may come from two streams, so they have to meet in memory.
   const shape all_words = lengths.elements() * how.words();
   ops::check_shape(how.call, all_words);
-  ops::check_supports(how.call, where, how.type());
   const array words = random::generate(source, random::plain_words(how.call), all_words, where);
   return how.on_single_words().apply(words, lengths);
 }

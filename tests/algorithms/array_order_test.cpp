@@ -103,7 +103,6 @@ TEST(Quantile, PropagatesNanAndKeepsInfinities) {
 }
 
 TEST(Quantile, OfIntegersIsF64) {
-  SKIP_WITHOUT_F64();
   EXPECT_TRUE(matches(fu::quantile(fu::asarray({4, 1}), 0.5), {fu::f64, {}, {2.5}}));
 }
 

@@ -71,7 +71,6 @@ TEST(MixedTypes, ASearchComparesInTheWiderType) {
   EXPECT_EQ(fu::lower_bound(whole.begin(), whole.end(), past_32_bits), whole.end());
   floats v = {1, 1.5, NAN};
   EXPECT_EQ(fu::find(whole.begin(), whole.end(), v[1]), whole.end());
-  SKIP_WITHOUT_F64();
   EXPECT_EQ(fu::equal_range(v.begin(), v.end(), 1.5), std::pair(v.begin() + 1, v.begin() + 2));
 }
 

@@ -50,7 +50,6 @@ TEST(Expr, WhatCppLeavesUndefinedHasAValue) {
 }
 
 TEST(Expr, HostNumbersKeepTheirTypes) {
-  SKIP_WITHOUT_F64();
   const auto f = [](auto x, auto n) {
     return std::tuple(x * 0.1, 0.1F * x, x / 4, 3 - n, n * 0.5F, n + 1LL, fu::pow(x, 0),
                       fu::fabs(n), fu::where(x > 0, 1, 2.5F), fu::where(true, n, 'a'),
@@ -128,7 +127,6 @@ void expect_cmath_as_on_host() {
 
 TEST(ExprMath, SpecialValuesAsOnTheHost) {
   expect_cmath_as_on_host<float>();
-  SKIP_WITHOUT_F64();
   expect_cmath_as_on_host<double>();
 }
 

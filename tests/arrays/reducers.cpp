@@ -121,7 +121,6 @@ void expect_reductions(const std::vector<std::string>& names, const mirrored& x,
   for (const std::string& name : names) {
     const reducer& row = reducers().at(name);
     host_array expected{row.type(x.host.type), lengths};
-    if (expected.type == fu::f64 && !fu::default_device().has_f64()) continue;
     for (const group& elements : groups) expected.values.push_back(row.on_host(elements));
     const real ulps = expected.type == fu::f16 ? std::min(row.ulps, 1.L) : row.ulps;
     results.push_back(

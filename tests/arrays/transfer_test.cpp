@@ -102,7 +102,6 @@ TEST(Transfer, AScalarReachesTheKernelBitForBit) {
   const auto third = (fu::asarray({1.F}) * (1.F / 3)).item<float>();
   EXPECT_EQ(std::bit_cast<std::uint32_t>(third), 0x3eaaaaab);
   EXPECT_EQ((fu::asarray({std::uint64_t{1}}) * ~0ULL).item<std::uint64_t>(), ~0ULL);
-  SKIP_WITHOUT_F64();
   EXPECT_EQ((fu::asarray({1.0}) * 1.0000000000000002).item<double>(), 1.0000000000000002);
 }
 

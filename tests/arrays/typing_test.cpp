@@ -7,7 +7,6 @@ namespace {
 fu::array of(fu::dtype type) { return fu::ones({2}, type); }
 
 TEST(Typing, PromotionFollowsTheArrayApiAndNumPy) {
-  SKIP_WITHOUT_F64();
   using enum fu::dtype;
   const std::vector<dtypes> table{
       {boolean, i8, i8}, {boolean, f16, f16}, {i8, i32, i32},  {u8, u64, u64},
@@ -45,7 +44,6 @@ TEST(Typing, AFloatBesideIntegersAndAnythingBesideBooleansKeepsItsType) {
   EXPECT_TRUE(matches(of(fu::boolean) + 2, listed(fu::i32, {3, 3})));
   EXPECT_EQ((of(fu::boolean) * 0.5F).dtype(), fu::f32);
   EXPECT_EQ(where(of(fu::boolean), 1.F, 0.F).dtype(), fu::f32);
-  SKIP_WITHOUT_F64();
   EXPECT_EQ((of(fu::i8) * 0.5).dtype(), fu::f64);
 }
 
@@ -60,7 +58,6 @@ TEST(Typing, FunctionsOfRealsTakeIntegersAsFloats) {
   EXPECT_TRUE(matches(sqrt(upload(listed(fu::u8, {4, 225}))), listed(fu::f32, {2, 15})));
   EXPECT_EQ(atan2(of(fu::i16), 1).dtype(), fu::f32);
   EXPECT_EQ(exp(of(fu::f16)).dtype(), fu::f16);
-  SKIP_WITHOUT_F64();
   EXPECT_EQ(log(of(fu::i32)).dtype(), fu::f64);
   EXPECT_EQ(hypot(of(fu::u64), of(fu::u8)).dtype(), fu::f64);
 }

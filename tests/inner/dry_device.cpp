@@ -45,15 +45,13 @@ void dry_driver::launch(const runtime::kernel& /*code*/, std::uint64_t groups,
   EXPECT_LE(parameters.size(), fusile::gpu::max_launch_words);
 }
 
-fusile::device dry_device(std::unique_ptr<dry_driver> driver, bool has_f64) {
+fusile::device dry_device(std::unique_ptr<dry_driver> driver) {
   static std::list<runtime::device> devices;
   const auto waiting = std::make_shared<std::unique_ptr<dry_driver>>(std::move(driver));
   return fusile::device(devices.emplace_back(runtime::found_device{
-      .id = "dry",
-      .name = "no hardware",
-      .memory = 1ULL << 40,
-      .has_f64 = has_f64,
-      .open = [waiting] { return fusile::gpu::make_engine(std::move(*waiting)); }}));
+      .id = "dry", .name = "no hardware", .memory = 1ULL << 40, .open = [waiting] {
+        return fusile::gpu::make_engine(std::move(*waiting));
+      }}));
 }
 
 }  // namespace fusile_test

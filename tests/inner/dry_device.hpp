@@ -45,7 +45,6 @@ class dry_driver : public fusile::gpu::driver {
 };
 
 /// A device of 1 TiB over `driver`, which lasts until the process ends.
-fusile::device dry_device(std::unique_ptr<dry_driver> driver = std::make_unique<dry_driver>(),
-                          bool has_f64 = true);
+fusile::device dry_device(std::unique_ptr<dry_driver> driver = std::make_unique<dry_driver>());
 
 }  // namespace fusile_test

@@ -43,10 +43,11 @@ class cuda_driver final : public dry_driver {
 };
 #endif
 
-/// Vulkan with no fast path, as on an Apple GPU. Each kernel must be valid SPIR-V and, unless it
-/// has f64, translate to Metal.
+/// Vulkan with no fast path and no f64, as on an Apple GPU. Each kernel must be valid SPIR-V, and
+/// translate to Metal.
 class portable_driver final : public dry_driver {
  public:
+  fu::gpu::device_traits traits() const override { return {.has_f64 = false}; }
   std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
     return fu::vulkan::prelude(uses_f64, assumed.warp_size);
   }
@@ -61,7 +62,8 @@ class portable_driver final : public dry_driver {
     std::ofstream(file, std::ios::binary)
         .write(reinterpret_cast<const char*>(spirv.data()), std::ssize(spirv));
     EXPECT_EQ(std::system(fmt::format("spirv-val --target-env vulkan1.2 '{}'", file).c_str()), 0);
-    if (source.starts_with(prelude(traits(), /*uses_f64=*/true))) return {};
+    const std::string declares_f64 = fmt::format("spirv-dis '{}' | grep -q Float64", file);
+    EXPECT_NE(std::system(declares_f64.c_str()), 0);
 
     const std::string translate =
         fmt::format("spirv-cross --msl --msl-version 30000 --output '{0}.metal' '{0}'", file);

@@ -153,8 +153,8 @@ std::vector<scalar> special_floats(dtype type) {
 worst_case measure(const real_function& tested, dtype type, float_mode mode, int samples) {
   interpreter run(single_operation(tested.code, type), mode);
   const bool is_binary = graph::traits(tested.code).arity == 2;
-  const real smallest_kept =
-      mode.flushes && type != f16 ? std::ldexp(2.0L, -format_of(type).bias()) : 0;
+  const bool flushes = mode.flushes && (type == f32 || (type == f64 && mode.has_f64));
+  const real smallest_kept = flushes ? std::ldexp(2.0L, -format_of(type).bias()) : 0;
 
   // These give an operand that a comparison chose. `logaddexp` then adds a term to it, and beside a
   // tiny operand a flushed term would show.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "math/float_format.hpp"
 
 namespace fusile::math::testing {
 namespace {
@@ -59,6 +60,30 @@ TEST_P(MathExactCases, WholePowersAndRoots) {
     EXPECT_EQ(sqrt(n * n), std::abs(n));
     EXPECT_EQ(cbrt(n * n * n), n);
   }
+}
+
+TEST_P(MathExactCases, WholeQuotientsAtEveryScale) {
+  const float_format format = format_of(std::get<dtype>(GetParam()));
+  auto divide = function(op::divide);
+  const int least = 1 - format.bias() - format.fraction_bits;
+  for (const int exponent : {0, least, least + 20, least + 40, format.bias() - 16}) {
+    const double unit = std::ldexp(1, exponent);
+    for (int divisor = 1; divisor < 256; divisor += 6) {
+      for (int quotient = 1; quotient < 128; quotient += 6) {
+        ASSERT_EQ(divide(quotient * divisor * unit, divisor * unit), quotient)
+            << divisor << " * 2^" << exponent;
+      }
+    }
+  }
+  EXPECT_EQ(divide(1169, 167), 7);
+}
+
+TEST_P(MathExactCases, QuotientsOfTinyDivisorsAreFinite) {
+  const bool is_f32 = std::get<dtype>(GetParam()) == f32;
+  const double divisor = is_f32 ? 1e-40F : 1e-310;
+  const double dividend = 1e-10F;
+  EXPECT_NEAR(function(op::divide)(dividend, divisor) / (dividend / divisor), 1,
+              is_f32 ? 0x1p-23 : 0x1p-52);
 }
 
 TEST_P(MathExactCases, PowersOfTwoAndTen) {

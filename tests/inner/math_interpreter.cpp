@@ -50,6 +50,7 @@ word compute_float(op code, dtype result, const word* in, float_mode mode) {
       return out(mode.fuses ? std::fma(a, b, c) : flush(a * b) + c);
     }
     case op::raw_divide:
+      if (mode.uses_reciprocal) return out(a * flush(perturb<T>(1.0L / b, 1)));
       if (mode.flushes && std::abs(b) > 1 / smallest) return out(a * flush(1 / b));
       return out(mode.is_sloppy ? perturb<T>(a * 1.0L / b, 2.5) : a / b);
     case op::raw_sqrt:
@@ -119,17 +120,20 @@ graph::function single_operation(op code, dtype operands, dtype result) {
 interpreter::interpreter(const graph::function& original, float_mode mode)
     : mode_(mode),
       result_types_(original.result_types()),
-      lowered_(lower(original, {.conforms_to_ieee = !mode.is_sloppy})),
+      lowered_(lower(
+          original, {.conforms_to_ieee = !mode.is_sloppy, .has_own = {}, .has_f64 = mode.has_f64})),
       registers_(lowered_.body.size()) {
   if (lowered_.uses(f16)) fail("interpreter: lowering left an f16");
-  if (lowered_.uses(f64) && !original.uses(f64)) fail("interpreter: lowering added an f64");
+  if (lowered_.uses(f64) && !(mode.has_f64 && original.uses(f64))) {
+    fail("interpreter: lowering left or added an f64");
+  }
 }
 
 scalar interpreter::operator()(std::span<const scalar> arguments) {
   const graph::instruction* const body = lowered_.body.data();
   word* const registers = registers_.data();
   const auto length = static_cast<int>(lowered_.body.size());
-  int loop_start = 0;  // no routine nests loops
+  int loop_start = 0;  // no routine nests loops, or branches
   executed_ = 0;
   for (int position = 0; position < length; ++position) {
     const graph::instruction& line = body[position];
@@ -146,6 +150,14 @@ scalar interpreter::operator()(std::span<const scalar> arguments) {
         break;
       case op::loop_next: registers[line.operands[0]] = registers[line.operands[1]]; break;
       case op::loop_end: position = loop_start; break;
+      case op::if_begin:
+        if (registers[line.operands[0]] != 0) break;
+        while (body[position].code != op::if_else) ++position;
+        break;
+      case op::if_else:
+        while (body[position].code != op::if_end) ++position;
+        break;
+      case op::if_end: break;
       default: registers[position] = compute(line); ++executed_;
     }
   }
@@ -160,7 +172,7 @@ word interpreter::compute(const graph::instruction& line) const {
   const word* const registers = registers_.data();
   const std::uint32_t* const from = line.operands.data();
   const std::array in{registers[from[0]], registers[from[1]], registers[from[2]]};
-  if (line.code == op::select) return in[0] != 0 ? in[1] : in[2];
+  if (line.code == op::select || line.code == op::phi) return in[0] != 0 ? in[1] : in[2];
   const dtype type = lowered_.body[from[0]].type;
   if (type == f32)
     return compute_float<float, std::uint32_t>(line.code, line.type, in.data(), mode_);

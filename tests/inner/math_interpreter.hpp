@@ -21,12 +21,25 @@ struct float_mode {
 
   /// Arithmetic takes and gives subnormal floats as zero.
   bool flushes = false;
+
+  /// A quotient is a product with the divisor's reciprocal, which is off by up to 1 ULP, and may
+  /// itself overflow or be subnormal.
+  bool uses_reciprocal = false;
+
+  bool has_f64 = true;
 };
 
 inline constexpr float_mode exact_mode{"exact"};
+inline constexpr float_mode emulated_mode{
+    .name = "emulated", .fuses = false, .is_sloppy = true, .flushes = true, .has_f64 = false};
 inline constexpr std::array all_modes{
-    exact_mode, float_mode{.name = "unfused", .fuses = false},
+    exact_mode,
+    float_mode{.name = "unfused", .fuses = false},
     float_mode{.name = "sloppy_unflushed", .is_sloppy = true},
+    float_mode{.name = "reciprocal", .is_sloppy = true, .uses_reciprocal = true},
+    float_mode{
+        .name = "reciprocal_unfused", .fuses = false, .is_sloppy = true, .uses_reciprocal = true},
+    emulated_mode,
     float_mode{.name = "sloppy", .is_sloppy = true, .flushes = true},
     float_mode{.name = "sloppy_unfused", .fuses = false, .is_sloppy = true, .flushes = true}};
 

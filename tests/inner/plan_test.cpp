@@ -158,16 +158,5 @@ TEST_F(Plan, SplitsWorkThatPassesAKernelsParameters) {
   fu::eval(total);
 }
 
-TEST(Devices, AMissingF64IsAnErrorAtTheCall) {
-  const fu::array x = fu::ones({4}, fu::i32, dry_device(std::make_unique<dry_driver>(), false));
-  const auto names = [](const std::string& call) {
-    return testing::ThrowsMessage<fu::error>(
-        testing::HasSubstr(call + ": device dry (no hardware) has no f64"));
-  };
-  EXPECT_THAT([&] { return x.astype(fu::f64); }, names("astype"));
-  EXPECT_THAT([&] { mean(x); }, names("mean"));
-  EXPECT_THAT([&] { add(x, 0.5); }, names("add"));
-}
-
 }  // namespace
 }  // namespace fusile_test

@@ -195,7 +195,6 @@ TEST(Matmul, FillsLargeTiles) {
 }
 
 TEST(Matmul, FillsLargeTilesWithWideTypes) {
-  SKIP_WITHOUT_F64();
   EXPECT_TRUE(multiplies_drawn(1400, 18, 1300, fu::f64));
   EXPECT_TRUE(multiplies_drawn(31000, 18, 32, fu::f64));
 }

@@ -81,7 +81,6 @@ TEST(Solve, BroadcastsBatchesAndReadsViews) {
 TEST(Solve, IsTypedAsAMean) {
   const fu::array a = matrix(2, {2, 0, 0, 4}, fu::f16);
   EXPECT_TRUE(matches(solve(a, fu::ones({2}, fu::f16)), listed(fu::f16, {0.5, 0.25})));
-  SKIP_WITHOUT_F64();
   EXPECT_TRUE(matches(solve(a.astype(fu::i32), fu::asarray({1, 1})), listed(fu::f64, {0.5, 0.25})));
   EXPECT_TRUE(solves(drawn({20, 20}, fu::f64), drawn({20, 2}, fu::f64), {20, 2}));
 }

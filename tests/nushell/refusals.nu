@@ -75,7 +75,7 @@ export def main [] { {
     refuses '$narrow' 'f64 and f32' { (grid) == $narrow }
     refuses '$narrow' 'f64 and f32' { grid | vulkan matrix multiply $narrow }
     refuses '$narrow' 'f64 and f32' { grid | vulkan matrix concat $narrow }
-    for other in (vulkan matrix devices | where f64 and device != (grid).device).device {
+    for other in (vulkan matrix devices | where device != (grid).device).device {
       let far = grid | vulkan matrix to-device $other
       refuses '$far' 'devices differ' { grid | vulkan matrix add $far }
     }

@@ -53,7 +53,7 @@ using Distributions = EitherGenerator<Generator>;
 TYPED_TEST_SUITE(Distributions, generators);
 
 TYPED_TEST(Distributions, UniformTakesTheTopBitsOfItsWords) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     this->source.discard(1);  // so that the words of an f64 lie astride blocks and chunks
     const int kept = type == fu::f32 ? 24 : 53;
     TypeParam twin = this->source;
@@ -75,7 +75,7 @@ TYPED_TEST(Distributions, WideBitsPutTheLowWordFirst) {
 }
 
 TYPED_TEST(Distributions, NormalIsTheQuantileOfItsWords) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const std::vector<fraction> from = fractions(this->source, 20000, type);
     TypeParam twin = this->source;
     const fu::array standard = random::normal(this->source, {20000}, type);
@@ -93,7 +93,7 @@ TYPED_TEST(Distributions, TruncatedNormalIsAccurateInAnyRange) {
                                                       {-7, -6},        {8.5, 100},
                                                       {-21, -20},      {37, HUGE_VAL},
                                                       {-HUGE_VAL, -37}};
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (const auto& [low, high] : ranges) {
       const std::vector<fraction> from = fractions(this->source, 2000, type);
       const fu::array drawn = random::truncated_normal(this->source, {2000}, low, high, type);
@@ -136,7 +136,7 @@ TEST(TruncatedNormal, KeepsItsDigitsBesideABoundFarFromTheMean) {
     double deviation;
     double width;
   };
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (const auto& [mean, deviation, width] : std::vector<interval>{{-1, 1, 0x1p-20},
                                                                       {-3.9, 1, 0.25},
                                                                       {0x1p-4, 1, 0.25},
@@ -181,7 +181,7 @@ TEST(TruncatedNormal, IsNearlyUniformInANarrowRange) {
 }
 
 TYPED_TEST(Distributions, ExponentialIsTheLogarithmOfItsWords) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     std::vector<real> expected;
     for (const fraction from : fractions(this->source, 5000, type)) {
       expected.push_back(-4 * std::log(from.below));
@@ -232,9 +232,8 @@ TYPED_TEST(Distributions, BernoulliComparesItsWord) {
     twin = this->source;
     EXPECT_TRUE(matches(random::bernoulli(this->source, {999}, probability),
                         transformed(bits, fu::boolean, is_hit)));
-    const fu::dtype widest = drawn_types().back();
-    EXPECT_TRUE(matches(random::bernoulli(twin, {999}, probability, widest),
-                        transformed(bits, widest, is_hit)));
+    EXPECT_TRUE(matches(random::bernoulli(twin, {999}, probability, fu::f64),
+                        transformed(bits, fu::f64, is_hit)));
   }
 }
 
@@ -251,7 +250,7 @@ TYPED_TEST(Distributions, PermutationSortsItsWords) {
 }
 
 TYPED_TEST(Distributions, AnEmptyDrawTakesNoWords) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const fu::array drawn = random::normal(this->source, {3, 0}, type);
     EXPECT_TRUE(matches(drawn, {type, {3, 0}, {}}));
   }
@@ -294,7 +293,7 @@ TYPED_TEST(Distributions, BadParametersAreRefusedAndTakeNoWords) {
 }
 
 TEST(ExtremeWords, GiveFiniteValuesInEitherSlot) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (const std::uint64_t position : {all_zeros - 1, all_zeros, all_ones - 1, all_ones}) {
       const std::vector<fraction> from = fractions(philox_at(position), 2, type);
       philox g = philox_at(position);

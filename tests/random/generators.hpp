@@ -25,11 +25,6 @@ words next_words(fu::random::generator auto& source, std::int64_t count) {
   return fu::random::bits(source, {count}).template to_vector<std::uint32_t>();
 }
 
-/// f32, and f64 if the device has it.
-inline dtypes drawn_types() {
-  return fu::default_device().has_f64() ? dtypes{fu::f32, fu::f64} : dtypes{fu::f32};
-}
-
 /// The probability that a standard normal lies above `x`.
 inline real normal_above(real x) { return std::erfc(x / std::numbers::sqrt2_v<real>) / 2; }
 

@@ -66,7 +66,6 @@ TEST(Philox, GivesTheWordsOfCurandAndTheStandard) {
 
 TEST(Philox, AnyStartingPositionAndLength) {
   for (const fu::dtype type : {fu::u32, fu::u64, fu::f32, fu::f64}) {
-    if (type == fu::f64) SKIP_WITHOUT_F64();
     // The block counter's low word carries at position 2^34.
     for (const std::uint64_t position : {0ULL, 1ULL, 2ULL, 3ULL, (1ULL << 34) - 8, ~0ULL - 5000}) {
       for (const int length : {0, 1, 6, 1029}) {

@@ -52,7 +52,6 @@ TEST(Reservation, WiderDrawsTakeTheirLowerWordsFromDistantStreams) {
 }
 
 TEST(Reservation, DoublesRefineTheFloatsOfTheSameIndex) {
-  SKIP_WITHOUT_F64();
   const auto r = philox(5).reserve(count);
   const auto [narrow, wide] = at_each_index(
       [r](auto i) { return fu::make_tuple(r.normal<float>(i), r.normal<double>(i)); });

@@ -67,7 +67,7 @@ using Statistics = EitherGenerator<Generator>;
 TYPED_TEST_SUITE(Statistics, generators);
 
 TYPED_TEST(Statistics, Uniform) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const sample values = on_host(random::uniform(this->source, {count}, -1, 1, type));
     expect_moments(values, {0, 1. / 3, 0, 1. / 5, 0, 1. / 7, 0, 1. / 9});
     expect_distribution(values, [](double x) { return (x + 1) / 2; });
@@ -75,7 +75,7 @@ TYPED_TEST(Statistics, Uniform) {
 }
 
 TYPED_TEST(Statistics, Normal) {
-  for (const fu::dtype type : drawn_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const sample values = on_host(random::normal(this->source, {count}, type));
     expect_moments(values, {0, 1, 0, 3, 0, 15, 0, 105});
     expect_distribution(values, [](double x) { return normal_above(-x); });

@@ -33,9 +33,4 @@ class draws {
   std::mt19937_64 words_;
 };
 
-/// f32, and f64 if the device has it.
-inline dtypes wide_float_types() {
-  return fu::default_device().has_f64() ? dtypes{fu::f32, fu::f64} : dtypes{fu::f32};
-}
-
 }  // namespace fusile_test

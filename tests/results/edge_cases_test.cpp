@@ -192,7 +192,6 @@ TEST_P(EdgeCases, NumbersDoNotDependOnTheLocale) {
 TEST_P(EdgeCases, AScalarReachesTheKernelBitForBit) {
   EXPECT_EQ(std::bit_cast<std::uint32_t>((given(fu::f32, {1}) * (1.F / 3)).item<float>()),
             0x3eaaaaabU);
-  SKIP_WITHOUT_F64();
   EXPECT_EQ((given(fu::f64, {1}) * 1.0000000000000002).item<double>(), 1.0000000000000002);
 }
 

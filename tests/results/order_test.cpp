@@ -26,10 +26,8 @@ host_array awkward_values(fu::dtype type) {
 
 std::vector<std::pair<fu::dtype, fu::dtype>> mixed_types() {
   using enum fu::dtype;
-  std::vector<std::pair<fu::dtype, fu::dtype>> pairs{{i32, f32}, {f32, i64}, {u64, f16},
-                                                     {i8, u64},  {u64, i64}, {f16, i16}};
-  if (fu::default_device().has_f64()) pairs.insert(pairs.end(), {{i64, f64}, {f64, u64}});
-  return pairs;
+  return {{i32, f32}, {f32, i64}, {u64, f16}, {i8, u64},
+          {u64, i64}, {f16, i16}, {i64, f64}, {f64, u64}};
 }
 
 /// The six comparisons, as bits of one number.
@@ -94,7 +92,7 @@ TEST(Quantiles, LieInOrderBetweenTheElementsAroundThem) {
   std::vector<double> percents(401);
   for (std::size_t i = 0; i < percents.size(); ++i) percents[i] = static_cast<double>(i) / 400;
   draws from(3);
-  for (const fu::dtype type : wide_float_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (int turn = 0; turn < 40; ++turn) {
       const std::int64_t count = turn % 2 == 0 ? 101 : from.whole(3, 9);
       const int top = std::ilogb(highest(type)) - 1;
@@ -145,14 +143,9 @@ TEST(Histograms, PartNeighbouringValuesEvenlyAtAnyOffset) {
     fu::dtype type;
     real first;
   };
-  std::vector<run> runs{{fu::i64, 1.7e18L},
-                        {fu::i64, -0x1p63L},
-                        {fu::u64, 0x1p64L - 100},
-                        {fu::i16, 30'000},
-                        {fu::f32, 0x1p23L}};
-  if (fu::default_device().has_f64()) {
-    runs.insert(runs.end(), {{fu::i64, 0x1p52L}, {fu::i32, 2e9L}, {fu::f64, 0x1p52L}});
-  }
+  const std::vector<run> runs{{fu::i64, 1.7e18L}, {fu::i64, -0x1p63L}, {fu::u64, 0x1p64L - 100},
+                              {fu::i16, 30'000},  {fu::f32, 0x1p23L},  {fu::i64, 0x1p52L},
+                              {fu::i32, 2e9L},    {fu::f64, 0x1p52L}};
   for (const run& given : runs) {
     const host_array x = tabulate(given.type, 100, [&](auto& at) { return given.first + at[0]; });
     for (const int bins : {1, 4, 7, 33}) {
@@ -169,7 +162,7 @@ TEST(Histograms, PartNeighbouringValuesEvenlyAtAnyOffset) {
 
 TEST(Histograms, CountEveryElementOfAnyFiniteRange) {
   draws from(4);
-  for (const fu::dtype type : wide_float_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const int top = std::ilogb(highest(type));
     std::vector<host_array> samples{listed(type, {lowest(type), 0, highest(type)}),
                                     listed(type, {highest(type)}), listed(type, {0x1p80, 0x1p80})};

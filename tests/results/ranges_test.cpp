@@ -30,13 +30,12 @@ TEST(Ranges, ArangeCountsTheNumbersAsTheyWereWritten) {
   for (int count = 1; count < 1000; ++count) {
     ASSERT_EQ(fu::arange(0.F, 6.2831855F, 6.2831855F / count).size(), count);
   }
-  SKIP_WITHOUT_F64();
   expect_decimal_counts<double>();
 }
 
 TEST(Ranges, ArangeIsInOrderAndShortOfItsEnd) {
   draws from(1);
-  for (const fu::dtype type : wide_float_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (int turn = 0; turn < 200; ++turn) {
       const double start = from.of_size(-10, type == fu::f32 ? 22 : 50);
       const double step = from.of_size(-4, 4);

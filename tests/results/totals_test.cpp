@@ -35,7 +35,7 @@ host_array last_column(const host_array& x) {
 }
 
 TEST(Products, SurviveFactorsThatLeaveTheRangeTogether) {
-  for (const fu::dtype type : wide_float_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     for (const std::int64_t length : {12, 700}) {
       SCOPED_TRACE(testing::Message() << type << " rows of " << length);
       const host_array x = there_and_back(type, 4, length);
@@ -117,7 +117,7 @@ TEST(Products, OfRangesAreAsGoodAsThoseOfArrays) {
 }
 
 TEST(Moments, ScaleWithTheirElementsOverTheWholeRange) {
-  for (const fu::dtype type : wide_float_types()) {
+  for (const fu::dtype type : {fu::f32, fu::f64}) {
     const int top = std::ilogb(highest(type));
     const int bottom = 12 - top;
     const auto unit = [&](const coordinates& at) { return std::ldexp(1.L, at[0] + bottom); };
@@ -142,7 +142,6 @@ TEST(Moments, ScaleWithTheirElementsOverTheWholeRange) {
 }
 
 TEST(Moments, TellLargeNeighbouringIntegersApart) {
-  SKIP_WITHOUT_F64();
   for (const real first : {1.7e18L, -0x1p63L}) {
     const host_array x = tabulate(fu::i64, 100, [&](auto& at) { return first + at[0]; });
     EXPECT_TRUE(holds(var(upload(x)), {833.25}, {.ulps = 8}));

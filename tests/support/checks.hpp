@@ -65,7 +65,4 @@ bool on_software_vulkan();
 /// Whether the default device is a real GPU with at least this much memory.
 bool on_gpu_with(std::uint64_t gibibytes);
 
-#define SKIP_WITHOUT_F64() \
-  if (!fu::default_device().has_f64()) GTEST_SKIP() << "the device has no f64"
-
 }  // namespace fusile_test

@@ -38,10 +38,7 @@ dtypes integer_types() {
   return {fu::i8, fu::i16, fu::i32, fu::i64, fu::u8, fu::u16, fu::u32, fu::u64};
 }
 
-dtypes float_types() {
-  if (!fu::default_device().has_f64()) return {fu::f16, fu::f32};
-  return {fu::f16, fu::f32, fu::f64};
-}
+dtypes float_types() { return {fu::f16, fu::f32, fu::f64}; }
 
 dtypes all_types() {
   dtypes types = integer_types();

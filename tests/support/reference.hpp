@@ -21,7 +21,6 @@ inline constexpr real nan = std::numeric_limits<real>::quiet_NaN();
 
 using dtypes = std::vector<fu::dtype>;
 
-/// These leave out f64 on a device that lacks it.
 dtypes all_types();
 dtypes float_types();
 dtypes integer_types();
