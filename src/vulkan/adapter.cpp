@@ -1,6 +1,7 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <set>
 #include <string_view>
@@ -177,6 +178,13 @@ subgroup_choice subgroups_of(const vk::raii::PhysicalDevice& device,
   return {of_1_1.subgroupSize};
 }
 
+/// FUSILE_F64=emulated hides the hardware's, to try a program as it runs on GPUs that have none.
+bool has_f64(const vk::raii::PhysicalDevice& device) {
+  const char* wanted = std::getenv("FUSILE_F64");
+  return device.getFeatures().shaderFloat64 == VK_TRUE &&
+         (wanted == nullptr || std::string_view(wanted) != "emulated");
+}
+
 runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
   const auto of_integers = features_of<vk::PhysicalDeviceVulkan12Features>(device);
   const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
@@ -184,7 +192,7 @@ runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
     return {has_u64, false, false};
   const auto adds = features_of<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>(device);
   return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE,
-          adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
+          adds.shaderBufferFloat64AtomicAdd == VK_TRUE && has_f64(device)};
 }
 
 /// Every rule that the device supports, for f32 and f64.
@@ -227,7 +235,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
                 .queue_family = compute_family(device),
                 .multiprocessors = multiprocessors_of(device),
                 .subgroups = subgroups_of(device, of_1_1),
-                .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
+                .has_f64 = has_f64(device),
                 .atomics = atomics_of(device),
                 .float_modes = float_modes_of(of_1_2),
                 .quirks = quirks};
