@@ -45,6 +45,7 @@ std::vector<workload> all_workloads() {
   for (const auto family : {
            array_workloads,
            algorithm_workloads,
+           f64_workloads,
            random_workloads,
            product_workloads,
            program_workloads,

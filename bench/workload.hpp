@@ -92,6 +92,9 @@ std::vector<workload> array_workloads();
 /// Scans, compactions and sorts of device vectors.
 std::vector<workload> algorithm_workloads();
 
+/// A few of those in f64.
+std::vector<workload> f64_workloads();
+
 /// Arrays of random numbers from each generator.
 std::vector<workload> random_workloads();
 
