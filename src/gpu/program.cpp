@@ -140,8 +140,7 @@ bool is_bound_by_soft_f64(const job& work) {
       if (line.type == f64 && (row.flags & need_no_arithmetic) == 0) operations += row.cost;
     }
   }
-  const char* limit = std::getenv("SOFT_LIMIT");  // TEMPORARY
-  return operations > (limit ? std::atoi(limit) : max_unrolled_soft_operations);
+  return operations > max_unrolled_soft_operations;
 }
 
 std::string write_element(const job& work, std::string_view result, const graph::function* stage) {

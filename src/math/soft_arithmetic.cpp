@@ -1,5 +1,4 @@
 #include <cmath>
-#include <cstdlib>
 
 #include "math/soft_fields.hpp"
 #include "math/soft_float.hpp"
@@ -13,11 +12,6 @@ namespace {
 template <class Writer>
 graph::values unless(value is_rare, const graph::values& usual, Writer write_rare) {
   graph::builder& code = *is_rare.owner;
-  if (std::getenv("SOFT_FLAT")) {  // TEMPORARY
-    graph::values rare = write_rare();
-    for (std::size_t i = 0; i < rare.size(); ++i) rare[i] = select(is_rare, rare[i], usual[i]);
-    return rare;
-  }
   code.begin_if(is_rare);
   const graph::values rare = write_rare();
   code.begin_else();
@@ -40,11 +34,10 @@ u128 select(value condition, const u128& if_true, const u128& if_false) {
 
 /// Both factors are below 2^63, so the middle terms add up without a carry.
 u128 full_product(value a, value b) {
-  const auto low = [](value x) { return convert(u64, convert(u32, x)); };
-  const auto high = [](value x) { return convert(u64, high_word(x)); };
-  const value lowest = low(a) * low(b);
-  const value middle = high(a) * low(b) + (low(a) * high(b) + high(lowest));
-  return {high(a) * high(b) + high(middle), middle << 32 | low(lowest)};
+  const auto high_half = [](value x) { return convert(u64, high_word(x)); };
+  const value lowest = low_half(a) * low_half(b);
+  const value middle = high_half(a) * low_half(b) + (low_half(a) * high_half(b) + high_half(lowest));
+  return {high_half(a) * high_half(b) + high_half(middle), middle << 32 | low_half(lowest)};
 }
 
 u128 negated_if(value condition, const u128& x) {
@@ -128,24 +121,29 @@ value corrected(value approximation, value remainder) {
 
 value add(value a, value b) {
   const value swaps = without_sign(a) < without_sign(b);
-  const value larger = select(swaps, b, a);
-  const value smaller = select(swaps, a, b);
+  const value larger = select(swaps, without_sign(b), without_sign(a));
+  const value sign = sign_of(select(swaps, b, a));
   const decomposed large = fields_of(larger, 61);
-  const decomposed small = fields_of(smaller, 61);
+  const decomposed small = fields_of(select(swaps, without_sign(a), without_sign(b)), 61);
   const value aligned =
       soft::shifted_right_sticky(small.significand, large.exponent - small.exponent);
-  const value subtracts = as_signed(high_word(a) ^ high_word(b)) < 0;
-  const value sum = large.significand + select(subtracts, -aligned, aligned);
+  const value flip = as_unsigned(as_signed(a ^ b) >> 63);
+  const value sum = large.significand + (aligned ^ flip) - flip;
 
-  // A subnormal result is shifted only as far as the least exponent allows.
-  const value shift = minimum(leading_zeros(sum) - 1, large.exponent);
+  // Unless most bits have cancelled, the first of them is among these 24, which an f32 holds. A
+  // subnormal result is shifted only as far as the least exponent allows.
+  const value head = high_word(sum) >> 7;
+  const value shift = minimum(23 - highest_bit(head), large.exponent);
   const value exponent = large.exponent + 1 - shift;
-  const value result = packed(sign_of(larger), {shifted_left(sum, shift), exponent});
-  return unless((sum == 0) | (large.exponent >= top_field - 1), {result}, [&] {
-    const value is_invalid = is_nan_bits(larger) | (sum == 0);
-    const value finite = select(sum == 0, a & b & sign_bit, result);
+  const value result = packed(sign, {shifted_left(sum, shift & 31), exponent});
+  return unless((head == 0) | (large.exponent >= top_field - 1), {result}, [&] {
+    const value long_shift = minimum(leading_zeros(sum) - 1, large.exponent);
+    const value exact = (shifted_left(sum, long_shift) >> 10) +
+                        as_high_word(sign | as_unsigned(large.exponent - long_shift) << 20);
+    const value finite = select(sum == 0, a & b & sign_bit, select(head == 0, exact, result));
     const value is_beyond = (large.exponent == top_field) | (exponent == top_field);
-    return graph::values{select(is_beyond, infinity_or_nan(sign_of(larger), is_invalid), finite)};
+    const value is_invalid = (larger > infinity_bits) | (sum == 0);
+    return graph::values{select(is_beyond, infinity_or_nan(sign, is_invalid), finite)};
   })[0];
 }
 
@@ -168,9 +166,9 @@ value multiply(value a, value b) {
 
 // Subnormal operands stay as they are: the 128 bits have room for their leading zeros.
 value fused_multiply_add(value a, value b, value c) {
-  const decomposed left = fields_of(a, 62);
-  const decomposed right = fields_of(b, 62);
-  const decomposed addend = fields_of(c, 60);
+  const decomposed left = fields_of(without_sign(a), 62);
+  const decomposed right = fields_of(without_sign(b), 62);
+  const decomposed addend = fields_of(without_sign(c), 60);
   const u128 product = full_product(left.significand, right.significand);
   const value vanishes = (product.high | product.low) == 0;
   const value product_exponent =

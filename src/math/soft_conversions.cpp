@@ -29,7 +29,7 @@ value from_f32(value x) {
 }
 
 value to_f32(value x) {
-  const auto [significand, exponent] = fields_of(x, 62);
+  const auto [significand, exponent] = fields_of(without_sign(x), 62);
   const value wanted = exponent - bias_difference;
   const value field = maximum(wanted, as_type_of(wanted, 1));
   const value word = convert(u32, shifted_right_sticky(significand, 32 + field - wanted));

@@ -16,6 +16,7 @@ inline constexpr int top_field = 0x7ff;
 
 inline value high_word(value x) { return convert(u32, x >> 32); }
 inline value as_high_word(value word) { return convert(u64, word) << 32; }
+inline value low_half(value x) { return convert(u64, convert(u32, x)); }
 inline value one_if(value condition, value like) {
   return select(condition, 1, as_type_of(like, 0));
 }
@@ -25,13 +26,16 @@ inline value without_sign(value x) { return x & ~sign_bit; }
 inline value exponent_field(value x) { return as_signed((high_word(x) >> 20) & top_field); }
 inline value is_nan_bits(value x) { return without_sign(x) > infinity_bits; }
 
+/// The place of the first bit of a u32, as an i32, unless conversion to f32 rounds up to a power of 2.
+inline value highest_bit(value word) { return as_signed(bits_of(convert(f32, word)) >> 23) - 127; }
+
 /// Of a u64, as an i32. For 0 it is meaningless.
 inline value leading_zeros(value x) {
   const value is_short = high_word(x) == 0;
   const value word = select(is_short, convert(u32, x), high_word(x));
   // With the bit after the first cleared, no rounding reaches the next power of two.
-  const value field = as_signed(bits_of(convert(f32, word & ~(word >> 1))) >> 23);
-  return select(is_short, 127 + 63, as_type_of(field, 127 + 31)) - field;
+  const value place = highest_bit(word & ~(word >> 1));
+  return select(is_short, 63, as_type_of(place, 31)) - place;
 }
 
 /// `x << count`, where the i32 count is taken modulo 64.
@@ -50,12 +54,14 @@ inline value rounded_shift(value x, int dropped) {
   return (x + (((x >> dropped) & 1) + ((1 << (dropped - 1)) - 1))) >> dropped;
 }
 
-/// The significand of `x` with its units at bit `top`. A subnormal number has no units, and the
-/// exponent 1.
-inline decomposed fields_of(value x, int top) {
-  const value exponent = maximum(exponent_field(x), as_type_of(exponent_field(x), 1));
-  const value beyond_units = as_high_word(as_unsigned(exponent - 1) << (top - 32));
-  return {(x << (top - binary64.fraction_bits)) - beyond_units, exponent};
+/// The significand of an f64 without a sign, with its units at bit `top`. A subnormal number has no
+/// units, and the exponent 1.
+inline decomposed fields_of(value size, int top) {
+  const value field = as_signed(high_word(size) >> 20);
+  const value beyond_units = maximum(field - 1, as_type_of(field, 0));
+  const value shifted = size << (top - binary64.fraction_bits);
+  const value high = high_word(shifted) - (as_unsigned(beyond_units) << (top - 32));
+  return {as_high_word(high) | low_half(shifted), beyond_units + 1};
 }
 
 /// The f64 nearest to a significand with its units at bit 62. The exponent is from 1 to 2046.
