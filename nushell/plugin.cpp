@@ -1,7 +1,7 @@
 #include "plugin.hpp"
 
+#include <charconv>
 #include <cstdlib>
-#include <cstring>
 
 #include "command.hpp"
 #include "commands/conversion.hpp"
@@ -17,6 +17,14 @@ constexpr std::size_t max_concurrent_calls = 1024;
 
 /// Earlier versions send ranges and other values in another form.
 constexpr const char* oldest_nushell = "0.114.0";
+
+std::pair<int, int> major_and_minor(std::string_view version) {
+  std::pair<int, int> numbers;
+  const char* const end = version.data() + version.size();
+  const char* const point = std::from_chars(version.data(), end, numbers.first).ptr;
+  if (point != end) std::from_chars(point + 1, end, numbers.second);
+  return numbers;
+}
 
 item pipeline_response(item data) { return tagged("PipelineData", std::move(data)); }
 
@@ -69,7 +77,7 @@ class plugin {
   /// and so refuses the plugin with both numbers.
   void greet(const item& hello) {
     const std::string& own = hello["version"].text();
-    const bool is_too_old = strverscmp(own.c_str(), oldest_nushell) < 0;
+    const bool is_too_old = major_and_minor(own) < major_and_minor(oldest_nushell);
     shell_.send(tagged("Hello", item::map{{"protocol", "nu-plugin"},
                                           {"version", is_too_old ? oldest_nushell : own},
                                           {"features", item::list()}}));

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cerrno>
 #include <cstring>
@@ -193,8 +195,9 @@ class encoder {
   /// Not `pack_double`: msgpack-cxx 4.1 sends whole floats as integers, and so loses -0.0.
   void put_content(double value) {
     pending_.push_back('\xcb');
-    const std::uint64_t bits = htobe64(std::bit_cast<std::uint64_t>(value));
-    write(reinterpret_cast<const char*>(&bits), sizeof bits);
+    auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    if (std::endian::native == std::endian::little) std::ranges::reverse(bytes);
+    write(bytes.data(), bytes.size());
   }
 
   void put_content(const item::list& elements) {
