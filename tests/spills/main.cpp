@@ -68,7 +68,7 @@ fu::device first_vulkan_device() {
   if (found.devices.empty()) fu::fail("{}", found.problems.front());
   const fu::runtime::found_device& first = found.devices.front();
   fmt::print("Target: {}, {}\n", first.name, first.api);
-  return dry_device(std::make_unique<vulkan_driver>(first.id), first.has_f64);
+  return dry_device(std::make_unique<vulkan_driver>(first.id));
 }
 
 #ifdef FUSILE_WITH_CUDA
