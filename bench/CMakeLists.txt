@@ -1,6 +1,6 @@
 add_executable(fusile-bench
   array_workloads.cpp host_costs.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
-target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp)
+target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp f64_workloads.cpp)
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
 target_sources(fusile-bench PRIVATE functors/table.cpp loops/table.cpp openblas_peers.cpp)
 if(FUSILE_CLANG)
@@ -15,7 +15,6 @@ target_include_directories(fusile_loop_programs PUBLIC .
 target_compile_features(fusile_loop_programs PRIVATE cxx_std_20)
 target_link_libraries(fusile-bench PRIVATE fusile_loop_programs)
 
-find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)
 install(TARGETS fusile-bench)

@@ -32,6 +32,8 @@ function(add_device_test suite name device)
     ENVIRONMENT ${kernel_cache})
 endfunction()
 
+include(drivers/poses.cmake)
+
 # Each folder is one body of tests through the public API, run on every kind of device.
 foreach(suite arrays vectors algorithms random matrices faults results allocation loops)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
@@ -45,6 +47,7 @@ foreach(suite arrays vectors algorithms random matrices faults results allocatio
   endif()
   add_device_test(${suite} cpu cpu)
   add_device_test(${suite} gpus gpus)
+  add_under_each_pose(${suite})
 endforeach()
 
 # Lavapipe's subgroups have a lane for each 32 bits of its vectors, which have 256 unless it is told.
@@ -90,6 +93,10 @@ foreach(suite loops inner)
 endforeach()
 add_test(NAME inner COMMAND fusile-inner-tests)
 set_tests_properties(inner PROPERTIES TIMEOUT 600 ENVIRONMENT ${kernel_cache})
+set(FUSILE_OLDER_CUDA "" CACHE PATH "The prefix of an NVRTC 12, for GPUs that later ones dropped")
+if(FUSILE_OLDER_CUDA)
+  set_property(TEST inner APPEND PROPERTY ENVIRONMENT CUDA_HOME=${FUSILE_OLDER_CUDA})
+endif()
 
 add_test(NAME inner.forgotten_kind COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/inner/forgotten_kind.sh
   ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
@@ -100,11 +107,12 @@ add_subdirectory(compat)
 add_subdirectory(lifting)
 add_subdirectory(nushell)
 add_subdirectory(drivers)
+add_subdirectory(spills)
 add_subdirectory(interop)
 add_subdirectory(docs)
 
 # Whichever the compiler, only tests/lifting lifts. The others check what happens without it.
-foreach(folder . compat drivers interop clients)
+foreach(folder . compat drivers spills interop clients)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
   set_property(TARGET ${targets} PROPERTY FUSILE_NO_LIFTING ON)
 endforeach()

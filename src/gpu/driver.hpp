@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -23,15 +24,31 @@ struct device_traits {
   /// does not tell.
   int multiprocessors = 64;
 
-  /// How many threads each holds at once, and how many 32-bit registers one thread may have.
+  /// How many threads each holds at once.
   int threads_per_multiprocessor = 2048;
-  int registers_per_thread = 256;
+
+  /// How many workgroups surely run side by side, and the most that one `driver::launch` takes.
+  std::uint64_t parallel_groups = 8;
+  std::uint64_t max_groups = INT32_MAX;
+
+  /// Whether the system may reset the device for spending a few seconds on one submission.
+  bool may_have_watchdog = false;
 
   /// Shared memory for one workgroup.
   std::size_t shared_bytes = 16384;
 
   /// The cache that `prefetch` fills, or 0 if that does nothing.
   std::size_t cache_bytes = 0;
+
+  /// The most bytes of totals that a thread of a matrix product keeps in registers. At least 64.
+  std::size_t patch_bytes = 512;
+
+  /// The 32-bit words of elements that a thread of a scan holds, and twice that if it totals runs.
+  int scan_words = 32;
+
+  /// The most keys that a thread of a radix sort takes. Longer runs of each digit make fuller
+  /// writes: 20 took a tenth longer on an H100.
+  int radix_keys = 28;
 
   /// The most rows that a thread of a merge sort takes. On an H100, 17 is 5% faster than 13 through
   /// CUDA, and 16% slower through Vulkan.
@@ -54,10 +71,14 @@ struct device_traits {
   /// Whether the dialect has accurate maths functions and f16 conversions of its own.
   bool has_own_maths = false;
 
+  /// Without it, kernels compute f64 in software.
+  bool has_f64 = true;
+
   /// Whether the driver silently leaves a kernel's loops after about 65,535 turns in all.
   bool cuts_loops_short = false;
 
-  /// Narrow warps mean a software device, which compiles slowly and has few threads.
+  /// Narrow warps mean a device with few registers, or a software one, which compiles slowly. Its
+  /// scans and sorts give each thread only a few elements, whatever the sizes above.
   bool has_narrow_warps() const { return warp_size < 32; }
 
   /// How many workgroups of a light kernel run at once.
@@ -94,11 +115,18 @@ class driver : public runtime::queue, public runtime::compiler {
   /// corrects them for good and throws `runtime::outdated_preparation`.
   virtual void try_out(runtime::kernel& /*code*/) {}
 
-  /// Queues at least `groups` workgroups, which get `parameters` as their `struct Params`. A grid
-  /// that has to be folded into several dimensions may have more. If this throws `out_of_memory`,
-  /// nothing was queued.
+  /// Queues from 1 to `max_groups` workgroups, which get `parameters` as their `struct Params`. If
+  /// this throws `out_of_memory`, nothing was queued.
   virtual void launch(const runtime::kernel& code, std::uint64_t groups,
                       std::span<const std::uint64_t> parameters) = 0;
+
+  /// Comes after `flush`, if the host is about to poll the mailbox and make no other call.
+  virtual void prepare_to_poll() {}
+
+  /// The clock by which launches are timed.
+  virtual std::chrono::steady_clock::time_point now() const {
+    return std::chrono::steady_clock::now();
+  }
 
   /// What runs a `plan::library_call` on the vendor's library, if there is one that takes it. The
   /// step outlives the result. Safe from any thread.

@@ -26,7 +26,7 @@ void prepare_library_call(const job& work, graph::routine name) {
 class engine final : public runtime::engine {
  public:
   explicit engine(std::unique_ptr<driver> device)
-      : device_(std::move(device)), serials_(*device_) {}
+      : device_(std::move(device)), serials_(*device_), pace_(*device_) {}
 
   runtime::queue& queue() override { return *device_; }
 
@@ -34,7 +34,7 @@ class engine final : public runtime::engine {
                                                   plan::alignment aligned,
                                                   runtime::kernel_cache& kernels) override {
     auto commands = std::make_unique<command_list>(
-        *device_, serials_,
+        *device_, serials_, pace_,
         planned.first_fold() != nullptr ? plan::with_merged_axes(planned) : planned);
     const job work{commands->planned,
                    aligned,
@@ -70,8 +70,12 @@ class engine final : public runtime::engine {
   bool polls_until_arrived(const volatile std::uint64_t* halves) {
     if (!device_->traits().has_forward_progress) return false;
     device_->flush();
+    const auto has_arrived = [&] {
+      return halves[0] >> 32U == serials_.latest() && halves[1] >> 32U == serials_.latest();
+    };
+    if (!has_arrived()) device_->prepare_to_poll();
     const auto deadline = std::chrono::steady_clock::now() + polling_time;
-    while (halves[0] >> 32U != serials_.latest() || halves[1] >> 32U != serials_.latest()) {
+    while (!has_arrived()) {
       if (std::chrono::steady_clock::now() > deadline) return false;
     }
     return true;
@@ -79,6 +83,7 @@ class engine final : public runtime::engine {
 
   std::unique_ptr<driver> device_;
   launch_serials serials_;
+  pacer pace_;
 };
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "vulkan/adapter.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstdlib>
 #include <limits>
+#include <set>
 #include <string_view>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -110,6 +112,11 @@ Properties properties_of(const vk::raii::PhysicalDevice& device) {
       .template get<Properties>();
 }
 
+template <class Features>
+Features features_of(const vk::raii::PhysicalDevice& device) {
+  return device.getFeatures2<vk::PhysicalDeviceFeatures2, Features>().template get<Features>();
+}
+
 std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   if (!has_extension(device, VK_KHR_MAINTENANCE_4_EXTENSION_NAME)) {
     return std::numeric_limits<std::uint64_t>::max();
@@ -117,8 +124,7 @@ std::uint64_t max_buffer_bytes(const vk::raii::PhysicalDevice& device) {
   return properties_of<vk::PhysicalDeviceMaintenance4Properties>(device).maxBufferSize;
 }
 
-/// Only vendors' extensions tell.
-int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
+std::optional<int> multiprocessors_of(const vk::raii::PhysicalDevice& device) {
   std::uint32_t count = 0;
   if (has_extension(device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
     count = properties_of<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(device).shaderSMCount;
@@ -126,37 +132,67 @@ int multiprocessors_of(const vk::raii::PhysicalDevice& device) {
     count =
         properties_of<vk::PhysicalDeviceShaderCoreProperties2AMD>(device).activeComputeUnitCount;
   }
-  return count > 0 ? static_cast<int>(count) : gpu::device_traits().multiprocessors;
+  return count > 0 ? std::optional<int>(count) : std::nullopt;
 }
 
-/// The narrowest subgroups that the driver says that a kernel may get, up to 32 lanes.
-int warp_size_of(const vk::raii::PhysicalDevice& device,
-                 const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
+/// Sets the limits on memory, and finds a queue for sparse binding if that raises them.
+void examine_memory(adapter& found, std::uint64_t allocation_bytes) {
+  const std::uint64_t buffer_bytes = max_buffer_bytes(found.handle);
+  found.max_allocation_bytes = found.max_buffer_bytes = std::min(allocation_bytes, buffer_bytes);
+  const std::uint64_t sparse_bytes =
+      std::min(buffer_bytes, found.properties.limits.sparseAddressSpaceSize);
+  if (found.handle.getFeatures().sparseBinding == VK_FALSE ||
+      std::min(sparse_bytes, found.device_bytes()) <= allocation_bytes) {
+    return;
+  }
+  const auto families = found.handle.getQueueFamilyProperties();
+  for (std::uint32_t index = 0; index < families.size(); ++index) {
+    if (!(families[index].queueFlags & vk::QueueFlagBits::eSparseBinding)) continue;
+    if (!found.sparse_family || index == found.queue_family) found.sparse_family = index;
+    found.max_buffer_bytes = sparse_bytes;
+  }
+}
+
+/// Without VK_EXT_subgroup_size_control, a driver may leave lanes empty and choose the width kernel
+/// by kernel, as Mesa's for Intel does.
+subgroup_choice subgroups_of(const vk::raii::PhysicalDevice& device,
+                             const vk::PhysicalDeviceVulkan11Properties& of_1_1) {
   constexpr auto needed =
       vk::SubgroupFeatureFlagBits::eBallot | vk::SubgroupFeatureFlagBits::eShuffle;
+  constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
   if ((of_1_1.subgroupSupportedOperations & needed) != needed ||
-      !(of_1_1.subgroupSupportedStages & vk::ShaderStageFlagBits::eCompute)) {
-    return 1;
+      !(of_1_1.subgroupSupportedStages & compute) ||
+      !has_extension(device, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+    return {};
   }
-  std::uint32_t lanes = of_1_1.subgroupSize;
-  if (has_extension(device, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
-    const std::uint32_t fewest =
-        properties_of<vk::PhysicalDeviceSubgroupSizeControlProperties>(device).minSubgroupSize;
-    if (fewest > 0) lanes = std::min(lanes, fewest);
+  const auto control = features_of<vk::PhysicalDeviceSubgroupSizeControlFeatures>(device);
+  if (control.computeFullSubgroups == VK_FALSE) return {};
+
+  // Narrow subgroups leave each lane more registers, and the radix sort wants 16 lanes.
+  const auto sizes = properties_of<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
+  const std::uint32_t best = std::clamp(16U, sizes.minSubgroupSize, sizes.maxSubgroupSize);
+  if (control.subgroupSizeControl == VK_TRUE && sizes.requiredSubgroupSizeStages & compute &&
+      sizes.maxComputeWorkgroupSubgroups >= gpu::group_size / best) {
+    return {best, /*is_required=*/true};
   }
-  return static_cast<int>(std::bit_floor(std::clamp(lanes, 1U, 32U)));
+  return {of_1_1.subgroupSize};
+}
+
+/// FUSILE_F64=emulated hides the hardware's, to try a program as it runs on GPUs that have none.
+bool has_f64(const vk::raii::PhysicalDevice& device) {
+  const char* wanted = std::getenv("FUSILE_F64");
+  return device.getFeatures().shaderFloat64 == VK_TRUE &&
+         (wanted == nullptr || std::string_view(wanted) != "emulated");
 }
 
 runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
-  using of_1_2 = vk::PhysicalDeviceVulkan12Features;
-  using of_floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT;
-  const auto of_integers = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_1_2>().get<of_1_2>();
+  const auto of_integers = features_of<vk::PhysicalDeviceVulkan12Features>(device);
   const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
   if (!has_extension(device, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
     return {has_u64, false, false};
-  const auto adds = device.getFeatures2<vk::PhysicalDeviceFeatures2, of_floats>().get<of_floats>();
+  const auto adds = features_of<vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT>(device);
   return {has_u64, adds.shaderBufferFloat32AtomicAdd == VK_TRUE,
-          adds.shaderBufferFloat64AtomicAdd == VK_TRUE};
+          adds.shaderBufferFloat64AtomicAdd == VK_TRUE && has_f64(device)};
 }
 
 /// Every rule that the device supports, for f32 and f64.
@@ -191,21 +227,20 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
   const auto of_1_1 = properties_of<vk::PhysicalDeviceVulkan11Properties>(device);
   const auto of_1_2 = properties_of<vk::PhysicalDeviceVulkan12Properties>(device);
   const workarounds quirks = workarounds_for(of_1_2.driverID, properties.driverVersion);
-  return {
-      .handle = device,
-      .properties = properties,
-      .memory = device.getMemoryProperties(),
-      .driver = fmt::format("{} {}", of_1_2.driverName.data(), of_1_2.driverInfo.data()),
-      .uuid = of_1_1.deviceUUID,
-      .queue_family = compute_family(device),
-      .max_allocation_bytes = std::min(of_1_1.maxMemoryAllocationSize, max_buffer_bytes(device)),
-      .multiprocessors = multiprocessors_of(device),
-      .warp_size = warp_size_of(device, of_1_1),
-      .subgroup_size = of_1_1.subgroupSize,
-      .has_f64 = device.getFeatures().shaderFloat64 == VK_TRUE,
-      .atomics = atomics_of(device),
-      .float_modes = float_modes_of(of_1_2),
-      .quirks = quirks};
+  adapter found{.handle = device,
+                .properties = properties,
+                .memory = device.getMemoryProperties(),
+                .driver = fmt::format("{} {}", of_1_2.driverName.data(), of_1_2.driverInfo.data()),
+                .uuid = of_1_1.deviceUUID,
+                .queue_family = compute_family(device),
+                .multiprocessors = multiprocessors_of(device),
+                .subgroups = subgroups_of(device, of_1_1),
+                .has_f64 = has_f64(device),
+                .atomics = atomics_of(device),
+                .float_modes = float_modes_of(of_1_2),
+                .quirks = quirks};
+  examine_memory(found, of_1_1.maxMemoryAllocationSize);
+  return found;
 }
 
 std::uint64_t adapter::device_bytes() const {
@@ -227,28 +262,38 @@ vk::raii::Device adapter::create_device() const {
   feature_chain features;
   for (const auto& [name, enabled] : required_features(features)) *enabled = VK_TRUE;
   features.get().features.shaderFloat64 = has_f64 ? VK_TRUE : VK_FALSE;
+  features.get().features.sparseBinding = sparse_family ? VK_TRUE : VK_FALSE;
 
   auto& of_1_2 = features.get<vk::PhysicalDeviceVulkan12Features>();
   of_1_2.shaderBufferInt64Atomics = atomics.has_u64 ? VK_TRUE : VK_FALSE;
 
   std::vector<const char*> extensions;
+  const auto enable = [&](const char* extension, auto& its_features) {
+    extensions.push_back(extension);
+    its_features.pNext = std::exchange(of_1_2.pNext, &its_features);
+  };
+  vk::PhysicalDeviceSubgroupSizeControlFeatures size_control{
+      .subgroupSizeControl = subgroups.is_required ? VK_TRUE : VK_FALSE,
+      .computeFullSubgroups = VK_TRUE};
+  if (subgroups.size > 1) enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, size_control);
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{
       .shaderBufferFloat32AtomicAdd = atomics.adds_f32 ? VK_TRUE : VK_FALSE,
       .shaderBufferFloat64AtomicAdd = atomics.adds_f64 ? VK_TRUE : VK_FALSE};
   if (atomics.adds_f32 || atomics.adds_f64) {
-    extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-    of_1_2.pNext = &float_atomics;
+    enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, float_atomics);
   }
   // A device that offers this extension, as MoltenVK does, must be opened with it.
   const char* const portability = "VK_KHR_portability_subset";
   if (has_extension(handle, portability)) extensions.push_back(portability);
   const float priority = 1;
-  const vk::DeviceQueueCreateInfo queue{
-      .queueFamilyIndex = queue_family, .queueCount = 1, .pQueuePriorities = &priority};
+  std::vector<vk::DeviceQueueCreateInfo> queues;
+  for (const std::uint32_t family : std::set{queue_family, sparse_family.value_or(queue_family)}) {
+    queues.push_back({.queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority});
+  }
   return handle.createDevice(
       {.pNext = &features.get(),
-       .queueCreateInfoCount = 1,
-       .pQueueCreateInfos = &queue,
+       .queueCreateInfoCount = static_cast<std::uint32_t>(queues.size()),
+       .pQueueCreateInfos = queues.data(),
        .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
        .ppEnabledExtensionNames = extensions.data()});
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,15 @@ struct workarounds {
   bool repeats_device_uuids = false;
 };
 
+/// The subgroups in which a kernel that uses warps runs. They are always full.
+struct subgroup_choice {
+  /// 1 if the driver promises nothing, so that no kernel uses subgroups.
+  std::uint32_t size = 1;
+
+  /// Whether a pipeline can ask for that size. If not, it is the only one that the driver gives.
+  bool is_required = false;
+};
+
 /// A physical device that can run kernels, and all that Fusile asks about it.
 struct adapter {
   vk::raii::PhysicalDevice handle;
@@ -33,10 +43,13 @@ struct adapter {
   std::uint32_t queue_family = 0;
   std::uint64_t max_allocation_bytes = 0;
 
-  int multiprocessors = 1;
-  /// These two are as the driver reports. Each kernel is then tried, as vulkan/trial.hpp describes.
-  int warp_size = 1;
-  std::uint32_t subgroup_size = 1;
+  /// This is more than one allocation only if a `sparse_family` can bind several to a buffer.
+  std::uint64_t max_buffer_bytes = 0;
+  std::optional<std::uint32_t> sparse_family;
+
+  /// Only vendors' extensions tell.
+  std::optional<int> multiprocessors;
+  subgroup_choice subgroups;
 
   bool has_f64 = false;
   runtime::atomic_support atomics;
@@ -49,7 +62,7 @@ struct adapter {
   /// Whether the driver leaves itself free to flush f32 or f64 subnormals to zero.
   bool flushes_subnormals() const;
 
-  /// A logical device with one queue, and every feature that kernels use.
+  /// A logical device with a queue of each family above, and every feature that kernels use.
   vk::raii::Device create_device() const;
 };
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "gpu/fork_guard.hpp"
 #include "runtime/shared_library.hpp"
 #include "vulkan/adapter.hpp"
 #include "vulkan/driver.hpp"
+#include "vulkan/traits.hpp"
 
 namespace fusile::vulkan {
 namespace {
@@ -70,7 +72,7 @@ struct inventory {
     process.guard_exit();
   }
 
-  runtime::shared_library file{std::vector<std::string>{"libvulkan.so.1"}};
+  runtime::shared_library file{base::library_names("vulkan", 1)};
   gpu::fork_guard process{"Vulkan", file.outlives_statics()};
   vk::raii::Context loader{file.function<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr")};
   vk::raii::Instance instance = create_instance(loader);
@@ -95,7 +97,7 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
           .api = fmt::format("Vulkan {}.{}, {}", VK_API_VERSION_MAJOR(version),
                              VK_API_VERSION_MINOR(version), device.driver),
           .memory = device.device_bytes(),
-          .multiprocessors = device.multiprocessors,
+          .multiprocessors = traits_of(device).multiprocessors,
           .unrolled_instructions = device.properties.deviceType == vk::PhysicalDeviceType::eCpu
                                        ? runtime::unrolled_on_cpu
                                        : runtime::unrolled_on_gpu,

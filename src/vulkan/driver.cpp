@@ -11,6 +11,7 @@
 #include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
 #include "vulkan/compiler.hpp"
+#include "vulkan/traits.hpp"
 #include "vulkan/trial.hpp"
 
 namespace fusile::vulkan {
@@ -50,19 +51,6 @@ const buffer& buffer_at(runtime::location place) {
   return static_cast<const buffer&>(*place.memory);
 }
 
-/// Rows of equal length that cover `groups` with few to spare.
-vk::Extent2D fold(std::uint64_t groups, const vk::PhysicalDeviceLimits& limits) {
-  const std::uint64_t max_width = limits.maxComputeWorkGroupCount[0];
-  const std::uint64_t max_groups = max_width * limits.maxComputeWorkGroupCount[1];
-  if (groups > max_groups) {
-    fail("launch: {} workgroups are past the device's limit of {}; split the work", groups,
-         max_groups);
-  }
-  const std::uint64_t height = (groups - 1) / max_width + 1;
-  const std::uint64_t width = (groups - 1) / height + 1;
-  return {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)};
-}
-
 class pipeline final : public runtime::kernel {
  public:
   pipeline(shared_device device, vk::PipelineLayout layout, std::span<const std::byte> spirv)
@@ -73,11 +61,19 @@ class pipeline final : public runtime::kernel {
     std::memcpy(words.data(), spirv.data(), bytes);
     const vk::raii::ShaderModule module =
         device_->handle.createShaderModule({.codeSize = bytes, .pCode = words.data()});
-    const vk::ComputePipelineCreateInfo request{
+    vk::ComputePipelineCreateInfo request{
         .stage = {.stage = vk::ShaderStageFlagBits::eCompute, .module = *module, .pName = "main"},
         .layout = layout};
-    handle_ = device_->handle.createComputePipeline(nullptr, request);
+    // For other kernels, the driver is left to choose the width that suits their registers.
     needs_trial = uses_subgroups(words);
+    const subgroup_choice& subgroups = device_->physical.subgroups;
+    const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo width{.requiredSubgroupSize =
+                                                                          subgroups.size};
+    if (needs_trial) {
+      request.stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
+      if (subgroups.is_required) request.stage.pNext = &width;
+    }
+    handle_ = device_->handle.createComputePipeline(nullptr, request);
   }
 
   vk::Pipeline handle() const { return *handle_; }
@@ -120,16 +116,7 @@ class ring_copies final : public gpu::copy_queue {
 class queue_driver final : public gpu::driver {
  public:
   queue_driver(const adapter& physical, const gpu::fork_guard& process)
-      : physical_(physical),
-        process_(process),
-        traits_{
-            .multiprocessors = physical.multiprocessors,
-            .shared_bytes = physical.properties.limits.maxComputeSharedMemorySize,
-            .warp_size = physical.warp_size,
-            .splits_subgroups = std::cmp_greater(physical.subgroup_size, physical.warp_size),
-            // Only kernels that use warps get the trial that confirms this.
-            .has_forward_progress = physical.quirks.has_forward_progress && physical.warp_size > 1,
-            .cuts_loops_short = physical.quirks.cuts_loops_short} {}
+      : physical_(physical), process_(process), traits_(traits_of(physical)) {}
 
   gpu::device_traits traits() const override {
     const std::scoped_lock lock(traits_mutex_);
@@ -173,12 +160,11 @@ class queue_driver final : public gpu::driver {
   std::unique_ptr<runtime::allocation> allocate(std::uint64_t bytes) override {
     return attempt(process_, "allocate memory", [&]() -> std::unique_ptr<buffer> {
       if (bytes > physical_.device_bytes()) return nullptr;
-      if (bytes > physical_.max_allocation_bytes) {
+      if (bytes > physical_.max_buffer_bytes) {
         fail<out_of_memory>(
             "out of memory: {} bytes are past the limit of {} bytes for one Vulkan buffer on {}; "
-            "use "
-            "smaller arrays or another device",
-            bytes, physical_.max_allocation_bytes, physical_.properties.deviceName.data());
+            "use smaller arrays or another device",
+            bytes, physical_.max_buffer_bytes, physical_.properties.deviceName.data());
       }
       try {
         return std::make_unique<buffer>(device_, buffer_role::array,
@@ -206,10 +192,9 @@ class queue_driver final : public gpu::driver {
 
   void launch(const runtime::kernel& code, std::uint64_t groups,
               std::span<const std::uint64_t> parameters) override {
-    if (groups == 0) return;
     attempt_queued(process_, "launch a kernel", [&] {
       commands_.dispatch(static_cast<const pipeline&>(code).handle(),
-                         fold(groups, physical_.properties.limits), parameters);
+                         static_cast<std::uint32_t>(groups), parameters);
     });
   }
 

@@ -10,6 +10,7 @@
 #include "../support/child_process.hpp"
 #include "cuda/backend.hpp"
 #include "dry_device.hpp"
+#include "installed_nvrtc.hpp"
 #include "ops/primitives.hpp"
 #include "vulkan/compiler.hpp"
 
@@ -27,6 +28,8 @@ constexpr std::array all_types{fu::boolean, fu::i8,  fu::i16, fu::i32, fu::i64, 
 #ifdef FUSILE_WITH_CUDA
 class cuda_driver final : public dry_driver {
  public:
+  explicit cuda_driver(int architecture) : nvrtc_(architecture) {}
+
   fu::gpu::device_traits traits() const override { return fu::cuda::traits(); }
   std::string prelude(const fusile::gpu::device_traits& /*assumed*/,
                       bool /*uses_f64*/) const override {
@@ -39,14 +42,15 @@ class cuda_driver final : public dry_driver {
   }
 
  private:
-  fu::cuda::nvrtc_compiler nvrtc_{90};
+  fu::cuda::nvrtc_compiler nvrtc_;
 };
 #endif
 
-/// Vulkan with no fast path, as on an Apple GPU. Each kernel must be valid SPIR-V and, unless it
-/// has f64, translate to Metal.
+/// Vulkan with no fast path and no f64, as on an Apple GPU. Each kernel must be valid SPIR-V, and
+/// translate to Metal.
 class portable_driver final : public dry_driver {
  public:
+  fu::gpu::device_traits traits() const override { return {.has_f64 = false}; }
   std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
     return fu::vulkan::prelude(uses_f64, assumed.warp_size);
   }
@@ -61,7 +65,8 @@ class portable_driver final : public dry_driver {
     std::ofstream(file, std::ios::binary)
         .write(reinterpret_cast<const char*>(spirv.data()), std::ssize(spirv));
     EXPECT_EQ(std::system(fmt::format("spirv-val --target-env vulkan1.2 '{}'", file).c_str()), 0);
-    if (source.starts_with(prelude(traits(), /*uses_f64=*/true))) return {};
+    const std::string declares_f64 = fmt::format("spirv-dis '{}' | grep -q Float64", file);
+    EXPECT_NE(std::system(declares_f64.c_str()), 0);
 
     const std::string translate =
         fmt::format("spirv-cross --msl --msl-version 30000 --output '{0}.metal' '{0}'", file);
@@ -80,7 +85,8 @@ class portable_driver final : public dry_driver {
 
 std::unique_ptr<dry_driver> driver_for(std::string_view dialect) {
 #ifdef FUSILE_WITH_CUDA
-  if (dialect == "Cuda") return std::make_unique<cuda_driver>();
+  if (dialect == "Cuda") return std::make_unique<cuda_driver>(90);
+  if (dialect == "Maxwell" && has_nvrtc_for(52)) return std::make_unique<cuda_driver>(52);
 #endif
   return dialect == "Portable" ? std::make_unique<portable_driver>() : nullptr;
 }
@@ -89,7 +95,7 @@ class Kernels : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     std::unique_ptr<dry_driver> driver = driver_for(GetParam());
-    if (!driver) GTEST_SKIP() << "the build found no CUDA headers";
+    if (!driver) GTEST_SKIP() << "the build found no CUDA headers, or no NVRTC knows this GPU";
     where = dry_device(std::move(driver));
     fu::reset_counters();
   }
@@ -103,7 +109,7 @@ class Kernels : public testing::TestWithParam<const char*> {
   fu::device where = dry_device();
 };
 
-INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values("Cuda", "Portable"),
+INSTANTIATE_TEST_SUITE_P(, Kernels, testing::Values("Cuda", "Maxwell", "Portable"),
                          [](const auto& row) { return row.param; });
 
 TEST_P(Kernels, PacksAndConversionsOfEveryType) {
@@ -229,6 +235,17 @@ TEST_P(Kernels, ScansAndScatters) {
   fu::eval(ops::scatter("scatter", data({100}, fu::u32), x.astype(fu::i64), x, add),
            ops::scatter("scatter", x, x.astype(fu::i64), x, maximum),
            ops::scatter("scatter", x, x.astype(fu::i64), x, assign));
+}
+
+// Lifted functors use these, and so does no other kernel here.
+TEST(Metal, TakesEveryAtomicOfIntegers) {
+  portable_driver driver;
+  driver.compile(driver.prelude(driver.traits(), /*uses_f64=*/false) + R"(
+struct Params { u64 at; };
+KERNEL {
+  u32 seen = atomic_min_u32(params.at, 1u) + compare_exchange_u32(params.at, 2u, 3u);
+  atomic_max_i32(params.at, atomic_min_i32(params.at, i32(seen)));
+})");
 }
 
 TEST_P(Kernels, Sorts) {
