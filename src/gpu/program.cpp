@@ -132,14 +132,7 @@ parameter_list program::parameters(bool declares) const {
 bool is_bound_by_soft_f64(const job& work) {
   if (work.traits.has_f64) return false;
   int operations = 0;
-  for (const graph::function* code : work.planned.functions()) {
-    for (const graph::instruction& line : code->body) {
-      const graph::op_traits& row = graph::traits(line.code);
-      constexpr unsigned need_no_arithmetic =
-          graph::op_flags::exact | graph::op_flags::uses_table | graph::op_flags::control_flow;
-      if (line.type == f64 && (row.flags & need_no_arithmetic) == 0) operations += row.cost;
-    }
-  }
+  for (const graph::function* code : work.planned.functions()) operations += code->f64_cost();
   return operations > max_unrolled_soft_operations;
 }
 

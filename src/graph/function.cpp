@@ -41,6 +41,12 @@ int function::cost() const {
   return total;
 }
 
+int function::f64_cost() const {
+  int total = 0;
+  for (const instruction& line : body) total += graph::f64_cost(line.code, line.type);
+  return total;
+}
+
 bool function::uses(op code) const {
   return std::ranges::find(body, code, &instruction::code) != body.end();
 }

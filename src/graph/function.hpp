@@ -70,6 +70,8 @@ struct function {
 
   /// The sum of its operations' costs.
   int cost() const;
+  /// The part of that which computes f64.
+  int f64_cost() const;
 
   bool uses(op code) const;
   bool uses(dtype type) const;

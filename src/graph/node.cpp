@@ -87,8 +87,15 @@ bool node::streams(std::size_t input) const {
 }
 
 int node::own_cost() const {
-  if (const auto* operation = get<elementwise>()) return traits(operation->code).cost;
-  if (const auto* traced = get<closure>()) return traced->body.cost();
+  // What an f64 operation in software adds. Kernels that hold hundreds take minutes to compile.
+  constexpr int in_software = 31;
+  if (const auto* operation = get<elementwise>()) {
+    return traits(operation->code).cost +
+           (emulates_f64 ? in_software * f64_cost(operation->code, outputs.front().type) : 0);
+  }
+  if (const auto* traced = get<closure>()) {
+    return traced->body.cost() + (emulates_f64 ? in_software * traced->body.f64_cost() : 0);
+  }
   return get<philox_words>() != nullptr ? traits(op::philox).cost / 4 : 0;
 }
 

@@ -118,6 +118,8 @@ struct node {
   /// What must pass before the host may read the outputs, or null. Set before the node is shared.
   std::shared_ptr<const check_list> checks;
   const call_record call;
+  /// Whether its device computes f64 in software. Set before the node is shared.
+  bool emulates_f64 = false;
 
   /// The nodes that were made with this one as an input, and some that no longer have it.
   /// Generators list none. The device guards these lists with a lock of their own.

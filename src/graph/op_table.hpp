@@ -66,6 +66,12 @@ constexpr bool has_flag(op code, op_flags::flag wanted) {
   return (traits(code).flags & wanted) != 0;
 }
 
+/// The cost of an operation that gives `type` if it computes an f64, and 0 if it only moves one.
+constexpr int f64_cost(op code, dtype type) {
+  constexpr unsigned only_move = op_flags::exact | op_flags::uses_table | op_flags::control_flow;
+  return type == f64 && (traits(code).flags & only_move) == 0 ? traits(code).cost : 0;
+}
+
 /// The type of the first operand, for the operations that fix it apart from the others.
 constexpr std::optional<dtype> first_operand_type(op code) {
   switch (code) {

@@ -36,6 +36,7 @@ graph::node_ptr add_node(const char* call, const device& where, graph::node_kind
     return std::make_shared<graph::node>(graph::constant{false}, std::move(outputs));
   }
   auto made = std::make_shared<graph::node>(std::move(kind), std::move(outputs), std::move(inputs));
+  made->emulates_f64 = !where.has_f64();
   inherit_checks(call, where, *made);
   where.state().record(call, made);
   return made;
