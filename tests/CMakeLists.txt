@@ -65,6 +65,11 @@ if(FUSILE_EXTRA_LAVAPIPE)
   add_subgroup_tests(extra_lavapipe ${FUSILE_EXTRA_LAVAPIPE})
 endif()
 
+# f64 in software, as on GPUs that have none.
+add_device_test(results emulated_f64 c0 ${system_lavapipe})
+set_property(TEST results.emulated_f64 APPEND PROPERTY ENVIRONMENT
+  FUSILE_F64=emulated GTEST_FILTER=EmulatedF64.*)
+
 find_package(rapidcheck REQUIRED)
 target_link_libraries(fusile-results-tests PRIVATE rapidcheck)
 

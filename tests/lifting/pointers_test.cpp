@@ -152,6 +152,12 @@ TEST_F(Pointers, SortARowInEachCall) {
   EXPECT_EQ(order.to_vector(), expected);
 }
 
+TEST_F(Pointers, AddDoublesAtomically) {
+  thrust::device_vector<double> sums(2, 1);
+  for_each_index(1000, [s = raw(sums)](int i) { atomicAdd(s + i % 2, i * 0x1p-40); });
+  EXPECT_THAT(sums.to_vector(), ElementsAre(1 + 249'500 * 0x1p-40, 1 + 250'000 * 0x1p-40));
+}
+
 TEST_F(Pointers, OutsideTheirVectorAreErrors) {
   thrust::device_vector<int> x(4, 1);
   thrust::device_vector<int> y(4);
