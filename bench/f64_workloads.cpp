@@ -54,7 +54,8 @@ expectations expect_sorted(const host_inputs& in) {
     const auto& sorted = std::get<std::vector<double>>(output);
     std::uint64_t balance = 0;
     for (std::int64_t i = 0; i < in.size; ++i) {
-      balance += std::bit_cast<std::uint64_t>(sorted[i]) - std::bit_cast<std::uint64_t>(x_at(in, i));
+      balance +=
+          std::bit_cast<std::uint64_t>(sorted[i]) - std::bit_cast<std::uint64_t>(x_at(in, i));
     }
     return balance == 0 && std::ranges::is_sorted(sorted);
   };

@@ -44,6 +44,7 @@ class device {
   /// Its memory in bytes.
   std::uint64_t memory() const;
 
+  /// Whether the hardware computes in f64. If not, f64 works in software, and takes longer.
   bool has_f64() const;
 
   /// Whether arithmetic may treat subnormal floats, such as an f32 below 2^-126, as zero.

@@ -36,7 +36,8 @@ u128 select(value condition, const u128& if_true, const u128& if_false) {
 u128 full_product(value a, value b) {
   const auto high_half = [](value x) { return convert(u64, high_word(x)); };
   const value lowest = low_half(a) * low_half(b);
-  const value middle = high_half(a) * low_half(b) + (low_half(a) * high_half(b) + high_half(lowest));
+  const value middle =
+      high_half(a) * low_half(b) + (low_half(a) * high_half(b) + high_half(lowest));
   return {high_half(a) * high_half(b) + high_half(middle), middle << 32 | low_half(lowest)};
 }
 

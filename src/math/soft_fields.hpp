@@ -26,7 +26,8 @@ inline value without_sign(value x) { return x & ~sign_bit; }
 inline value exponent_field(value x) { return as_signed((high_word(x) >> 20) & top_field); }
 inline value is_nan_bits(value x) { return without_sign(x) > infinity_bits; }
 
-/// The place of the first bit of a u32, as an i32, unless conversion to f32 rounds up to a power of 2.
+/// The place of the first bit of a u32, as an i32, unless conversion to f32 rounds up to a power
+/// of 2.
 inline value highest_bit(value word) { return as_signed(bits_of(convert(f32, word)) >> 23) - 127; }
 
 /// Of a u64, as an i32. For 0 it is meaningless.
