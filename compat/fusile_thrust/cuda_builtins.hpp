@@ -43,7 +43,8 @@ T atomicExch(T* address, std::type_identity_t<T> value) {
 /// Counts up to `limit`, and then starts again from 0.
 inline unsigned atomicInc(unsigned* address, unsigned limit) {
   unsigned before = __atomic_load_n(address, __ATOMIC_RELAXED);
-  while (!std::atomic_ref(*address).compare_exchange_weak(before, before >= limit ? 0 : before + 1)) {
+  while (
+      !std::atomic_ref(*address).compare_exchange_weak(before, before >= limit ? 0 : before + 1)) {
   }
   return before;
 }

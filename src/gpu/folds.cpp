@@ -51,7 +51,7 @@ traversal traverse_fold(const job& work) {
   if (folding.is_ordered && !folding.runs_along_kept) {
     max_pack = std::min<int>(max_pack, folding.folds_last_axis ? ordered_chunk : 1);
   }
-  return traverse(planned, work.aligned, fast_axis, max_pack);
+  return traverse(planned, work.aligned, fast_axis, is_bound_by_soft_f64(work) ? 1 : max_pack);
 }
 
 /// Chooses the size of a team and the number of splits. For an ordered fold these depend only on
@@ -108,6 +108,7 @@ fold_plan::fold_plan(const job& work)
   const std::uint64_t folded_pack = is_along_kept ? 1 : walk.pack;
   loads = batch_size(work.planned, walk.pack,
                      bytes_in_flight / (folding.identity.size() >= wide_state ? 2 : 1));
+  if (is_bound_by_soft_f64(work)) loads = 1;
   chunk = folded_pack;
   batch_chunks = loads;
   if (folding.is_ordered) {

@@ -61,11 +61,8 @@ std::string write_source(const job& work, const traversal* walk, const skeleton&
                          const parameter_list& parameters) {
   const bool needs_f64 = uses_f64(work.planned);
   std::string text = work.device.prelude(work.traits, needs_f64 && work.traits.has_f64) + '\n';
-  if (needs_f64 && !work.traits.has_f64) {
-    text +=
-        fmt::format("#define KEEPS_LOOPS {:d}\n{}\n", is_bound_by_soft_f64(work), soft_f64_text);
-  }
   for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
+  if (needs_f64 && !work.traits.has_f64) text += soft_f64_text;
   text += fmt::format("{}\n{}\n{}\n", parameters.declaration(), groups_text, status_text);
   if (walk != nullptr) {
     text += fmt::format("{}{}\n{}\n{}\n{}", write_row_results(work.planned), indexing_text,
@@ -102,6 +99,7 @@ program::program(const job& work, const skeleton& code, std::initializer_list<na
 
   std::vector<named_constant> constants = code.constants;
   constants.insert(constants.end(), {constant("HAS_LOOP", has_loop_),
+                                     constant("KEEPS_LOOPS", is_bound_by_soft_f64(work)),
                                      constant("CHECKS_LOOPS", loop_status_.has_value()),
                                      {"SAMPLED_RUNS", sampled_runs},
                                      {"SAMPLING_STRIDE", sampling_stride}});

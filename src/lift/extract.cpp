@@ -100,7 +100,8 @@ class extractor {
       if (api_.kind_of(result) != llvm::value_kind::real) return;
       int loses_digits = 0;
       const long double given = api_.ConstRealGetDouble(result, &loses_digits);
-      result = api_.ConstRealOfString(api_.TypeOf(line), fmt::format("{}", std::log(given)).c_str());
+      result =
+          api_.ConstRealOfString(api_.TypeOf(line), fmt::format("{}", std::log(given)).c_str());
     }
     api_.ReplaceAllUsesWith(line, result);
     api_.InstructionEraseFromParent(line);

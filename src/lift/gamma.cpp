@@ -28,7 +28,8 @@ double zeta_less_one(int k) {
 value log_gamma_near_two(value z) {
   static const auto terms = [] {
     std::array<double, 26> all{1 - std::numbers::egamma};
-    for (int k = 2; k <= std::ssize(all); ++k) all[k - 1] = zeta_less_one(k) / (k % 2 == 0 ? k : -k);
+    for (int k = 2; k <= std::ssize(all); ++k)
+      all[k - 1] = zeta_less_one(k) / (k % 2 == 0 ? k : -k);
     return all;
   }();
   return z * math::polynomial(z, {std::span(terms).first(12), terms});
@@ -65,7 +66,8 @@ value stirling(value x) {
                                     -1 / 1680.0, 1 / 1188.0, -691 / 360360.0};
   const value inverse = emit(op::divide, 1, x);
   return (x - 0.5) * (emit(op::log, x) - 1) +
-         (inverse * math::polynomial(inverse * inverse, {terms, terms}) + (std::log(2 * pi) - 1) / 2);
+         (inverse * math::polynomial(inverse * inverse, {terms, terms}) +
+          (std::log(2 * pi) - 1) / 2);
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ std::string describe_fault(std::span<const fault_site> sites, std::uint64_t faul
   const auto& [message, index_bits] = sites[(fault >> max_index_bits) - 1];
   if (index_bits == 0) return message;
   const int spare = 64 - index_bits;
-  return fmt::format("{}, at index {}", message, static_cast<std::int64_t>(fault << spare) >> spare);
+  return fmt::format("{}, at index {}", message,
+                     static_cast<std::int64_t>(fault << spare) >> spare);
 }
 
 std::size_t state::add_cells(std::size_t count) {

@@ -97,7 +97,8 @@ void expect_within(double errors, const std::vector<T>& inputs, F f) {
       const double unit = std::numeric_limits<T>::epsilon() * std::max<T>(std::abs(expected[i]), 1);
       EXPECT_NEAR(made[i], expected[i], errors * unit) << "at " << inputs[i];
     } else {
-      EXPECT_THAT(double{made[i]}, ::testing::NanSensitiveDoubleEq(expected[i])) << "at " << inputs[i];
+      EXPECT_THAT(double{made[i]}, ::testing::NanSensitiveDoubleEq(expected[i]))
+          << "at " << inputs[i];
     }
   }
 }
@@ -117,8 +118,9 @@ void check_gamma_and_exponents() {
 TEST_F(Functors, CallGammaAndTakeExponents) {
   check_gamma_and_exponents<float>();
   check_gamma_and_exponents<double>();
-  EXPECT_THAT(both_results(std::vector{1.0, 2.0, 6.0, 19.0}, [](double x) { return tgamma(x); }).first,
-              ElementsAre(1, 1, 120, 6402373705728000));
+  EXPECT_THAT(
+      both_results(std::vector{1.0, 2.0, 6.0, 19.0}, [](double x) { return tgamma(x); }).first,
+      ElementsAre(1, 1, 120, 6402373705728000));
 }
 
 TEST_F(Functors, CallCudasIntrinsics) {
@@ -303,7 +305,8 @@ TEST(Refusals, LetTheHostWriteThroughACopyOfAZipsTuple) {
   thrust::device_vector<int> y(3);
   const auto first = thrust::make_zip_iterator(x.begin(), visits.begin());
   thrust::transform(first, first + 3, y.begin(), counting_its_visits());
-  EXPECT_EQ(thrust::transform_reduce(first, first + 3, counting_its_visits(), 0, std::plus<>()), 13);
+  EXPECT_EQ(thrust::transform_reduce(first, first + 3, counting_its_visits(), 0, std::plus<>()),
+            13);
   const auto visiting = thrust::make_transform_iterator(first, counting_its_visits());
   EXPECT_EQ(thrust::reduce(visiting, visiting + 3), 13);
   EXPECT_THAT(y.to_vector(), ElementsAre(1, 2, 10));

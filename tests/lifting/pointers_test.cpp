@@ -136,7 +136,8 @@ TEST_F(Pointers, SortARowInEachCall) {
   thrust::device_vector<int> order(words.size());
   thrust::sequence(order.begin(), order.end());
   const auto by_last_digit = [](unsigned a, unsigned b) { return a % 10 < b % 10; };
-  for_each_index(rows, [=, length = width, s = raw(sorted), k = raw(keys), o = raw(order)](std::ptrdiff_t row) {
+  for_each_index(rows, [=, length = width, s = raw(sorted), k = raw(keys),
+                        o = raw(order)](std::ptrdiff_t row) {
     thrust::copy_n(thrust::seq, k + row * width, length, s + row * width);
     thrust::sort(thrust::seq, s + row * width, s + (row + 1) * width);
     thrust::sort_by_key(thrust::seq, k + row * width, k + (row + 1) * width, o + row * width,

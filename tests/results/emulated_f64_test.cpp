@@ -90,6 +90,20 @@ TEST_F(EmulatedF64, ConversionsGiveTheHostsBits) {
       [](double x, double, double) { return static_cast<double>(std::bit_cast<std::int64_t>(x)); });
 }
 
+// Sums of costly elements have a kernel of their own.
+TEST_F(EmulatedF64, FusionChangesNoSum) {
+  fu::random::philox generator(1);
+  for (const fu::shape& lengths : {fu::shape{1, 300'007}, {37, 1031}, {1030, 38}}) {
+    const fu::array x = stored(fu::random::uniform(generator, lengths, -1, 1, fu::f64));
+    const auto costly = [&] { return x / (x * x + 0.3); };
+    for (const int axis : {0, 1}) {
+      const std::vector<double> fused = sum(costly(), {axis}).to_vector<double>();
+      EXPECT_TRUE(fused == sum(stored(costly()), {axis}).to_vector<double>())
+          << lengths << " along " << axis;
+    }
+  }
+}
+
 TEST_F(EmulatedF64, ALongLoopIsCutIntoShortKernels) {
   constexpr int turns = 200;
   const fu::array b = stored(column(1));

@@ -100,8 +100,8 @@ template <detail::device_iterator In, detail::device_iterator Out, detail::devic
 Out transform_inclusive_scan(In first, In last, Out out, const F& f, const Op& op) {
   using total = detail::traced_result_t<F, detail::value_t<In>>;
   const detail::call_site at("transform_inclusive_scan", first, out);
-  return detail::scan_into<total>(at, at.map<total, detail::argument_t<In>>(f, at.read(first, last)),
-                                  out, op);
+  return detail::scan_into<total>(
+      at, at.map<total, detail::argument_t<In>>(f, at.read(first, last)), out, op);
 }
 
 template <detail::device_iterator In, detail::device_iterator Out, detail::device_function F,

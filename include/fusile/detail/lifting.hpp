@@ -217,8 +217,8 @@ decltype(auto) as_argument(T& whole) {
     return *static_cast<T*>(lifted_argument(std::addressof(whole), sizeof whole));
   } else {
     return [&]<std::size_t... Indices>(std::index_sequence<Indices...>) {
-      return Argument(as_argument<std::tuple_element_t<Indices, Argument>>(
-          std::get<Indices>(whole))...);
+      return Argument(
+          as_argument<std::tuple_element_t<Indices, Argument>>(std::get<Indices>(whole))...);
     }(std::make_index_sequence<std::tuple_size_v<T>>());
   }
 }

@@ -102,10 +102,10 @@ auto as_element(const T& value) {
   if constexpr (std::is_enum_v<T> && arithmetic<Fallback> && std::is_convertible_v<T, Fallback>) {
     return +value;
   } else if constexpr (requires {
-                  requires !record<T>;
-                  requires element<typename T::value_type>;
-                  requires std::convertible_to<T, typename T::value_type>;
-                }) {
+                         requires !record<T>;
+                         requires element<typename T::value_type>;
+                         requires std::convertible_to<T, typename T::value_type>;
+                       }) {
     return static_cast<typename T::value_type>(value);
   } else {
     return static_cast<std::conditional_t<element<T>, host_t<T>, Fallback>>(value);

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-// A record is a struct or an enum that a vector holds as plain words, one array for each. Only lifted
-// functions can make sense of them, so no type is a record unless FUSILE_LIFTS is defined.
+// A record is a struct or an enum that a vector holds as plain words, one array for each. Only
+// lifted functions can make sense of them, so no type is a record unless FUSILE_LIFTS is defined.
 namespace fusile::detail {
 
 #ifdef FUSILE_LIFTS

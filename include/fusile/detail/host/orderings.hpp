@@ -19,9 +19,9 @@ struct ascending {
   }
 };
 
-/// Sorts by insertion, and moves the `values` with their keys. It serves a lifted functor, which has
-/// neither a heap nor recursion. Where equal keys cannot be told apart, it takes Shell's long steps
-/// first.
+/// Sorts by insertion, and moves the `values` with their keys. It serves a lifted functor, which
+/// has neither a heap nor recursion. Where equal keys cannot be told apart, it takes Shell's long
+/// steps first.
 template <class Key, class Compare, class... Values>
 void insertion_sort(Key keys, std::ptrdiff_t count, Compare& less, Values... values) {
   using T = value_of<Key>;
