@@ -112,7 +112,7 @@ void check_gamma_and_exponents() {
   expect_within(16, inputs, [](T x) { return std::lgamma(x); });
   inputs.push_back(3 * std::numeric_limits<T>::denorm_min());
   expect_within(0, inputs, [](T x) { return std::logb(x); });
-  expect_within(0, inputs, [](T x) { return x > 0 ? static_cast<T>(std::ilogb(x)) : 0; });
+  expect_within(0, inputs, [](T x) { return static_cast<T>(std::ilogb(x)); });
 }
 
 TEST_F(Functors, CallGammaAndTakeExponents) {
