@@ -43,29 +43,31 @@ void check_one_axis(const char* call, const char* name, const array& x) {
     fail("{}: {} must be 1-d, not of shape {}; use reshape", call, name, x.shape());
 }
 
-array gather_along(const char* call, const array& x, const array& positions, std::size_t axis,
-                   reach known) {
-  ops::check_same_device(call, x.device(), positions.device());
+array line_starts(const char* call, const array& x, std::size_t axis) {
   const graph::view& part = x.state().values;
-  const array table =
-      flattened(ops::to_array(graph::view::whole(part.source, part.output), x.device()));
-
-  // Where each line along the axis starts in the table.
   graph::layout lines = part.map;
   lines.lengths[axis] = 1;
   lines.strides[axis] = 0;
-  const array starts = ops::with_layout(counting(call, table.size(), x.device()), lines);
+  return ops::with_layout(counting(call, part.source_elements(), x.device()), lines);
+}
 
+value read_along(composer& f, const array& x, std::size_t axis, value start, value steps) {
+  if (x.size() == 0) return f.code().literal({x.dtype(), 0});
+  const graph::view& part = x.state().values;
+  if (part.map.strides[axis] != 1) steps = steps * f.parameter(part.map.strides[axis]);
+  const bool starts_at_zero = x.ndim() == 1 && part.slice_id == 0 && part.map.offset == 0;
+  return f.code().read(x.dtype(), f.table_number(x), starts_at_zero ? steps : start + steps);
+}
+
+array gather_along(const char* call, const array& x, const array& positions, std::size_t axis,
+                   reach known) {
+  ops::check_same_device(call, x.device(), positions.device());
   const auto read = [&](composer& f, const values& given) -> values {
-    if (x.size() == 0) return {f.code().literal({x.dtype(), 0})};
-    value step = given[1];
-    if (known != reach::within) step = emit(op::minimum, step, f.parameter(x.shape()[axis] - 1));
-    if (part.map.strides[axis] != 1) step = step * f.parameter(part.map.strides[axis]);
-    return {f.read(table, x.ndim() == 1 && part.slice_id == 0 && part.map.offset == 0
-                              ? step
-                              : given[0] + step)};
+    value steps = given[1];
+    if (known != reach::within) steps = emit(op::minimum, steps, f.parameter(x.shape()[axis] - 1));
+    return {read_along(f, x, axis, given[0], steps)};
   };
-  return map_columns(call, {starts, positions}, read).front();
+  return map_columns(call, {line_starts(call, x, axis), positions}, read).front();
 }
 
 }  // namespace fusile::algorithms

@@ -2,6 +2,8 @@
 
 #include <fusile/array.hpp>
 
+#include "ops/composer.hpp"
+
 // The primitives work in row-major order, so an algorithm along an axis first moves it last.
 namespace fusile::algorithms {
 
@@ -21,6 +23,14 @@ inline array flattened(const array& x) { return x.reshape(x.size()); }
 
 /// Throws unless `x`, which the message calls `name`, is 1-d.
 void check_one_axis(const char* call, const char* name, const array& x);
+
+/// Where each line of `x` along `axis` starts in all that `x` is a view of, as i64. That axis has
+/// length one.
+array line_starts(const char* call, const array& x, std::size_t axis);
+
+/// The element of such a line that lies an i64 number of `steps` from its `start`, and in range.
+graph::value read_along(ops::composer& f, const array& x, std::size_t axis, graph::value start,
+                        graph::value steps);
 
 /// Whether a position may lie past the end, where it reads the last element.
 enum class reach : bool { past_the_end, within };

@@ -20,8 +20,8 @@ std::int64_t find_flag(const char* call, const array& flags, bool sought) {
 std::int64_t count_flags(const array& flags) { return count_nonzero(flags).item<std::int64_t>(); }
 
 columns keep_flagged(const char* call, const columns& table, const array& flags,
-                     std::int64_t reusable_length, std::int64_t capacity, bool kept) {
-  return ops::compact(call, {.payload = table}, kept ? flags : !flags, reusable_length, capacity);
+                     vector_storage* output, std::int64_t capacity, bool kept) {
+  return compact_for(call, {.payload = table}, kept ? flags : !flags, {output}, capacity);
 }
 
 array first_of_runs(const char* call, const keyed_runs& runs) {

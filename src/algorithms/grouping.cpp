@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/evaluation.hpp>
@@ -7,8 +9,9 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/histogram_edges.hpp"
 #include "algorithms/order.hpp"
-#include "algorithms/runs.hpp"
+#include "algorithms/row_updates.hpp"
 #include "algorithms/segments.hpp"
+#include "algorithms/tally.hpp"
 #include "algorithms/totals.hpp"
 #include "base/fail.hpp"
 #include "ops/bounds.hpp"
@@ -31,59 +34,6 @@ scalar total_of_nothing(reduction how, dtype type) {
   return how == reduction::sum ? scalar(type, 0) : ops::neutral_element(operation(how), type);
 }
 
-/// The row-major positions in `target` of the elements of the given rows.
-array elements_of_rows(const char* call, const array& target, const array& rows) {
-  if (target.ndim() == 1) return rows;
-  const shape row = replace_axes(target.shape(), 0, 1, {});
-  return lay_along(rows, 0, target.ndim()) * row.elements() + counting(call, row, target.device());
-}
-
-/// Rows of `items`, taken in `order` if there is one, and the ascending row that each goes to.
-struct groups {
-  array rows;
-  array items;
-  std::optional<array> order = {};
-};
-
-/// The result of `fold` for each element of `old` and the state of the values that join it.
-array combined(const char* call, const array& old, const columns& states,
-               const graph::reducer& fold) {
-  const auto join = [&](composer& f, const values& given) {
-    const values own = f.code().inline_function(fold.lift, part_of(given, 0, 1));
-    return f.code().inline_function(
-        fold.finish, f.code().inline_function(fold.combine, joined(own, part_of(given, 1))));
-  };
-  return map_columns(call, joined({old}, states), join).front();
-}
-
-/// For a short target.
-array update_every_row(const char* call, const array& target, const groups& grouped,
-                       const graph::reducer& fold) {
-  const auto count_before = [&](composer& f, const values& row) -> values {
-    return {count_leading(f, {grouped.rows},
-                          [&](const values& other) { return cast(i64, other[0]) < row[0]; })};
-  };
-  const array bounds =
-      map_columns(call, {counting(call, target.shape()[0] + 1, target.device())}, count_before)[0];
-  const columns totals =
-      segment_totals(call, grouped.items, bounds, unfinished(fold), grouped.order);
-  return where(is_filled(bounds, target.ndim()), combined(call, target, totals, fold), target);
-}
-
-/// For a long target, of which it touches only the rows that change.
-array update_named_rows(const char* call, const array& target, const groups& grouped,
-                        const graph::reducer& fold) {
-  const columns keys{grouped.rows};
-  const array items =
-      grouped.order ? take_rows(call, grouped.items, *grouped.order) : grouped.items;
-  const columns totals = totals_along(call, lifted(call, items, fold), 0, unfinished(fold),
-                                      run_starts(call, keys, previous_keys(call, keys)));
-  const array last_rows = where(run_ends(call, keys, next_keys(call, keys)),
-                                grouped.rows.astype(i64), target.shape()[0]);
-  return ops::scatter(call, target, elements_of_rows(call, target, last_rows),
-                      combined(call, take_rows(call, target, grouped.rows), totals, fold));
-}
-
 /// The values as `type`. For an extreme, integers saturate as floats do: one that wrapped could win
 /// in place of the true extreme.
 array converted_for(const char* call, const array& given, dtype type, reduction how) {
@@ -96,41 +46,6 @@ array converted_for(const char* call, const array& given, dtype type, reduction 
   return where(given < ops::lowest(type), ops::lowest(type), typed);
 }
 
-/// `scatter_reduce` of values in the target's type. Rows past the target's end are passed over.
-array combine_rows(const char* call, const array& target, const array& rows, const array& items,
-                   reduction how) {
-  const dtype type = target.dtype();
-  if (how == reduction::sum && (type == i32 || type == u32)) {
-    return ops::scatter(call, target, elements_of_rows(call, target, rows), items.astype(u32),
-                        graph::scatter_mode::add);
-  }
-
-  // Sorting fixes the order in which a row's values meet, so that floats round alike on every run.
-  const std::int64_t length = target.shape()[0];
-  const array payload =
-      target.ndim() == 1
-          ? items
-          : counting(call, rows.size(), rows.device()).astype(type_holding(rows.size()));
-  const columns sorted = ops::sort_by_first(call, {rows.astype(type_holding(length)), payload});
-  const groups grouped =
-      target.ndim() == 1 ? groups{sorted[0], sorted[1]} : groups{sorted[0], items, sorted[1]};
-  const auto update = are_long(length, rows.size()) ? update_every_row : update_named_rows;
-  return update(call, target, grouped, fold_for(operation(how), type, type));
-}
-
-/// How often each number below `length` occurs among the 1-d `positions`.
-array count_positions(const char* call, const array& positions, std::int64_t length) {
-  const device home = positions.device();
-  array counts = detail::fill(call, length, 0, detail::placement(i64, home));
-  // A device counts in 32 bits.
-  for (std::int64_t first = 0; first < positions.size(); first += UINT32_MAX) {
-    const array batch = positions.slice({range(first, first + UINT32_MAX)});
-    counts += ops::scatter(call, zeros(length, u32, home), batch, ones({}, u32, home),
-                           graph::scatter_mode::add);
-  }
-  return counts;
-}
-
 /// Adds to `fresh` a check for 1-d `bounds` that decrease somewhere.
 void check_ascent(const char* call, const char* name, const array& fresh, const array& bounds) {
   const array rises = bounds.slice({range(0, -1)}) <= bounds.slice({range(1, {})});
@@ -140,6 +55,35 @@ void check_ascent(const char* call, const char* name, const array& fresh, const 
     return fmt::format("{}: the {} must not decrease, as they do at position {}", call, name,
                        position);
   });
+}
+
+/// Whether dividing by the width of even bins, in the type of their edges, errs by less than a bin.
+bool can_compute_bins(const array& edges, double start, double width) {
+  constexpr double safe_range = 0x1p100;
+  const double reach = std::abs(start) + width * static_cast<double>(edges.size());
+  const double rounding = edges.dtype() == f32 ? 0x1p-24 : 0x1p-53;
+  return is_float(edges.dtype()) && width > 1 / safe_range && reach < safe_range &&
+         32 * rounding * reach < width;
+}
+
+/// The i64 bin of each element, or a number out of range. The edges correct the computed one.
+array even_bins(const array& x, const array& edges, double start, double width) {
+  const dtype real = edges.dtype();
+  const auto bin_of = [&](composer& f, const values& given) -> values {
+    const value number = given[0];
+    const value last = f.parameter(scalar(edges.size() - 2).astype(i32));
+    const value scaled = (cast(real, number) - f.parameter(scalar(start).astype(real))) *
+                         f.parameter(scalar(1 / width).astype(real));
+    // NaN goes to the last bin, and from there past the end.
+    const value guess = select(scaled < cast(real, last),
+                               emit_as(i32, op::raw_convert, select(scaled > 0, scaled, 0)), last);
+    const value left = f.read(edges, cast(i64, guess));
+    const value right = f.read(edges, cast(i64, guess + 1));
+    const value is_above =
+        (!precedes(number, right)) & ((guess != last) | !ops::is_equal(number, right));
+    return {cast(i64, guess - cast(i32, precedes(number, left)) + cast(i32, is_above))};
+  };
+  return map_columns("histogram", {flattened(x)}, bin_of).front();
 }
 
 /// The least and the greatest element, from one pass.
@@ -184,7 +128,7 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
       ops::to_array(ops::broadcast_view(call, given.state().values, lengths), target.device());
   const array rows =
       ops::checked_positions(call, indices, {length, ops::negative_indices::from_end});
-  return combine_rows(call, target, rows, items, how);
+  return combine_rows(call, target, rows, items, operation(how));
 }
 
 array segmented_reduce(const array& values, const array& offsets, reduction how) {
@@ -197,21 +141,24 @@ array segmented_reduce(const array& values, const array& offsets, reduction how)
     fail("{}: the offsets are {}, not integers; convert them with astype", call, offsets.dtype());
   }
 
-  const array wide = offsets.astype(u64);
-  const array bounds = minimum(wide, length).astype(i64);
-  const array faults = where(wide > length, wide, 0);
-  ops::add_check(bounds, faults, [call, length, type = offsets.dtype()](std::uint64_t greatest) {
-    if (greatest == 0) return std::string();
-    return fmt::format("{}: offset {} is out of range for length {}", call, scalar(type, greatest),
-                       length);
-  });
-  check_ascent(call, "offsets", bounds, offsets);
-
   const bool widens = how == reduction::sum || how == reduction::prod;
   const dtype type = widens ? total_type(values.dtype()) : values.dtype();
   const graph::reducer fold = fold_for(operation(how), values.dtype(), type);
-  return where(is_filled(bounds, values.ndim()), segment_totals(call, values, bounds, fold)[0],
-               full({}, total_of_nothing(how, type), values.device()));
+  array totals =
+      where(is_filled(offsets, values.ndim()), segment_totals(call, values, offsets, fold)[0],
+            full({}, total_of_nothing(how, type), values.device()));
+
+  // One fault for each segment, so that the kernel of the totals can report them.
+  const array ends =
+      maximum(offsets.slice({range(0, -1)}).astype(u64), offsets.slice({range(1, {})}).astype(u64));
+  ops::add_check(totals, where(ends > length, ends, 0),
+                 [call, length, given = offsets.dtype()](std::uint64_t greatest) {
+                   if (greatest == 0) return std::string();
+                   return fmt::format("{}: offset {} is out of range for length {}", call,
+                                      scalar(given, greatest), length);
+                 });
+  check_ascent(call, "offsets", totals, offsets);
+  return totals;
 }
 
 array bincount(const array& x, detail::integer min_length) {
@@ -227,7 +174,7 @@ array bincount(const array& x, const array& weights, detail::integer min_length)
   const dtype type = total_type(weights.dtype());
   const array empty_bins =
       detail::fill(call, bins_needed(x, min_length.value), 0, detail::placement(type, x.device()));
-  return combine_rows(call, empty_bins, x.astype(i64), weights.astype(type), reduction::sum);
+  return combine_rows(call, empty_bins, x.astype(i64), weights.astype(type), op::add);
 }
 
 histogram_result histogram(const array& x, const array& edges) {
@@ -261,5 +208,10 @@ histogram_result histogram(const array& x, detail::integer bins) {
 
 fusile::histogram_result fusile::detail::histogram(const fusile::array& x, std::int64_t bins,
                                                    fusile::scalar low, fusile::scalar high) {
-  return core::histogram(x, algorithms::even_edges(x.dtype(), bins, low, high, x.device()));
+  const fusile::array edges = algorithms::even_edges(x.dtype(), bins, low, high, x.device());
+  const double start = low.as<double>();
+  const double width = (high.as<double>() - start) / static_cast<double>(bins);
+  if (!core::can_compute_bins(edges, start, width)) return core::histogram(x, edges);
+  const fusile::array found = core::even_bins(x, edges, start, width);
+  return {algorithms::count_positions("histogram", found, bins), edges};
 }

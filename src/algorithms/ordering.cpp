@@ -9,7 +9,9 @@
 
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
+#include "algorithms/row_sort.hpp"
 #include "algorithms/runs.hpp"
+#include "algorithms/selection.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/exact.hpp"
@@ -20,36 +22,6 @@ namespace fusile::core {
 namespace {
 
 using namespace algorithms;
-
-/// Each element's coordinate along `axis`, flattened, in the narrowest type that holds it.
-array coordinates(const char* call, const shape& lengths, std::size_t axis, const device& where) {
-  const array line =
-      ops::converted(call, counting(call, lengths[axis], where), type_holding(lengths[axis] - 1));
-  return flattened(broadcast_to(lay_along(line, axis, lengths.size()), lengths));
-}
-
-/// Views of `x` sorted along `axis` and, if asked for, of where each element came from.
-columns sort_along(const char* call, const array& x, std::size_t axis, bool descending,
-                   bool tracks_indices) {
-  const std::size_t last = x.ndim() - 1;
-  const array moved = move_axis(x, axis, last);
-  const std::int64_t length = x.shape()[axis];
-  const shape rows{length == 0 ? 0 : x.size() / length, length};
-
-  columns table{flattened(moved)};
-  if (tracks_indices) table.push_back(coordinates(call, rows, 1, x.device()));
-  if (rows[0] > 1 && length > 1) {
-    // All rows are sorted as one, and then parted again by a stable sort.
-    table.push_back(coordinates(call, rows, 0, x.device()));
-    table = sort_numerically(call, table, descending);
-    std::ranges::rotate(table, table.end() - 1);
-    table = part_of(ops::sort_by_first(call, table), 1);
-  } else if (length > 1) {
-    table = sort_numerically(call, table, descending);
-  }
-  for (array& column : table) column = move_axis(column.reshape(moved.shape()), last, axis);
-  return table;
-}
 
 /// Where a quantile lies among sorted elements: between `rank` and the next.
 struct quantile_place {
@@ -126,12 +98,8 @@ array quantiles(const array& x, const std::vector<double>& q, const shape& leadi
   const dtype type = is_float(x.dtype()) ? x.dtype() : f64;
   const dtype working = ops::accumulator_for(type);
   const array grouped = permute_dims(x, joined(kept_axes, folded_axes)).reshape(rows);
-  const array sorted =
-      transpose(sort_along(call, grouped, 1, /*descending=*/false, /*tracks_indices=*/false)[0]);
-  const array below = lay_along(asarray(ranks, x.device()), 0, 2);
-  const columns inputs{gather_along(call, sorted, below, 0),
-                       gather_along(call, sorted, below + 1, 0),
-                       lay_along(asarray(offsets, working, x.device()), 0, 2), sorted.slice({-1})};
+  const auto [low, high, greatest] = elements_in_order(call, grouped, ranks);
+  const columns inputs{low, high, lay_along(asarray(offsets, working, x.device()), 0, 2), greatest};
   const auto blend = [&](composer&, const values& given) -> values {
     return {cast(type, interpolate(cast(working, given[0]), cast(working, given[1]), given[2],
                                    cast(working, given[3])))};
@@ -155,12 +123,16 @@ std::pair<scalar, side> search_in_type(dtype type, scalar number, side end) {
 
 array sort(const array& x, int axis, bool descending) {
   const std::size_t along = ops::resolve_axis("sort", axis, x.shape());
-  return ascontiguousarray(sort_along("sort", x, along, descending, /*tracks_indices=*/false)[0]);
+  const array sorted = sort_rows("sort", {as_rows(x, along)}, descending).front();
+  return ascontiguousarray(from_rows(sorted, x.shape(), along));
 }
 
 array argsort(const array& x, int axis, bool descending) {
-  const std::size_t along = ops::resolve_axis("argsort", axis, x.shape());
-  return sort_along("argsort", x, along, descending, /*tracks_indices=*/true)[1].astype(i64);
+  const char* call = "argsort";
+  const std::size_t along = ops::resolve_axis(call, axis, x.shape());
+  const array rows = as_rows(x, along);
+  const array numbers = column_numbers(call, rows.shape(), x.device());
+  return from_rows(sort_rows(call, {rows, numbers}, descending)[1], x.shape(), along).astype(i64);
 }
 
 top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
@@ -169,10 +141,9 @@ top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
     fail("top_k: k is {}, and must be from 0 to the length of axis {} of shape {}", k.value, axis,
          x.shape());
   }
-  const columns sorted = sort_along("top_k", x, along, largest, /*tracks_indices=*/true);
-  // Copies, so that a few elements do not hold on to all that was sorted.
-  return {ops::as_whole_node("top_k", slice_axis(sorted[0], along, range(0, k.value))),
-          slice_axis(sorted[1], along, range(0, k.value)).astype(i64)};
+  const array found = columns_of_first("top_k", as_rows(x, along), k.value, largest);
+  const array indices = ascontiguousarray(from_rows(found, x.shape(), along));
+  return {gather_along("top_k", x, indices, along, reach::within), indices};
 }
 
 array quantile(const array& x, double q, const axes& along, keep_axes keep) {
@@ -193,12 +164,10 @@ array searchsorted(const array& sorted, const operand& values, side end) {
   const array& sought = *values.if_array();
   ops::check_same_device(call, sorted.device(), sought.device());
 
-  const auto search = [&](composer& f, const graph::values& given) -> graph::values {
-    return {count_leading(f, {sorted}, [&](const graph::values& met) {
-      return end == side::left ? precedes(met[0], given[0]) : !precedes(given[0], met[0]);
-    })};
+  const auto is_before = [end](value met, value wanted) {
+    return end == side::left ? precedes(met, wanted) : !precedes(wanted, met);
   };
-  return map_columns(call, {sought}, search).front();
+  return count_before_each(call, sorted, sought, is_before);
 }
 
 array unique_values(const array& x) {

@@ -56,12 +56,13 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t reusable_length, std::int64_t capacity) {
+                                      vector_storage* keys_output, vector_storage* values_output,
+                                      std::int64_t capacity) {
   const bool is_equality = algorithms::is_plain_equality(*same);
   const algorithms::partial_totals totals(call, values, *combine);
-  const columns runs =
-      algorithms::reduce_runs(call, keys, next_keys, is_equality ? nullptr : same.get(),
-                              totals.states(), totals.combine(), reusable_length, capacity);
+  const columns runs = algorithms::reduce_runs(
+      call, keys, next_keys, is_equality ? nullptr : same.get(), totals.states(), totals.combine(),
+      {keys_output, values_output}, capacity);
   return {algorithms::part_of(runs, 0, keys.size()),
           totals.to_elements(call, algorithms::part_of(runs, keys.size()))};
 }

@@ -67,7 +67,7 @@ traced_function restarting(const columns& items, const traced_function& combine)
 
 columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
-                    const traced_function& combine, std::int64_t reusable_length,
+                    const traced_function& combine, const output_vectors& outputs,
                     std::int64_t capacity) {
   // Where keys of one run cannot be told apart, its last will do, and the state stays small.
   const bool carries_keys = same != nullptr || std::ranges::any_of(keys, is_float, &array::dtype);
@@ -98,7 +98,7 @@ columns reduce_runs(const char* call, const columns& keys, const columns& next,
       function_on(joined(joined(flagged, flagged), payload), [&](composer&, const values& given) {
         return joined(part_of(given, 2 * flagged.size()), part_of(given, 0, state.size()));
       });
-  return ops::compact(call, {flagged, &step, payload, &finish}, ends, reusable_length, capacity);
+  return compact_for(call, {flagged, &step, payload, &finish}, ends, outputs, capacity);
 }
 
 op for_type(op code, dtype type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithms/compaction.hpp"
 #include "algorithms/writing.hpp"
 
 // A run is a stretch of neighbouring elements that belong together. In these functions `same` takes
@@ -22,7 +23,7 @@ traced_function restarting(const columns& items, const traced_function& combine)
 /// The first key of each run, then the total of its `items`. Waits, to learn the number of runs.
 columns reduce_runs(const char* call, const columns& keys, const columns& next,
                     const traced_function* same, const columns& items,
-                    const traced_function& combine, std::int64_t reusable_length = 0,
+                    const traced_function& combine, const output_vectors& outputs = {},
                     std::int64_t capacity = INT64_MAX);
 
 /// `code`, or for booleans its logical counterpart.

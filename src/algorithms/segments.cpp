@@ -8,28 +8,18 @@
 
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
+#include "algorithms/short_segments.hpp"
 #include "algorithms/totals.hpp"
 #include "ops/nodes.hpp"
 
 // Long segments are cut into pieces at every multiple of one length, and a plain reduction folds
-// each piece, padded to that length. The pieces' totals are short segments, which a scan adds up.
+// each piece, padded to that length. The pieces' totals are short segments.
 namespace fusile::algorithms {
 namespace {
 
 /// Each segment pads about one piece's worth, so this many or more keep the waste small.
 constexpr std::int64_t pieces_in_segment = 16;
 constexpr std::int64_t min_piece_length = 32;
-
-columns scanned_totals(const char* call, const columns& states, const array& bounds,
-                       const graph::reducer& fold) {
-  const device home = bounds.device();
-  const array is_first = counting(call, states[0].shape()[0], home) == 0;
-  const array starts = ops::scatter(call, is_first, bounds, full({}, true, home));
-  const array lasts = maximum(bounds.slice({range(1, {})}) - 1, 0);
-  columns totals = totals_along(call, states, 0, fold, starts);
-  for (array& column : totals) column = take_rows(call, column, lasts);
-  return totals;
-}
 
 /// The first row and the end of each piece. Each bound adds a piece, so piece `p` of segment
 /// `s` lies in block `p - s`. `firsts` holds each segment's first piece.
@@ -92,24 +82,22 @@ columns segment_totals(const char* call, const array& x, const array& bounds,
                        const graph::reducer& fold, const std::optional<array>& order) {
   const std::int64_t rows = order ? order->size() : x.shape()[0];
   const std::int64_t segments = bounds.size() - 1;
-  if (!are_long(segments, rows) || x.ndim() == max_rank) {
-    const array items = order ? take_rows(call, x, *order) : x;
-    return scanned_totals(call, lifted(call, items, fold), bounds, fold);
-  }
+  const bool are_long = segments > 0 && rows / segments >= pieces_in_segment * min_piece_length;
+  if (!are_long || x.ndim() == max_rank) return totals_by_loops(call, {x}, bounds, fold, order);
 
   const auto length =
       static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(rows / segments / pieces_in_segment));
-  const array firsts = bounds / length + counting(call, bounds.size(), x.device());
-  const columns limits = piece_limits(call, bounds, firsts, rows, length);
-  return scanned_totals(call, fold_pieces(call, x, order, limits, length, fold), firsts, fold);
+  const array inside = minimum(bounds.astype(u64), rows).astype(i64);
+  const array firsts = inside / length + counting(call, bounds.size(), x.device());
+  const columns limits = piece_limits(call, inside, firsts, rows, length);
+  graph::reducer of_states = fold;
+  of_states.lift = unfinished(fold).finish;
+  return totals_by_loops(call, fold_pieces(call, x, order, limits, length, fold), firsts,
+                         of_states);
 }
 
 array is_filled(const array& bounds, std::size_t rank) {
   return lay_along(bounds.slice({range(0, -1)}) < bounds.slice({range(1, {})}), 0, rank);
-}
-
-bool are_long(std::int64_t segments, std::int64_t rows) {
-  return segments > 0 && rows / segments >= pieces_in_segment * min_piece_length;
 }
 
 }  // namespace fusile::algorithms

@@ -4,8 +4,9 @@
 
 #include "algorithms/writing.hpp"
 
-// Totals of segments: the rows of an array from each of some ascending i64 `bounds` up to the next.
-// An empty segment's total means nothing.
+// Totals of segments: the rows of an array from each of some ascending integer `bounds` up to the
+// next. An empty segment's total means nothing, and so does one whose bounds are out of order or
+// range.
 namespace fusile::algorithms {
 
 /// A row of each of the fold's results for each segment of `x`. With `order`, which is 1-d, the
@@ -15,9 +16,5 @@ columns segment_totals(const char* call, const array& x, const array& bounds,
 
 /// Whether each segment has rows, as a view that broadcasts along all axes but the first of `rank`.
 array is_filled(const array& bounds, std::size_t rank);
-
-/// Whether segments are so long on average that `segment_totals` folds them, where it would else
-/// store a running total for every row.
-bool are_long(std::int64_t segments, std::int64_t rows);
 
 }  // namespace fusile::algorithms

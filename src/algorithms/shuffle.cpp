@@ -1,7 +1,7 @@
 #include <fusile/algorithms/copy.hpp>
 #include <fusile/random.hpp>
 
-#include "algorithms/writing.hpp"
+#include "ops/random_order.hpp"
 
 namespace fusile::detail {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 columns by_random_keys(const char* call, const columns& values, random::generator auto& source) {
   // Equal keys keep their order, and among millions of 32-bit keys that would show.
   const array keys = random::bits(source, values.front().size(), u64, values.front().device());
-  return algorithms::part_of(ops::sort_by_first(call, joined({keys}, values)), 1);
+  return ops::in_order_of_random_keys(call, keys, values);
 }
 
 }  // namespace

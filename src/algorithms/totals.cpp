@@ -6,8 +6,21 @@
 #include "algorithms/recognize.hpp"
 #include "algorithms/runs.hpp"
 #include "ops/reducers.hpp"
+#include "runtime/device.hpp"
 
 namespace fusile::algorithms {
+namespace {
+
+/// Whether the rows are enough to fill a GPU with a warp for each, and so short that their totals
+/// stay accurate when added one after another.
+bool suits_row_scan(const array& x, std::int64_t length) {
+  constexpr std::int64_t fewest_rows = 2048;
+  constexpr std::int64_t longest_row = 1 << 15;
+  return length > 0 && length <= longest_row && x.size() / length >= fewest_rows &&
+         x.device().state().facts().scans_rows;
+}
+
+}  // namespace
 
 graph::reducer fold_for(op code, dtype element, dtype result) {
   return ops::total(element, for_type(code, result), result);
@@ -29,7 +42,9 @@ columns totals_along(const char* call, columns states, std::size_t axis, const g
   const array first = states.front();
   const std::size_t last = first.ndim() - 1;
   const std::int64_t length = first.shape()[axis];
-  if (!starts && length < first.size()) starts = counting(call, length, first.device()) == 0;
+  const bool by_rows = !starts && suits_row_scan(first, length);
+  if (!starts && !by_rows && length < first.size())
+    starts = counting(call, length, first.device()) == 0;
 
   for (array& column : states) column = move_axis(column, axis, last);
   traced_function combine{{fold.combine}};
@@ -41,7 +56,7 @@ columns totals_along(const char* call, columns states, std::size_t axis, const g
       function_on(joined(states, states), [&](composer& f, const values& given) {
         return f.code().inline_function(fold.finish, part_of(given, 0, fold.identity.size()));
       });
-  columns totals = ops::scan(call, {states, &combine, {}, &finish});
+  columns totals = ops::scan(call, {states, &combine, {}, &finish, by_rows ? length : 0});
   for (array& column : totals) column = move_axis(column, last, axis);
   return totals;
 }

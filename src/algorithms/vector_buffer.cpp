@@ -99,7 +99,7 @@ columns vector_buffer::read(const char* call, std::int64_t first, std::int64_t c
 
 void vector_buffer::write(const char* call, std::int64_t first, columns values) {
   const std::int64_t count = values.front().size();
-  if (count == 0) return;
+  if (count == 0 || holds_already(first, values)) return;
   if (count == size_) values = detached(call, std::move(values));
   const bool hides_pending_write = first <= pending_.first && pending_.end() <= first + count;
   if (has_pending_write() && !hides_pending_write) flush(call);
@@ -150,21 +150,42 @@ columns vector_buffer::exclusive(const char* call) {
   for (const array& leaf : arrays_) ops::require_checks(call, leaf);
   detail::evaluate(arrays_);
   for (array& leaf : arrays_) {
-    const graph::view values = leaf.state().values;
-    // Copies of an array share one state, which this lets go of.
-    leaf = ops::to_array(values, where_);
-    constexpr long own_references = 2;
-    if (values.is_identity() && where_.state().is_stored(*values.source) &&
-        values.source.use_count() == own_references && !where_.state().is_foreign(values) &&
-        values.source->outputs[values.output].memory.use_count() == 1) {
-      continue;
-    }
+    if (is_exclusive(leaf)) continue;
     array copy = ops::add_array(call, where_, graph::elementwise{graph::op::copy}, leaf.shape(),
-                                leaf.dtype(), {values});
+                                leaf.dtype(), {leaf.state().values});
     where_.state().evaluate(call, {&copy.state().values.source, 1});
     leaf = std::move(copy);
   }
   return arrays_;
+}
+
+std::optional<columns> vector_buffer::if_exclusive() {
+  const auto may_write = [&](array& leaf) {
+    return !ops::has_open_checks(leaf) && is_exclusive(leaf);
+  };
+  if (has_pending_write() || filled_ < size_ || !std::ranges::all_of(arrays_, may_write)) return {};
+  return arrays_;
+}
+
+bool vector_buffer::is_exclusive(array& leaf) const {
+  const graph::view values = leaf.state().values;
+  // Copies of an array share one state, which this lets go of.
+  leaf = ops::to_array(values, where_);
+  constexpr long own_references = 2;
+  return values.is_identity() && where_.state().is_stored(*values.source) &&
+         values.source.use_count() == own_references && !where_.state().is_foreign(values) &&
+         values.source->outputs[values.output].memory.use_count() == 1;
+}
+
+bool vector_buffer::holds_already(std::int64_t first, const columns& values) const {
+  const auto is_own = [&](const array& given, const array& own) {
+    const graph::view& part = given.state().values;
+    const graph::view& whole = own.state().values;
+    return part.source == whole.source && part.output == whole.output && whole.is_identity() &&
+           part.map.offset == first && part.map.is_contiguous();
+  };
+  return !has_pending_write() && first + values.front().size() <= filled_ &&
+         std::ranges::equal(values, arrays_, is_own);
 }
 
 void vector_buffer::shrink_to_fit(const char* call) {

@@ -52,6 +52,9 @@ class vector_buffer {
   /// kernel may write to it.
   ops::columns exclusive(const char* call);
 
+  /// The same, if they are so already, and hold every element.
+  std::optional<ops::columns> if_exclusive();
+
   void shrink_to_fit(const char* call);
 
  private:
@@ -69,6 +72,8 @@ class vector_buffer {
   /// Whether the arrays are reserved memory that values of this length would not make up for.
   bool keeps_arrays(std::int64_t count) const { return count < reserved_ && length() >= reserved_; }
   bool updates_in_place() const;
+  bool is_exclusive(array& leaf) const;
+  bool holds_already(std::int64_t first, const ops::columns& values) const;
   ops::columns zeros(const char* call, std::int64_t count) const;
   ops::columns moved_to_buffers(const char* call, std::int64_t count) const;
   ops::columns grown(const char* call) const;

@@ -49,11 +49,6 @@ std::int64_t vector_storage::capacity() const {
   return copy && copy->is_exposed ? copy->capacity() : state_->elements.outline().capacity();
 }
 
-std::int64_t vector_storage::reusable_length() const {
-  const std::lock_guard held(state_->lock);
-  return state_->elements.outline().has_pending_write() ? 0 : size();
-}
-
 void vector_storage::check_position(std::int64_t position) const {
   if (position < 0 || position >= size()) {
     fail("device_vector: index {} is out of range for a vector of {} elements", position, size());

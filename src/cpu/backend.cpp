@@ -25,6 +25,7 @@ runtime::discovery discover() {
       .memory = base::own_cgroup_caps().capacity(),
       .multiprocessors = assumed_cores,
       .unrolled_instructions = runtime::unrolled_on_cpu,
+      .row_sort_bytes = SIZE_MAX,
       .open = [] { return std::make_unique<engine>(); },
   };
   return {.devices = {host}};

@@ -193,6 +193,7 @@ class fold_writer {
 }  // namespace
 
 std::int64_t turns_per_batch(const plan::step& planned) {
+  if (planned.first_fold()->is_sequential) return 1;
   return planned.first_fold()->is_ordered || is_cheap(planned) ? batch_turns : 1;
 }
 

@@ -32,15 +32,26 @@ ir_value multiply_high(ir_writer& ir, const ir_value& a, const ir_value& b) {
 }
 
 /// Processors divide no vectors of integers, but f64 holds the quotient of two u32 closely enough
-/// to truncate it.
+/// to truncate it. Most u64, such as positions, are that small too.
 ir_value divide_unsigned(ir_writer& ir, const ir_value& a, const ir_value& b, dtype type) {
   if (type == u32) {
     const ir_value dividend = convert(ir, a, u32, f64);
     return convert(ir, ir.binary("fdiv", dividend, convert(ir, b, u32, f64)), f64, u32);
   }
-  const ir_value one = splat(ir, type, integer(1));
-  return ir.binary(
-      "udiv", a, ir.call_intrinsic(b.type, "umax." + intrinsic_suffix(type, ir.lanes()), {b, one}));
+  const std::string suffix = intrinsic_suffix(type, ir.lanes());
+  const ir_value divisor =
+      ir.call_intrinsic(b.type, "umax." + suffix, {b, splat(ir, type, integer(1))});
+  const auto lane_by_lane = [&] { return ir_values{ir.binary("udiv", a, divisor)}; };
+  if (ir.lanes() == 1) return lane_by_lane().front();
+  const auto as_u32 = [&] {
+    const ir_value quotient =
+        divide_unsigned(ir, convert(ir, a, type, u32), convert(ir, divisor, type, u32), u32);
+    return ir_values{convert(ir, quotient, u32, type)};
+  };
+  const ir_value all_bits =
+      ir.call_intrinsic("i64", "vector.reduce.or." + suffix, {ir.binary("or", a, divisor)});
+  return ir.choose(ir.let("i1", "icmp ule {}, {}", all_bits, UINT32_MAX), as_u32, lane_by_lane)
+      .front();
 }
 
 }  // namespace

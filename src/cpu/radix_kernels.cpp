@@ -3,22 +3,15 @@
 #include "cpu/vector_function.hpp"
 #include "cpu/vectors.hpp"
 #include "graph/arithmetic.hpp"
-#include "math/float_format.hpp"
+#include "math/sort_keys.hpp"
 
 namespace fusile::cpu {
 namespace {
 
-/// From the bits of a key to its rank. Both zeros have one rank, and all NaNs the highest.
+/// From the bits of a key to its rank. A descending step puts NaN first.
 graph::function rank_function(dtype key, dtype bits_type, bool descending) {
   graph::builder code;
-  const graph::value bits = code.argument(bits_type);
-  const std::uint64_t sign = 1ULL << (8 * size_of(key) - 1);
-  graph::value rank = is_signed_integer(key) ? bits ^ sign : bits;
-  if (is_float(key)) {
-    const graph::value magnitude = bits & (sign - 1);
-    rank = select(bits < sign, sign + magnitude, sign - magnitude);
-    rank = select(magnitude > math::format_of(key).infinity_bits(), sign | (sign - 1), rank);
-  }
+  const graph::value rank = math::rank_of_bits(code.argument(bits_type), key);
   return code.finish({descending ? ~rank : rank});
 }
 
@@ -56,6 +49,40 @@ class radix_writer {
     });
   }
 
+  /// Each key counts the keys that belong before it.
+  void define_places() {
+    ir_.define(places_name, {"ptr", "i64", "ptr", "ptr"}, [&](const ir_values& in) {
+      const auto rank_at = [&](const ir_value& index) {
+        return element_address(ir_, type_, in[2], index);
+      };
+      for_each_vector(
+          in[0], in[1], [&](const ir_value& index, const ir_value& ranks, const ir_value&) {
+            store_vector(ir_, {type_, spacing::contiguous, rank_at(index)}, ranks, all_lanes());
+          });
+      ir_.count(integer(0), in[1], lane_count, [&](const ir_value& index) {
+        const ir_value own =
+            load_vector(ir_, {type_, spacing::contiguous, rank_at(index)}, all_lanes());
+        const ir_value numbers = ir_.binary(
+            "add", ir_.convert("trunc", lane_numbers(), vector_type(u32)), splat(ir_, u32, index));
+        const variables before = ir_.declare(ir_values{{vector_type(u32), "zeroinitializer"}});
+        ir_.count(integer(0), in[1], 1, [&](const ir_value& number) {
+          const ir_value other =
+              load_vector(ir_, {type_, spacing::broadcast, rank_at(number)}, all_lanes());
+          const auto compare = [&](const char* how, const ir_value& a, const ir_value& b) {
+            return ir_.let(vector_type(boolean), "icmp {} {}, {}", how, a, b.name);
+          };
+          const ir_value is_before =
+              ir_.select(compare("ult", splat(ir_, u32, number), numbers),
+                         compare("ule", other, own), compare("ult", other, own));
+          ir_.set(before, ir_values{ir_.binary("add", ir_.get(before).front(),
+                                               ir_.convert("zext", is_before, vector_type(u32)))});
+        });
+        store_vector(ir_, {u8, spacing::contiguous, ir_.advance(in[3], index)},
+                     ir_.convert("trunc", ir_.get(before).front(), vector_type(u8)), all_lanes());
+      });
+    });
+  }
+
  private:
   using vector_visitor =
       std::function<void(const ir_value& index, const ir_value& ranks, const ir_value& mask)>;
@@ -88,6 +115,7 @@ std::string write_radix_module(dtype key, bool descending) {
   radix_writer functions(ir, key, descending);
   functions.define_varying();
   functions.define_digits();
+  functions.define_places();
   return ir.text();
 }
 

@@ -21,6 +21,12 @@ using digits_function = void (*)(const std::byte* keys, std::int64_t count, std:
                                  std::uint8_t* digits);
 inline constexpr std::string_view digits_name = "digits";
 
+/// Writes where each of up to 256 keys belongs. `ranks` is for its own use. Both need room for a
+/// vector more.
+using places_function = void (*)(const std::byte* keys, std::int64_t count, std::uint64_t* ranks,
+                                 std::uint8_t* places);
+inline constexpr std::string_view places_name = "places";
+
 std::string write_radix_module(dtype key, bool descending);
 
 }  // namespace fusile::cpu

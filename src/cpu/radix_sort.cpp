@@ -19,6 +19,9 @@ constexpr int digit_values = 1 << digit_bits;
 /// The most rows that one thread sorts alone. Two copies of so many u32 fill a level 2 cache.
 constexpr std::int64_t most_lone_rows = 1 << 17;
 
+/// Up to this many, comparing every pair is quicker than counting digits.
+constexpr std::int64_t most_compared_rows = 128;
+
 /// Threads split a longer run in chunks, and take the digits of a chunk a piece at a time.
 constexpr std::int64_t chunks_per_thread = 4;
 constexpr std::int64_t fewest_chunk_rows = 1 << 15;
@@ -59,6 +62,17 @@ void deal(std::span<const std::uint8_t> digits, std::uint64_t width, const std::
   by_width[std::countr_zero(width)](digits, from, to, places);
 }
 
+/// Moves each element to its place, through a copy since `to` may be `from`.
+template <std::int64_t Width>
+void permute_elements(std::span<const std::uint8_t> places, const std::byte* from, std::byte* to) {
+  std::array<std::byte, most_compared_rows * Width> ordered;
+  for (const std::uint8_t place : places) {
+    std::memcpy(&ordered[place * Width], from, Width);
+    from += Width;
+  }
+  std::memcpy(to, ordered.data(), places.size() * Width);
+}
+
 class radix_sort {
  public:
   /// The last piece of scratch memory has a histogram for each of `most_chunks`.
@@ -67,18 +81,45 @@ class radix_sort {
       : rows_(planned, arguments),
         find_varying_(code.function<varying_function>(varying_name)),
         digits_(code.function<digits_function>(digits_name)),
+        find_places_(code.function<places_function>(places_name)),
         most_chunks_(most_chunks),
         histograms_(elements_at<histogram>(arguments.scratch.back())) {}
 
-  void run() const {
-    if (rows_.all().size() <= most_lone_rows) {
-      sort_alone(rows_.all(), side::sources);
-    } else {
-      sort_together(rows_.all(), side::sources);
+  /// Sorts each run of `length` rows by itself.
+  void run(std::int64_t length) const {
+    const std::int64_t runs = rows_.all().size() / length;
+    const auto run_at = [&](std::int64_t number) {
+      return row_range{number * length, (number + 1) * length};
+    };
+    if (length > most_lone_rows) {
+      for (std::int64_t number = 0; number < runs; ++number)
+        sort_together(run_at(number), side::sources);
+      return;
     }
+    runtime::for_each_block(runs, divide_up(piece_rows, length), [&](std::int64_t number) {
+      if (length <= most_compared_rows) {
+        sort_by_comparing(run_at(number));
+      } else {
+        sort_alone(run_at(number), side::sources);
+      }
+    });
   }
 
  private:
+  void sort_by_comparing(row_range part) const {
+    static constexpr std::array by_width{permute_elements<1>, permute_elements<2>,
+                                         permute_elements<4>, permute_elements<8>};
+    std::array<std::uint64_t, most_compared_rows + lane_count> ranks;
+    std::array<std::uint8_t, most_compared_rows + lane_count> places;
+    find_places_(rows_.element(side::sources, 0, part.first), part.size(), ranks.data(),
+                 places.data());
+    for (std::size_t i = 0; i < rows_.widths().size(); ++i) {
+      by_width[std::countr_zero<std::uint64_t>(rows_.widths()[i])](
+          std::span(places).first(part.size()), rows_.element(side::sources, i, part.first),
+          rows_.element(side::targets, i, part.first));
+    }
+  }
+
   std::uint64_t varying_bits(row_range part, side from, std::int64_t model_row) const {
     std::uint64_t varying = 0;
     find_varying_(rows_.element(from, 0, part.first), part.size(),
@@ -196,6 +237,7 @@ class radix_sort {
   sort_rows rows_;
   varying_function find_varying_;
   digits_function digits_;
+  places_function find_places_;
   std::int64_t most_chunks_;
 
   /// A histogram for each chunk of the part that is being split.
@@ -209,12 +251,14 @@ step_runner prepare_radix_sort(const job& work) {
     return write_radix_module(work.planned.sources.front().type,
                               work.planned.get<plan::sort>()->descending);
   });
-  const std::int64_t most_chunks = std::min(work.planned.lengths.elements() / fewest_chunk_rows,
-                                            chunks_per_thread * runtime::thread_count());
-  sort_rows::request_spare_copy(work);
+  const std::int64_t length = work.planned.lengths[work.planned.lengths.size() - 1];
+  const std::int64_t most_chunks =
+      std::min(length / fewest_chunk_rows, chunks_per_thread * runtime::thread_count());
+  sort_rows::request_spare_copy(work, length > most_compared_rows);
   work.prepared.add_scratch(most_chunks * sizeof(histogram));
-  return [planned = work.planned, code, most_chunks](const runtime::launch_arguments& arguments) {
-    radix_sort(planned, code, arguments, most_chunks).run();
+  return [planned = work.planned, code, most_chunks,
+          length](const runtime::launch_arguments& arguments) {
+    radix_sort(planned, code, arguments, most_chunks).run(length);
   };
 }
 

@@ -19,9 +19,11 @@ struct destination {
 };
 
 /// Threads that add to a few counters take the cache lines from each other on every element. So
-/// each has a copy of a target up to this long, if the copies are small beside the sources.
-constexpr std::int64_t longest_copied_target = 1 << 16;
-constexpr std::int64_t elements_per_copied_counter = 16;
+/// each has a copy of the target, if the copies are small beside the sources.
+constexpr std::int64_t elements_per_copied_counter = 2;
+
+/// The counters of a longer target are prefetched, since an atomic would wait for each in turn.
+constexpr std::int64_t longest_cached_target = 1 << 16;
 
 void write_update(ir_writer& ir, bool adds, const ir_value& is_shared, const ir_value& address,
                   const ir_value& value) {
@@ -45,8 +47,13 @@ void define_scatter(ir_writer& ir, const plan::step& planned, std::span<const pa
     tile_writer tile(ir, planned, patterns, in[0]);
     tile.for_each_row([&] {
       const ir_value first = ir.load("ptr", tile.states(), offsetof(destination, first));
-      const ir_value length =
-          splat(ir, i64, ir.load("i64", tile.states(), offsetof(destination, length)));
+      const ir_value counters = ir.load("i64", tile.states(), offsetof(destination, length));
+      const ir_value length = splat(ir, i64, counters);
+      const ir_value is_long = ir.let("i1", "icmp sgt {}, {}", counters, longest_cached_target);
+      const auto prefetch_counter = [&](const ir_value& /*done*/, const ir_values& lane) {
+        prefetch(ir,
+                 {types[1], spacing::contiguous, element_address(ir, types[1], first, lane[0])});
+      };
       const ir_value is_shared = ir.let(
           "i1", "icmp ne {}, 0", ir.load("i64", tile.states(), offsetof(destination, is_shared)));
       const auto update = [&](const ir_value& /*done*/, const ir_values& lane) {
@@ -59,15 +66,18 @@ void define_scatter(ir_writer& ir, const plan::step& planned, std::span<const pa
         const ir_values results = element.apply(ir, tile.around(), tile.load_sources(turn));
         const ir_value in_range =
             ir.let(vector_type(boolean), "icmp ult {}, {}", results[0], length.name);
-        for_each_lane(ir, ir.binary("and", in_range, tile.around().mask), types, results, update);
+        const ir_value sent = ir.binary("and", in_range, tile.around().mask);
+        ir.when(is_long, [&] { for_each_lane(ir, sent, types, results, prefetch_counter); });
+        for_each_lane(ir, sent, types, results, update);
       });
     });
   });
 }
 
 /// Adds the counters of one thread to the target. Zero changes neither a sum nor a maximum.
-void merge_copy(bool adds, const std::uint32_t* copy, std::span<std::uint32_t> target) {
-  for (std::uint32_t& counter : target) {
+template <class Counter>
+void merge_copy(bool adds, const Counter* copy, std::span<Counter> target) {
+  for (Counter& counter : target) {
     counter = adds ? counter + *copy : std::max(counter, *copy);
     ++copy;
   }
@@ -81,12 +91,12 @@ std::int64_t count_copies(const tiled_step& work) {
   const std::int64_t length = work.planned.targets.front().buffer.elements();
   const auto shares = std::clamp<std::int64_t>(work.cut.groups() / work.cut.tiles_per_task(), 1,
                                                runtime::thread_count());
-  const bool pays = length <= longest_copied_target &&
-                    (shares - 1) * pitch_of(length) <=
-                        work.planned.lengths.elements() / elements_per_copied_counter;
+  const bool pays = (shares - 1) * pitch_of(length) <=
+                    work.planned.lengths.elements() / elements_per_copied_counter;
   return pays ? shares : 0;
 }
 
+template <class Counter>
 void run_scatter(const tiled_step& work, const runtime::launch_arguments& arguments,
                  std::int64_t shares) {
   const auto scatter = work.code.function<tile_function>(scatter_name);
@@ -94,7 +104,7 @@ void run_scatter(const tiled_step& work, const runtime::launch_arguments& argume
     work.tiles.run(scatter, number, reinterpret_cast<std::byte*>(&to));
   };
   const plan::buffer_ref& counters = work.planned.targets.front().buffer;
-  auto* const target = reinterpret_cast<std::uint32_t*>(arguments.address(counters));
+  auto* const target = reinterpret_cast<Counter*>(arguments.address(counters));
   const std::int64_t length = counters.elements();
   const std::int64_t tiles = work.cut.groups();
   if (shares == 0) {
@@ -104,9 +114,9 @@ void run_scatter(const tiled_step& work, const runtime::launch_arguments& argume
   }
 
   const auto copy_of = [&](std::int64_t share) {
-    return share == 0 ? target
-                      : elements_at<std::uint32_t>(arguments.scratch.front()) +
-                            (share - 1) * pitch_of(length);
+    return share == 0
+               ? target
+               : elements_at<Counter>(arguments.scratch.front()) + (share - 1) * pitch_of(length);
   };
   runtime::for_each_block(shares, 1, [&](std::int64_t share) {
     if (share > 0) std::fill_n(copy_of(share), length, 0);
@@ -115,9 +125,14 @@ void run_scatter(const tiled_step& work, const runtime::launch_arguments& argume
       run_tile(number, {copy_of(share), length, 0});
     }
   });
-  for (std::int64_t share = 1; share < shares; ++share) {
-    merge_copy(work.planned.get<plan::scatter>()->adds, copy_of(share), {target, target + length});
-  }
+  if (shares == 1) return;
+  runtime::for_each_block(divide_up(length, longest_cached_target), 1, [&](std::int64_t block) {
+    const std::int64_t first = block * longest_cached_target;
+    const std::span part(target + first, std::min(length - first, longest_cached_target));
+    for (std::int64_t share = 1; share < shares; ++share) {
+      merge_copy(work.planned.get<plan::scatter>()->adds, copy_of(share) + first, part);
+    }
+  });
 }
 
 }  // namespace
@@ -126,10 +141,12 @@ step_runner prepare_scatter(const job& work) {
   const auto tiled = std::make_shared<tiled_step>(work, define_scatter);
   const std::int64_t shares = count_copies(*tiled);
   const std::int64_t pitch = pitch_of(work.planned.targets.front().buffer.elements());
-  if (shares > 1) work.prepared.add_scratch((shares - 1) * pitch * sizeof(std::uint32_t));
-  return [tiled, shares](const runtime::launch_arguments& arguments) {
+  const std::size_t bytes = size_of(work.planned.targets.front().buffer.type);
+  if (shares > 1) work.prepared.add_scratch((shares - 1) * pitch * bytes);
+  const auto run = bytes == 8 ? run_scatter<std::uint64_t> : run_scatter<std::uint32_t>;
+  return [tiled, shares, run](const runtime::launch_arguments& arguments) {
     tiled->bind(arguments);
-    run_scatter(*tiled, arguments, shares);
+    run(*tiled, arguments, shares);
   };
 }
 

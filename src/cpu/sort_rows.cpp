@@ -4,9 +4,10 @@
 
 namespace fusile::cpu {
 
-void sort_rows::request_spare_copy(const job& work) {
+void sort_rows::request_spare_copy(const job& work, bool is_used) {
+  const std::int64_t count = is_used ? work.planned.lengths.elements() : 0;
   for (const plan::source& column : work.planned.sources) {
-    work.prepared.add_scratch(work.planned.lengths.elements() * size_of(column.type));
+    work.prepared.add_scratch(count * size_of(column.type));
   }
 }
 

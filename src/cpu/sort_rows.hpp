@@ -24,8 +24,9 @@ constexpr side next_after(side from) { return from == side::spare ? side::target
 /// The columns of a sort on each side.
 class sort_rows {
  public:
-  /// Asks for the spare copy, as the step's first pieces of scratch memory.
-  static void request_spare_copy(const job& work);
+  /// Asks for the spare copy, as the step's first pieces of scratch memory. They are empty unless
+  /// it `is_used`.
+  static void request_spare_copy(const job& work, bool is_used = true);
 
   sort_rows(const plan::step& planned, const runtime::launch_arguments& arguments);
 

@@ -149,6 +149,10 @@ void tiling::choose_across(const plan::step& planned) {
     if (along_ > 0) across_ = along_ - 1;
     return;
   }
+  if (planned.first_fold() != nullptr && planned.first_fold()->is_sequential) {
+    across_ = lengths_.size() - 1;
+    return;
+  }
   // Best is an axis that makes a scattered source consecutive, then the last that is long enough.
   const auto merit = [&](std::size_t axis) {
     const bool transposes =
@@ -249,7 +253,9 @@ void tiling::choose_ordered_size(const plan::step& planned) {
   }
   const std::int64_t folded_turns =
       (is_folded(along_) ? vectors_along_ : 1) * (folds_across ? length_across_ : 1);
-  tiles_per_leaf_ = std::max<std::int64_t>(leaf_turns / folded_turns, 1);
+  tiles_per_leaf_ = planned.first_fold()->is_sequential
+                        ? longest_short_fold
+                        : std::max<std::int64_t>(leaf_turns / folded_turns, 1);
 }
 
 /// What the transposed sources take for one element.

@@ -15,6 +15,9 @@ namespace {
 using graph::instruction;
 using graph::op;
 
+/// A longer function would be slow to compile with three forms of each read.
+constexpr std::size_t longest_with_quick_reads = 1000;
+
 /// Finds what depends on an argument, or on a loop that lanes leave at different turns. The rest,
 /// such as the counter of a loop over a table, needs neither masks nor gathers.
 std::vector<bool> find_varying(const graph::function& lowered) {
@@ -139,11 +142,31 @@ class application {
   ir_value gather(const instruction& line) { return load_vector(ir_, scattered(line), mask_); }
 
   ir_value read(const instruction& line) {
-    if (varies_[line.operands[0]] && ir_.lanes() > 1) return gather(line);
-    const ir_value offsets = offsets_of(line);
-    const ir_value offset = ir_.lanes() > 1 ? lane_bits(ir_, i64, offsets, integer(0)) : offsets;
-    const ir_value address = ir_.advance(around_.tables[line.immediate], offset);
-    return load_vector(ir_, {line.type, spacing::broadcast, address}, mask_);
+    const ir_value& indices = values_[line.operands[0]];
+    const ir_value first = ir_.lanes() > 1 ? lane_bits(ir_, i64, indices, integer(0)) : indices;
+    const ir_value address = element_address(ir_, line.type, around_.tables[line.immediate], first);
+    const auto load_as = [&](spacing lanes) {
+      return ir_values{load_vector(ir_, {line.type, lanes, address}, mask_)};
+    };
+    if (!varies_[line.operands[0]] || ir_.lanes() == 1) return load_as(spacing::broadcast).front();
+    if (lowered_.body.size() > longest_with_quick_reads) return gather(line);
+
+    // A gather takes ten times as long as the loads that most stencils and joins can do with.
+    const ir_value distances = ir_.binary("sub", indices, splat(ir_, i64, first));
+    const auto all_lie_at = [&](const ir_value& wanted) {
+      const ir_value differs = ir_.let(mask_.type, "icmp ne {}, {}", distances, wanted.name);
+      return ir_.let("i1", "xor {}, true", is_any(ir_.binary("and", differs, mask_)));
+    };
+    const auto load_if_not_consecutive = [&] {
+      return ir_.choose(
+          all_lie_at({distances.type, "zeroinitializer"}),
+          [&] { return load_as(spacing::broadcast); }, [&] { return ir_values{gather(line)}; });
+    };
+    return ir_
+        .choose(
+            all_lie_at(lane_numbers()), [&] { return load_as(spacing::contiguous); },
+            load_if_not_consecutive)
+        .front();
   }
 
   /// Lanes store in their order, so of several that meet the last wins.

@@ -45,7 +45,8 @@ const gpu::device_traits& traits() {
                                                   .warp_size = 32,
                                                   .has_forward_progress = true,
                                                   .conforms_to_ieee = true,
-                                                  .has_own_maths = true};
+                                                  .has_own_maths = true,
+                                                  .has_u64_atomics = true};
   return all_devices;
 }
 

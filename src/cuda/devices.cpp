@@ -54,6 +54,8 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .api = fmt::format("CUDA {}.{}", cuda.major, cuda.minor),
           .memory = memory,
           .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .row_sort_bytes = traits().shared_bytes,
+          .scans_rows = true,
           .atomics = {.adds_f64 = architecture_of(device) >= 60},
           .open = [id] { return gpu::make_engine(open_driver(id)); }};
 }

@@ -122,6 +122,7 @@ FUNCTION u64 compare_exchange_u64(u64 address, u64 expected, u64 v) {
 }
 #define SHARED_ADD(place, v) atomicAdd(&(place), v)
 #define SHARED_MAX(place, v) atomicMax(&(place), v)
+#define SHARED_COMPARE_EXCHANGE(place, expected, v) atomicCAS(&(place), expected, v)
 
 // Every thread of a warp must make these calls together.
 #define WARP_SIZE 32

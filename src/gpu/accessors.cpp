@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "gpu/dialect.hpp"
 #include "gpu/parameters.hpp"
@@ -12,26 +13,51 @@ namespace {
 
 using kind = plan::source::kind;
 
-/// `u64 NAME_at(Place)`: the address, or a generated source's position. Only the first `rank` axes
-/// move it.
-std::string write_address(const std::string& name, std::size_t scale, std::size_t rank,
-                          access_pattern pattern, const traversal& walk) {
+std::string address_head(std::string_view name) {
+  return fmt::format("u64 {}_at(IN(Params) params, IN(Place) at)", name);
+}
+
+/// `u64 NAME_at(Place)`: the address, or a generated source's position. Only the `moving` axes move
+/// it, by the strides of the source or target that is named `strides`.
+std::string write_address(std::string_view name, std::string_view strides, std::size_t scale,
+                          graph::axis_set moving, access_pattern pattern, const traversal& walk) {
   std::string offset = "Index(0u)";
-  for (std::size_t axis = 0; axis < rank; ++axis) {
+  for (std::size_t axis = 0; axis < walk.grid.size(); ++axis) {
+    if (!moving[axis]) continue;
     if (axis != walk.fast_axis || pattern == access_pattern::strided ||
-        pattern == access_pattern::transposed) {
-      offset += fmt::format(" + at.c[{1}] * Index(params.{0}_stride{1})", name, axis);
+        pattern == access_pattern::interleaved || pattern == access_pattern::transposed) {
+      offset += fmt::format(" + at.c[{1}] * Index(params.{0}_stride{1})", strides, axis);
     } else if (pattern != access_pattern::broadcast) {
       offset += fmt::format(" + at.c[{}]", axis);
     }
   }
   return write_body(
-      fmt::format("u64 {}_at(IN(Params) params, IN(Place) at)", name),
+      address_head(name),
       fmt::format("  return params.{} + u64(i64(Offset({})) * {});\n", name, offset, scale));
 }
 
 std::string source_address(std::size_t number, std::string_view place = "at") {
   return fmt::format("source{}_at(params, {})", number, place);
+}
+
+/// Those of a run's leader come before those of the others.
+std::string write_source_addresses(const plan::step& planned, const traversal& walk) {
+  std::string leaders;
+  std::string followers;
+  for (std::size_t i = 0; i < planned.sources.size(); ++i) {
+    const plan::source& input = planned.sources[i];
+    const auto& [same_strides, leader, distance, run_length] = input.neighbours;
+    const std::string name = fmt::format("source{}", i);
+    if (leader) {
+      followers += write_body(address_head(name),
+                              fmt::format("  return {} + {}u;\n", source_address(*leader),
+                                          distance * size_of(input.type)));
+    } else {
+      leaders += write_address(name, fmt::format("source{}", same_strides.value_or(i)),
+                               scale_of(input), moving_axes(planned, input), walk.sources[i], walk);
+    }
+  }
+  return leaders + followers;
 }
 
 /// The call that gives a source's `word`: a type from u8 to u32x4.
@@ -52,11 +78,16 @@ std::size_t first_output(const plan::step& planned) {
   return staged != nullptr ? staged->row_results() : 0;
 }
 
-std::string fetch_element(const plan::step& planned, std::size_t number, std::string address) {
+std::optional<std::size_t> row_result_read_by(const plan::step& planned, std::size_t source) {
   for (std::size_t i = 0; i < first_output(planned); ++i) {
-    if (planned.sources[number].reads(planned.targets[i].buffer))
-      return fmt::format("at.row.m{}", i);
+    if (planned.sources[source].reads(planned.targets[i].buffer)) return i;
   }
+  return {};
+}
+
+std::string fetch_element(const plan::step& planned, std::size_t number, std::string address) {
+  if (const auto result = row_result_read_by(planned, number))
+    return fmt::format("at.row.m{}", *result);
   const dtype type = planned.sources[number].type;
   return from_bits(
       type, fetch(planned, number, fmt::format("u{}", 8 * size_of(type)), std::move(address)));
@@ -108,7 +139,55 @@ class vector_word {
   int bytes_;
 };
 
+/// Loads `count` consecutive elements of a run in the fewest vectors, and gives an expression for
+/// each. The vectors' names start with `name`.
+std::vector<std::string> load_span(const plan::step& planned, std::size_t leader, int widest,
+                                   const std::string& place, const std::string& name, int count,
+                                   std::string& text) {
+  const dtype type = planned.sources[leader].type;
+  std::vector<std::string> elements;
+  for (int first = 0; first < count; first = static_cast<int>(elements.size())) {
+    const vector_word vector(type, std::min<int>(widest, std::bit_floor<unsigned>(count - first)));
+    const std::string word = fmt::format("{}_{}", name, first);
+    text += fmt::format("  {0} {1} = load_{0}({2} + {3}u);\n", vector.type(), word,
+                        source_address(leader, place), first * size_of(type));
+    for (int i = 0; i < vector.elements(); ++i) {
+      elements.push_back(from_bits(type, vector.extract(word, i)));
+    }
+  }
+  return elements;
+}
+
+/// The packs of all the sources of a run. Unless they are strided, they share one span of memory.
+std::string load_packs_of_run(const plan::step& planned, std::size_t leader,
+                              const traversal& walk) {
+  const int length = static_cast<int>(planned.sources[leader].neighbours.run_length);
+  const access_pattern pattern = walk.sources[leader];
+  const bool is_one_span =
+      pattern != access_pattern::strided && pattern != access_pattern::transposed;
+  const int step =
+      is_one_span ? static_cast<int>(planned.sources[leader].at.strides[walk.fast_axis]) : 0;
+  std::string text;
+  std::vector<std::string> span;
+  for (int i = 0; i < walk.pack; ++i) {
+    if (i == 0 || !is_one_span) {
+      span = load_span(planned, leader, walk.run_vectors[leader], place_in_pack(i),
+                       fmt::format("run{}_{}", leader, i), length + step * (walk.pack - 1), text);
+    }
+    for (std::size_t member = 0; member < planned.sources.size(); ++member) {
+      const plan::source::relation& place = planned.sources[member].neighbours;
+      if (place.leader.value_or(member) != leader) continue;
+      text +=
+          fmt::format("  result.at[{}].m{} = {};\n", i, member, span[i * step + place.distance]);
+    }
+  }
+  return text;
+}
+
 std::string load_pack_of(const plan::step& planned, std::size_t number, const traversal& walk) {
+  if (planned.sources[number].neighbours.leader) return "";
+  if (planned.sources[number].neighbours.run_length > 1)
+    return load_packs_of_run(planned, number, walk);
   const dtype type = planned.sources[number].type;
   const access_pattern pattern = walk.sources[number];
   const vector_word vector(type, walk.pack);
@@ -201,12 +280,10 @@ std::string write_row_results(const plan::step& planned) {
 
 std::string write_accessors(const plan::step& planned, const traversal& walk) {
   const std::size_t rank = planned.lengths.size();
-  std::string addresses;
+  std::string addresses = write_source_addresses(planned, walk);
   std::string loads;
   std::string pack_loads;
   for (std::size_t i = 0; i < planned.sources.size(); ++i) {
-    addresses += write_address(fmt::format("source{}", i), scale_of(planned.sources[i]), rank,
-                               walk.sources[i], walk);
     loads += fmt::format("  result.m{} = {};\n", i, fetch_element(planned, i, source_address(i)));
     pack_loads += load_pack_of(planned, i, walk);
   }
@@ -216,9 +293,10 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
   for (std::size_t i = 0; i < planned.targets.size(); ++i) {
     const dtype type = planned.targets[i].buffer.type;
     const bool is_total = planned.get<plan::fold>() != nullptr || i < first_output(planned);
-    addresses +=
-        write_address(fmt::format("target{}", i), size_of(type),
-                      is_total ? planned.first_fold()->kept_rank : rank, walk.targets[i], walk);
+    const std::string name = fmt::format("target{}", i);
+    addresses += write_address(name, name, size_of(type),
+                               (1U << (is_total ? planned.first_fold()->kept_rank : rank)) - 1,
+                               walk.targets[i], walk);
     if (i < first_output(planned)) continue;
     const std::string member = fmt::format("outputs.m{}", outputs.size());
     outputs.push_back(type);
@@ -233,6 +311,16 @@ std::string write_accessors(const plan::step& planned, const traversal& walk) {
          write_maker("Inputs", "load(IN(Params) params, IN(Place) at)", loads) +
          write_maker("InputPack", "load_pack(IN(Params) params, IN(Place) at)", pack_loads) +
          write_body("void store(IN(Params) params, IN(Place) at, IN(Outputs) outputs)", stores);
+}
+
+std::string write_row_result_update(const plan::step& planned) {
+  std::string statements;
+  for (std::size_t i = 0; i < planned.sources.size(); ++i) {
+    if (const auto result = row_result_read_by(planned, i))
+      statements += fmt::format("  inputs.m{} = at.row.m{};\n", i, *result);
+  }
+  return write_body("Inputs with_row_results(Inputs inputs, IN(Place) at)",
+                    statements + "  return inputs;\n");
 }
 
 std::string write_prefetch(const plan::step& planned, const traversal& walk) {

@@ -27,6 +27,9 @@ std::string write_row_results(const plan::step& planned);
 /// `plan::row_stages`, the `Outputs` are the map's.
 std::string write_accessors(const plan::step& planned, const traversal& walk);
 
+/// `Inputs with_row_results(Inputs, Place)`, for inputs that were loaded before those were known.
+std::string write_row_result_update(const plan::step& planned);
+
 /// `prefetch_sources(Place)`, for those that are dense.
 std::string write_prefetch(const plan::step& planned, const traversal& walk);
 

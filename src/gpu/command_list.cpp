@@ -86,6 +86,11 @@ void command_list::try_out_kernels() {
 
 void command_list::queue_kernel(kernel_launch& record, const runtime::launch_arguments& arguments,
                                 std::uint64_t serial, pacer::progress& done) {
+  // Only now, so that an array which is far too large is refused for its size.
+  if (record.load.groups > max_launch_groups) {
+    fail("launch: {} workgroups are past the limit of {}; split the work", record.load.groups,
+         max_launch_groups);
+  }
   std::array<std::uint64_t, max_launch_words> words;
   std::ranges::copy(record.parameters.constants, words.begin());
   for (const auto& [place, term] : record.parameters.terms) {

@@ -254,9 +254,9 @@ std::string write_maker(std::string_view type, std::string_view call, std::strin
 
 std::string write_function(const function_head& head, const graph::function& body,
                            const device_traits& device) {
-  const graph::function lowered = math::lower(
-      body,
-      {device.conforms_to_ieee, device.has_own_maths ? is_in_own_maths : nullptr, device.has_f64});
+  const graph::function lowered =
+      math::lower(body, {device.conforms_to_ieee, device.has_own_maths ? is_in_own_maths : nullptr,
+                         device.has_f64, device.fuses_mul_add});
 
   std::string text = fmt::format("\nFUNCTION {} {} {{\n", head.returns, head.name_and_parameters);
   text += statement_writer(lowered, head).write();

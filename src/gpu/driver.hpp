@@ -40,7 +40,8 @@ struct device_traits {
   /// The cache that `prefetch` fills, or 0 if that does nothing.
   std::size_t cache_bytes = 0;
 
-  /// The most bytes of totals that a thread of a matrix product keeps in registers. At least 64.
+  /// The most bytes of totals that a thread of a matrix product keeps in registers. At least 64. A
+  /// thread holds half as many of a row that it goes over several times.
   std::size_t patch_bytes = 512;
 
   /// The 32-bit words of elements that a thread of a scan holds, and twice that if it totals runs.
@@ -68,11 +69,20 @@ struct device_traits {
   /// `floor`, `ceil`, `trunc` and `round_even`.
   bool conforms_to_ieee = false;
 
+  /// Whether `mul_add` is known to round once.
+  bool fuses_mul_add = false;
+
   /// Whether the dialect has accurate maths functions and f16 conversions of its own.
   bool has_own_maths = false;
 
   /// Without it, kernels compute f64 in software.
   bool has_f64 = true;
+
+  /// Whether the dialect has cooperative matrices of f16, for warps of 32.
+  bool has_matrix_units = false;
+
+  /// Whether the dialect's `atomic_add_u64` may be used.
+  bool has_u64_atomics = false;
 
   /// Whether the driver silently leaves a kernel's loops after about 65,535 turns in all.
   bool cuts_loops_short = false;

@@ -15,6 +15,9 @@ namespace {
 constexpr std::string_view teams_text =
 #include "embedded/teams.kernel.inc"
     ;
+constexpr std::string_view team_total_text =
+#include "embedded/team_total.kernel.inc"
+    ;
 constexpr std::string_view fold_text =
 #include "embedded/fold.kernel.inc"
     ;
@@ -40,6 +43,29 @@ constexpr std::size_t wide_state = 4;
 /// Fewer splits than this save less than the second launch costs.
 constexpr std::uint64_t min_splits = 4;
 
+/// An ordered fold gives each thread one or two batches of a row up to twice this length, so that
+/// kernels/held_rows.kernel can keep it in registers.
+constexpr std::uint64_t longest_single_batch_row =
+    group_size * ordered_chunk * ordered_batch_chunks;
+
+std::uint64_t chunk_of_ordered(const plan::fold& folding) {
+  return folding.folds_last_axis && !folding.is_sequential ? ordered_chunk : 1;
+}
+
+/// Whether it pairs each result with each of a few rows that all results share, as a search for the
+/// nearest centre does. A thread should then load its result's own sources once, and use them
+/// often.
+bool is_all_pairs(const plan::step& planned) {
+  const std::size_t kept_rank = planned.first_fold()->kept_rank;
+  return std::ranges::none_of(planned.sources, [&](const plan::source& input) {
+    const auto moves = [](std::int64_t stride) { return stride != 0; };
+    const auto* const folded = input.at.strides.begin() + kept_rank;
+    return input.from != plan::source::kind::counter &&
+           std::any_of(input.at.strides.begin(), folded, moves) &&
+           std::any_of(folded, input.at.strides.end(), moves);
+  });
+}
+
 traversal traverse_fold(const job& work) {
   const plan::step& planned = work.planned;
   const plan::fold& folding = *planned.first_fold();
@@ -49,21 +75,34 @@ traversal traverse_fold(const job& work) {
   int max_pack =
       fast_axis == folding.kept_rank ? any_pack : pack_dividing(planned.lengths[fast_axis]);
   if (folding.is_ordered && !folding.runs_along_kept) {
-    max_pack = std::min<int>(max_pack, folding.folds_last_axis ? ordered_chunk : 1);
+    max_pack = std::min<int>(max_pack, chunk_of_ordered(folding));
   }
-  return traverse(planned, work.aligned, fast_axis, is_bound_by_soft_f64(work) ? 1 : max_pack);
+  if (is_bound_by_soft_f64(work)) return traverse(planned, work.aligned, fast_axis, 1);
+  return folding.runs_along_kept ? traverse_sharing(planned, work.aligned, fast_axis, max_pack)
+                                 : traverse(planned, work.aligned, fast_axis, max_pack);
 }
 
 /// Chooses the size of a team and the number of splits. For an ordered fold these depend only on
 /// the shape and the device.
 work_partition partition_work(const job& work, const fold_plan& plan) {
   const plan::fold& folding = *work.planned.first_fold();
+  if (folding.is_sequential) return {1, 1};
   const bool has_rows = folding.is_ordered ? folding.folds_last_axis : !plan.is_along_kept;
   const std::uint64_t kept_pack =
       folding.is_ordered ? std::gcd(plan.results, ordered_chunk) : plan.walk.pack;
   const std::uint64_t items = has_rows ? plan.results : plan.results / kept_pack;
-  const std::uint64_t useful_threads =
-      plan.count / plan.chunk / (plan.batch_chunks * min_batches_per_thread);
+  const std::uint64_t chunks = plan.count / plan.chunk;
+  std::uint64_t useful_threads = chunks / (plan.batch_chunks * min_batches_per_thread);
+  if (folding.is_ordered && has_rows && plan.count <= 2 * longest_single_batch_row) {
+    useful_threads = std::bit_ceil(divide_up(chunks, plan.batch_chunks));
+    // Joining the states of several warps costs more than a second batch, but Fusile's own maths
+    // routines would make that slow to compile.
+    if (useful_threads > 32 && work.traits.has_own_maths)
+      useful_threads = std::bit_ceil(divide_up(chunks, 2 * plan.batch_chunks));
+  }
+  if (!folding.is_ordered && work.planned.tables.empty() && is_all_pairs(work.planned)) {
+    useful_threads = std::min(useful_threads, work.traits.resident_groups() * group_size / items);
+  }
 
   // The lightest folds gain 1 to 3% from a single wave of groups.
   const bool is_light = !folding.is_ordered && folding.identity.size() == 1 && has_rows;
@@ -112,8 +151,8 @@ fold_plan::fold_plan(const job& work)
   chunk = folded_pack;
   batch_chunks = loads;
   if (folding.is_ordered) {
-    chunk = folding.folds_last_axis ? ordered_chunk : 1;
-    batch_chunks = ordered_batch_chunks;
+    chunk = chunk_of_ordered(folding);
+    batch_chunks = folding.is_sequential ? 1 : ordered_batch_chunks;
     loads = std::min(loads, chunk * batch_chunks / folded_pack);
   }
   teams = partition_work(work, *this);
@@ -153,8 +192,8 @@ std::string write_teams(const job& work) {
                      teams_text);
 }
 
-std::string write_fold(const job& work, const graph::function& element, const plan::fold& folding,
-                       std::string_view finished) {
+std::string write_fold_functions(const job& work, const graph::function& element,
+                                 const plan::fold& folding, std::string_view finished) {
   const std::size_t state_size = folding.identity.size();
   std::vector<std::string> both = members_of("a", state_size);
   std::ranges::copy(members_of("b", state_size), std::back_inserter(both));
@@ -165,7 +204,9 @@ std::string write_fold(const job& work, const graph::function& element, const pl
          write_function(
              {finished, "finish(IN(Params) params, State a)", members_of("a", state_size)},
              folding.finish, work.traits) +
-         '\n' + std::string(fold_text);
+         '\n' + std::string(team_total_text);
 }
+
+std::string_view fold_elements_text() { return fold_text; }
 
 }  // namespace fusile::gpu

@@ -45,8 +45,11 @@ struct fold_plan {
 /// `locate_kept`, `locate_folded` and kernels/teams.kernel.
 std::string write_teams(const job& work);
 
-/// `State`, `identity`, `element`, `combine`, `FINISHED finish` and kernels/fold.kernel.
-std::string write_fold(const job& work, const graph::function& element, const plan::fold& folding,
-                       std::string_view finished);
+/// `State`, `identity`, `element`, `combine`, `FINISHED finish` and kernels/team_total.kernel.
+std::string write_fold_functions(const job& work, const graph::function& element,
+                                 const plan::fold& folding, std::string_view finished);
+
+/// kernels/fold.kernel, which comes after those.
+std::string_view fold_elements_text();
 
 }  // namespace fusile::gpu

@@ -95,9 +95,10 @@ void prepare_map(const job& work) {
   const std::size_t rank = planned.lengths.size();
   const bool takes_one = is_bound_by_soft_f64(work);
   const int max_pack = rank == 1 ? any_pack : pack_dividing(planned.lengths[rank - 1]);
-  const traversal walk = traverse(planned, work.aligned, rank - 1, takes_one ? 1 : max_pack);
+  const traversal walk = takes_one ? traverse(planned, work.aligned, rank - 1, 1)
+                                   : traverse_sharing(planned, work.aligned, rank - 1, max_pack);
   const std::uint64_t batch =
-      takes_one ? 1 : batch_size(planned, walk.pack, bytes_in_flight(planned));
+      takes_one ? 1 : map_batch_size(planned, walk.pack, bytes_in_flight(planned));
   const skeleton code{map_text, {{"BATCH", batch}}, [&] {
                         return write_locate("locate", 0, rank) + write_pack_store(planned, walk) +
                                write_element(work, "Outputs");

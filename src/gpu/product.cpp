@@ -16,6 +16,9 @@ using runtime::product_batch;
 constexpr std::string_view values_text =
 #include "embedded/product_values.kernel.inc"
     ;
+constexpr std::string_view matrices_text =
+#include "embedded/product_matrices.kernel.inc"
+    ;
 constexpr std::string_view product_text =
 #include "embedded/product.kernel.inc"
     ;
@@ -65,6 +68,9 @@ constexpr std::array<tile_shape, 8> tile_shapes{{{256, 128, 16, 8, 8, 3},
 /// kernel could not add the totals of several.
 constexpr tile_shape soft_f64_tile{32, 32, 2, 2, 2};
 
+/// For the matrix units. Its patch is a warp's, and counts matrices of 16 by 16.
+constexpr tile_shape matrix_tile{128, 128, 4, 2, 64};
+
 bool is_soft(dtype type, const device_traits& device) { return type == f64 && !device.has_f64; }
 
 /// The largest tile that fits in registers, fills the device, and covers less than twice the area
@@ -91,20 +97,27 @@ tile_shape choose_tile(const product_batch& batch, const device_traits& device) 
 /// The kernel's LEFT_ORDER and RIGHT_ORDER.
 enum class load_order : std::uint8_t { along_inner, along_outer, outer_vectors, inner_vectors };
 
-/// The address of `side` counts from a start that is a multiple of `alignment` elements.
-load_order order_for(const factor& side, std::int64_t alignment, const product_batch& batch) {
+load_order without_vectors(const factor& side) {
+  const bool lies_along_inner =
+      side.outer_stride == 0 || std::abs(side.inner_stride) < std::abs(side.outer_stride);
+  return lies_along_inner ? load_order::along_inner : load_order::along_outer;
+}
+
+/// The address of `side` counts from the start of this source's access.
+load_order order_for(const job& work, std::size_t source, const product_batch& batch) {
+  const factor& side = source == 0 ? batch.left : batch.right;
+  const std::int64_t start =
+      work.planned.sources[source].at.fixed_offset.value_or(work.aligned.memory);
   // Whether lines of `length`, `apart` from each other, are made of whole vectors.
   const auto holds_vectors = [&](std::int64_t stride, std::int64_t length, std::int64_t apart) {
-    const std::uint64_t lengths = length | apart | side.batch_stride | alignment;
-    return stride == 1 && size_of(batch.type) == total_bytes(batch.type) &&
-           side.address % vector_bytes == 0 && lengths % lanes_of(batch.type) == 0;
+    const std::uint64_t lengths = length | apart | side.batch_stride | start;
+    return stride == 1 && side.address % vector_bytes == 0 &&
+           lengths * size_of(batch.type) % vector_bytes == 0;
   };
   using enum load_order;
   if (holds_vectors(side.outer_stride, side.outer_length, side.inner_stride)) return outer_vectors;
   if (holds_vectors(side.inner_stride, batch.inner_length, side.outer_stride)) return inner_vectors;
-  const bool lies_along_inner =
-      side.outer_stride == 0 || std::abs(side.inner_stride) < std::abs(side.outer_stride);
-  return lies_along_inner ? along_inner : along_outer;
+  return without_vectors(side);
 }
 
 /// `to_TYPE(x)`, which gives a tuple of one.
@@ -130,8 +143,8 @@ std::string write_soft_mul_add(const device_traits& device) {
 skeleton skeleton_for(const job& work, const product_batch& batch, const tile_shape& tile) {
   const device_traits& device = work.traits;
   const auto order_of = [&](const factor& side, std::size_t source) {
-    return word(order_for(
-        side, work.planned.sources[source].at.fixed_offset.value_or(work.aligned.memory), batch));
+    const bool widens = size_of(batch.type) < total_bytes(batch.type);
+    return word(widens ? without_vectors(side) : order_for(work, source, batch));
   };
   const dtype type = batch.type;
   const std::uint64_t lanes = lanes_of(type);
@@ -161,10 +174,35 @@ skeleton skeleton_for(const job& work, const product_batch& batch, const tile_sh
           /*element_cost=*/1};
 }
 
+bool suits_matrix_units(const job& work, const product_batch& batch) {
+  constexpr std::uint64_t stage_bytes = 36 << 10;
+  return work.traits.has_matrix_units && work.traits.warp_size == 32 &&
+         work.traits.shared_bytes >= stage_bytes && batch.type == f16 &&
+         batch.right.outer_length % 8 == 0 &&
+         order_for(work, 0, batch) >= load_order::outer_vectors &&
+         order_for(work, 1, batch) >= load_order::outer_vectors;
+}
+
+skeleton matrix_skeleton(const job& work, const product_batch& batch, const tile_shape& tile) {
+  const auto is_along_inner = [&](std::size_t source) {
+    return order_for(work, source, batch) == load_order::inner_vectors;
+  };
+  return {matrices_text,
+          {{"RESULT_BYTES", size_of(batch.result_type)},
+           {"PATCH_ROWS", tile.patch_rows},
+           {"PATCH_COLUMNS", tile.patch_columns},
+           {"DEPTH", tile.depth},
+           constant("LEFT_ALONG_INNER", is_along_inner(0)),
+           constant("RIGHT_ALONG_INNER", is_along_inner(1))},
+          [&work] { return write_conversion(f32, f16, work.traits); },
+          /*element_cost=*/1};
+}
+
 void launch_tiles(const job& work, const product_batch& batch) {
-  const tile_shape tile = choose_tile(batch, work.traits);
+  const bool uses_matrices = suits_matrix_units(work, batch);
+  const tile_shape tile = uses_matrices ? matrix_tile : choose_tile(batch, work.traits);
   const auto bytes = [&](std::int64_t stride) { return word(stride) * size_of(batch.type); };
-  program(work, skeleton_for(work, batch, tile),
+  program(work, (uses_matrices ? matrix_skeleton : skeleton_for)(work, batch, tile),
           {{"tiles_down", tile.down(batch)},
            {"tiles_across", tile.across(batch)},
            {"rows", word(batch.left.outer_length)},

@@ -115,6 +115,9 @@ program::program(const job& work, const skeleton& code, std::initializer_list<na
                                        constant("USES_MAILBOX", mails_targets(work.planned))});
     for (const access_pattern pattern : walk->sources) structure.push_back(word(pattern));
     for (const access_pattern pattern : walk->targets) structure.push_back(word(pattern));
+    for (const plan::source& input : work.planned.sources)
+      structure.push_back(moving_axes(work.planned, input).to_ulong());
+    structure.insert(structure.end(), walk->run_vectors.begin(), walk->run_vectors.end());
   }
   for (const named_constant& defined : constants) structure.push_back(defined.value);
 
@@ -125,10 +128,6 @@ program::program(const job& work, const skeleton& code, std::initializer_list<na
 }
 
 void program::launch(launch_size size, std::initializer_list<named_word> changes) {
-  if (size.groups > max_launch_groups) {
-    fail("launch: {} workgroups are past the limit of {}; split the work", size.groups,
-         max_launch_groups);
-  }
   for (const auto& [name, value] : changes) {
     const auto setting = std::ranges::find(settings_, std::string_view(name), &named_word::name);
     if (setting == settings_.end()) fail("a kernel has no setting '{}'", name);

@@ -41,8 +41,8 @@ void prepare_reduce(const job& work) {
   const std::uint64_t state_bytes = folding.identity.size() * state_slot_bytes(folding);
   skeleton code{reduce_text, plan.constants(), [&] {
                   return write_teams(work) +
-                         write_fold(work, work.planned.element, folding, "Outputs") +
-                         write_state_accessors(folding);
+                         write_fold_functions(work, work.planned.element, folding, "Outputs") +
+                         std::string(fold_elements_text()) + write_state_accessors(folding);
                 }};
   code.constants.push_back({"STATE_BYTES", state_bytes});
 

@@ -12,6 +12,12 @@ using graph::scan_output;
 constexpr std::string_view scan_text =
 #include "embedded/scan.kernel.inc"
     ;
+constexpr std::string_view row_scan_text =
+#include "embedded/row_scan.kernel.inc"
+    ;
+constexpr std::string_view totals_text =
+#include "embedded/scan_totals.kernel.inc"
+    ;
 constexpr std::string_view warps_text =
 #include "embedded/scan_warps.kernel.inc"
     ;
@@ -93,10 +99,38 @@ void check_shared_memory(const device_traits& device, const dtypes& state) {
   }
 }
 
+/// The pack and the team, which decide how totals are grouped, follow from the row's length alone.
+void prepare_row_scan(const job& work) {
+  constexpr int widest_pack = 4;
+  constexpr std::uint64_t most_turns = 4;
+  const plan::step& planned = work.planned;
+  const plan::scan& scanning = *planned.get<plan::scan>();
+  const std::size_t last = planned.lengths.size() - 1;
+  const int pack = std::min(pack_dividing(scanning.row_length), widest_pack);
+  const traversal walk = traverse_in_packs(planned, work.aligned, last, pack);
+  const std::uint64_t packs = scanning.row_length / pack;
+  const auto team_size = std::min<std::uint64_t>(std::bit_ceil(packs), work.traits.warp_size);
+  const std::uint64_t batch =
+      packs <= team_size ? 1 : std::min<std::uint64_t>(batch_size(planned, pack, 64), most_turns);
+  const skeleton code{row_scan_text,
+                      {constant("WARP_BITS", std::countr_zero<unsigned>(work.traits.warp_size)),
+                       {"BATCH", batch},
+                       {"STATE_WORDS", count_words(scan_state(scanning, walk))}},
+                      [&] { return write_scan_functions(work, walk).append(totals_text); }};
+  const std::uint64_t rows = planned.lengths.elements() / scanning.row_length;
+  program(work, code,
+          {{"rows", rows},
+           {"row_length", word(scanning.row_length)},
+           {"team_bits", word(std::countr_zero(team_size))}},
+          &walk)
+      .launch(divide_up(rows, group_size / team_size));
+}
+
 }  // namespace
 
 void prepare_scan(const job& work) {
   const plan::scan& scanning = *work.planned.get<plan::scan>();
+  if (scanning.row_length > 0) return prepare_row_scan(work);
   const device_traits& device = work.traits;
   const traversal walk = traverse_scan(work);
   const dtypes state = scan_state(scanning, walk);
@@ -118,8 +152,8 @@ void prepare_scan(const job& work) {
                 !scanning.is_ordered_total() || work.planned.element.cost() <= max_unrolled_cost),
        constant("BATCH", batch), constant("STATE_WORDS", words)},
       [&] {
-        return fmt::format("{}\n{}\n{}", write_scan_functions(work, walk), warps_text,
-                           looks_back ? look_back_text : passes_text);
+        return fmt::format("{}\n{}\n{}\n{}", write_scan_functions(work, walk), totals_text,
+                           warps_text, looks_back ? look_back_text : passes_text);
       }};
 
   const std::uint64_t elements = work.planned.lengths.elements();

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "gpu/dialect.hpp"
+
 namespace fusile::gpu {
 namespace {
 
@@ -66,6 +68,24 @@ std::string sort_job::load(std::size_t column, std::string_view position) const 
   return fmt::format("load_u{}({} + {} * {}u)", 8 * bytes, from(column), position, bytes);
 }
 
+std::string sort_job::write_column_moves() const {
+  dtypes types;
+  std::string loads;
+  std::string stores;
+  for (std::size_t column = 0; column < columns(); ++column) {
+    const std::size_t bytes = bytes_of(column);
+    types.push_back(integer_type(bytes, false));
+    loads += fmt::format("  result.m{} = {};\n", column, load(column, "position"));
+    stores += fmt::format("  store_u{}({} + position * {}u, columns.m{});\n", 8 * bytes, to(column),
+                          bytes, column);
+  }
+  return write_tuple("Columns", types) +
+         write_body("Key load_key(IN(Params) params, u64 position)",
+                    fmt::format("  return Key({});\n", load(0, "position"))) +
+         write_maker("Columns", "load_columns(IN(Params) params, u64 position)", loads) +
+         write_body("void store_columns(IN(Params) params, u64 position, Columns columns)", stores);
+}
+
 void sort_job::begin(std::uint64_t passes) {
   writes_targets_ = passes % 2 == 1;
   for (std::size_t column = 0; column < columns(); ++column) {
@@ -89,7 +109,9 @@ void sort_job::turn() {
 void prepare_sort(const job& work) {
   sort_job sorting(work);
   const bool has_plain_keys = !sorting.kind().compares;
-  if (has_plain_keys && suits_rank_sort(sorting)) {
+  if (work.planned.lengths.size() == 2) {
+    prepare_row_sort(sorting);
+  } else if (has_plain_keys && suits_rank_sort(sorting)) {
     prepare_rank_sort(sorting);
   } else if (has_plain_keys && can_radix_sort(sorting)) {
     prepare_radix_sort(sorting);

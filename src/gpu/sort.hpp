@@ -41,6 +41,10 @@ class sort_job {
   /// An expression for the bits that a pass reads at `position` of a column.
   std::string load(std::size_t column, std::string_view position) const;
 
+  /// `Key load_key(position)`, `Columns load_columns(position)` and `store_columns(position,
+  /// Columns)`.
+  std::string write_column_moves() const;
+
   /// Takes the spare copy if it is needed, and readies the first of `passes`. If their number is
   /// odd, that one writes to the targets.
   void begin(std::uint64_t passes);
@@ -66,5 +70,8 @@ bool can_radix_sort(const sort_job& sorting);
 void prepare_radix_sort(sort_job& sorting);
 
 void prepare_merge_sort(sort_job& sorting);
+
+/// For a step with two axes.
+void prepare_row_sort(sort_job& sorting);
 
 }  // namespace fusile::gpu

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/reciprocal.hpp"
+
 namespace fusile::gpu {
 namespace {
 
@@ -43,12 +45,30 @@ bool is_narrow(const plan::access& at, const shape& lengths) {
   return span <= narrow_limit;
 }
 
+/// The most elements of one vector, of which the start of each pack is a multiple.
+int aligned_elements(const plan::source& input, plan::alignment aligned, const traversal& walk,
+                     std::int64_t step_between_packs) {
+  std::int64_t multiple = std::gcd<std::int64_t>(vector_bytes / size_of(input.type),
+                                                 input.at.fixed_offset.value_or(aligned.memory));
+  for (std::size_t axis = 0; axis < walk.grid.size(); ++axis) {
+    multiple =
+        std::gcd(multiple, axis == walk.fast_axis ? step_between_packs : input.at.strides[axis]);
+  }
+  return static_cast<int>(multiple);
+}
+
 access_pattern pattern_of(const plan::source& input, plan::alignment aligned,
                           const traversal& walk) {
-  const auto& [from, type, at, buffer, seed] = input;
+  const auto& [from, type, at, buffer, seed, neighbours] = input;
   const std::int64_t stride = at.strides[walk.fast_axis];
-  if (stride != 1) return stride == 0 ? access_pattern::broadcast : access_pattern::strided;
-  if (walk.pack == 1 || from == kind::counter) return access_pattern::contiguous;
+  if (stride == 0) return access_pattern::broadcast;
+  if (stride != 1) {
+    return stride == neighbours.run_length ? access_pattern::interleaved : access_pattern::strided;
+  }
+  if (walk.pack == 1 || !std::has_single_bit<unsigned>(walk.pack) || from == kind::counter ||
+      neighbours.leader) {
+    return access_pattern::contiguous;
+  }
   if (from == kind::philox && walk.pack * size_of(type) < vector_bytes)
     return access_pattern::contiguous;
 
@@ -62,10 +82,23 @@ access_pattern pattern_of(const plan::source& input, plan::alignment aligned,
   return from == kind::philox ? access_pattern::unaligned : access_pattern::contiguous;
 }
 
+int run_vector(const plan::source& input, access_pattern pattern, plan::alignment aligned,
+               const traversal& walk) {
+  if (input.neighbours.run_length == 1) return 1;
+  const int together = pattern == access_pattern::strided ? 1 : walk.pack;
+  return aligned_elements(input, aligned, walk, input.at.strides[walk.fast_axis] * together);
+}
+
+int packs_holding(const plan::step& planned, int pack, std::size_t wanted_bytes,
+                  std::size_t element_bytes) {
+  const std::size_t packs = wanted_bytes / (pack * std::max<std::size_t>(element_bytes, 4));
+  return std::bit_floor(std::clamp<std::size_t>(packs, 1, std::max(max_copies(planned) / pack, 1)));
+}
+
 /// The targets that get a result for each element, and not a total or a count.
 std::span<const plan::target> streamed_targets(const plan::step& planned) {
   const std::span all(planned.targets);
-  if (planned.get<plan::fold>() != nullptr) return {};
+  if (planned.get<plan::fold>() != nullptr || planned.get<plan::scatter>() != nullptr) return {};
   if (const auto* staged = planned.get<plan::row_stages>())
     return all.subspan(staged->row_results());
   const auto* scanning = planned.get<plan::scan>();
@@ -95,6 +128,14 @@ bool reads_densely(const plan::step& planned, const traversal& walk) {
 
 }  // namespace
 
+graph::axis_set moving_axes(const plan::step& planned, const plan::source& input) {
+  graph::axis_set moving;
+  for (std::size_t axis = 0; axis < planned.lengths.size(); ++axis) {
+    moving[axis] = input.at.strides[axis] != 0 || planned.lengths[axis] == 1;
+  }
+  return moving;
+}
+
 bool draws_philox(const plan::step& planned) {
   return std::ranges::count(planned.sources, kind::philox, &plan::source::from) > 0;
 }
@@ -107,11 +148,14 @@ bool is_dense(const plan::step& planned, const traversal& walk, std::size_t sour
 
 traversal traverse_in_packs(const plan::step& planned, plan::alignment aligned,
                             std::size_t fast_axis, int pack) {
-  traversal walk{fast_axis, pack, planned.lengths.elements() > narrow_limit,
-                 {},        {},   planned.lengths};
+  traversal walk{.fast_axis = fast_axis,
+                 .pack = pack,
+                 .is_wide = planned.lengths.elements() > narrow_limit,
+                 .grid = planned.lengths};
   walk.sources.reserve(planned.sources.size());
   for (const plan::source& input : planned.sources) {
     walk.sources.push_back(pattern_of(input, aligned, walk));
+    walk.run_vectors.push_back(run_vector(input, walk.sources.back(), aligned, walk));
     walk.is_wide = walk.is_wide || !is_narrow(input.at, planned.lengths);
   }
   for (const plan::target& output : planned.targets) {
@@ -130,10 +174,13 @@ traversal traverse(const plan::step& planned, plan::alignment aligned, std::size
   // Without vectors, neighbouring threads had better take neighbouring elements. But a fold along
   // memory that is only misaligned runs a tenth faster in packs.
   const bool folds_rows = planned.first_fold() && !planned.first_fold()->runs_along_kept;
-  const bool pays = (folds_rows && reads_densely(planned, walk)) ||
-                    std::ranges::count(planned.first_fold() ? walk.sources : walk.targets,
-                                       access_pattern::aligned) > 0 ||
-                    std::ranges::count(walk.sources, access_pattern::unaligned) > 0;
+  const bool only_reads = planned.first_fold() != nullptr ||
+                          planned.get<plan::scatter>() != nullptr ||
+                          (planned.targets.empty() && !planned.element.uses(graph::op::write));
+  const bool pays =
+      (folds_rows && reads_densely(planned, walk)) ||
+      std::ranges::count(only_reads ? walk.sources : walk.targets, access_pattern::aligned) > 0 ||
+      std::ranges::count(walk.sources, access_pattern::unaligned) > 0;
   // Two neighbouring columns share the work of looking up their row in a table.
   const bool folds_gathered_rows = planned.first_fold() && !folds_rows && !planned.tables.empty();
   const int without_vectors = std::min(folds_gathered_rows ? 2 : 1, most);
@@ -141,19 +188,46 @@ traversal traverse(const plan::step& planned, plan::alignment aligned, std::size
   return traverse_in_packs(planned, aligned, fast_axis, without_vectors);
 }
 
+traversal traverse_sharing(const plan::step& planned, plan::alignment aligned,
+                           std::size_t fast_axis, int max_pack) {
+  constexpr std::int64_t longest_whole_axis = 8;
+  constexpr std::int64_t fewest_elements = 1 << 16;
+  traversal usual = traverse(planned, aligned, fast_axis, max_pack);
+  const std::int64_t length = planned.lengths[fast_axis];
+  const bool shares = fast_axis > 0 &&
+                      length <= std::min<std::int64_t>(longest_whole_axis, max_copies(planned)) &&
+                      planned.lengths.elements() >= fewest_elements &&
+                      std::ranges::count(usual.sources, access_pattern::broadcast) > 0;
+  if (!shares || usual.pack >= 4) return usual;
+  return traverse_in_packs(planned, aligned, fast_axis, static_cast<int>(length));
+}
+
 int batch_size(const plan::step& planned, int pack, std::size_t wanted_bytes) {
   std::size_t bytes = 0;
   for (const plan::source& input : planned.sources) {
     if (input.from == kind::memory) bytes += size_of(input.type);
   }
-  const std::size_t packs = wanted_bytes / (pack * std::max<std::size_t>(bytes, 4));
-  return std::bit_floor(std::clamp<std::size_t>(packs, 1, std::max(max_copies(planned) / pack, 1)));
+  return packs_holding(planned, pack, wanted_bytes, bytes);
+}
+
+int map_batch_size(const plan::step& planned, int pack, std::size_t wanted_bytes) {
+  std::size_t bytes = 0;
+  for (const plan::source& input : planned.sources) {
+    const bool is_shared = input.neighbours.same_strides ||
+                           graph::layout{planned.lengths, input.at.strides}.is_broadcast();
+    if (input.from == kind::memory && !is_shared) {
+      bytes +=
+          size_of(input.type) *
+          (input.at.strides[planned.lengths.size() - 1] == 1 ? 1 : input.neighbours.run_length);
+    }
+  }
+  return packs_holding(planned, pack, wanted_bytes, bytes);
 }
 
 std::uint64_t reciprocal(std::uint64_t divisor) {
   if (divisor > narrow_limit) return 0;
-  const std::uint64_t shift = std::bit_width(divisor - 1);
-  return shift << 32U | ((((1ULL << shift) - divisor) << 32U) / divisor + 1);
+  const base::reciprocal inverse(divisor);
+  return std::uint64_t{inverse.shift} << 32U | inverse.multiplier;
 }
 
 }  // namespace fusile::gpu

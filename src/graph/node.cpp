@@ -11,6 +11,9 @@ std::atomic<std::uint64_t> slices_made = 0;
 /// chain.
 constexpr std::uint64_t max_growth_of_call = 32;
 
+/// What an f64 operation in software adds. Kernels that hold hundreds take minutes to compile.
+constexpr int in_software = 31;
+
 /// Destructors nest this deep. Below that they leave their inputs to the outermost one.
 constexpr int max_nested_destructors = 128;
 
@@ -87,16 +90,16 @@ bool node::streams(std::size_t input) const {
 }
 
 int node::own_cost() const {
-  // What an f64 operation in software adds. Kernels that hold hundreds take minutes to compile.
-  constexpr int in_software = 31;
   if (const auto* operation = get<elementwise>()) {
     return traits(operation->code).cost +
            (emulates_f64 ? in_software * f64_cost(operation->code, outputs.front().type) : 0);
   }
-  if (const auto* traced = get<closure>()) {
-    return traced->body.cost() + (emulates_f64 ? in_software * traced->body.f64_cost() : 0);
-  }
+  if (const auto* traced = get<closure>()) return cost_of(traced->body);
   return get<philox_words>() != nullptr ? traits(op::philox).cost / 4 : 0;
+}
+
+int node::cost_of(const function& code) const {
+  return code.cost() + (emulates_f64 ? in_software * code.f64_cost() : 0);
 }
 
 void node::mark_stored() noexcept {

@@ -46,7 +46,7 @@ struct storage {
 struct output {
   shape lengths;
   dtype type;
-  /// Null until the node is stored.
+  /// Null until the node is stored, unless the node was made to write over this memory.
   std::shared_ptr<storage> memory = {};
 };
 
@@ -102,6 +102,8 @@ struct node {
   const shape& lengths() const { return outputs.front().lengths; }
   /// Roughly the machine instructions for one element, its inputs aside.
   int own_cost() const;
+  /// The same for one application of a function on its device.
+  int cost_of(const function& code) const;
 
   /// Those of all the outputs.
   std::uint64_t bytes() const;

@@ -42,6 +42,9 @@ struct elementwise {
 struct closure {
   function body;
   scalars parameters;
+  /// Whether it reads each element of its tables about once, so that a cheap one may be computed
+  /// where it is read, and never stored.
+  bool inlines_tables = false;
 };
 
 /// How a reduction folds elements. Its state is a tuple. `combine` must be associative and
@@ -95,6 +98,9 @@ struct scan {
   /// From the total up to and with an element, the total before it, and its payload, to its
   /// results. The first element has no total before it, and gets its own state instead.
   closure finish;
+  /// If not 0, the totals start afresh after each so many elements. Only for `every`, on a device
+  /// that `scans_rows`.
+  std::int64_t row_length = 0;
 
   std::size_t state_size() const { return combine.body.results.size(); }
   bool has_flags() const { return takes_flags(stores); }
@@ -106,7 +112,7 @@ struct scan {
 /// What happens where several elements of a scatter meet. None of these depends on their order.
 enum class scatter_mode : std::uint8_t {
   assign,   // they must not meet, unless they are equal
-  add,      // u32, also to i32
+  add,      // u32 or u64, also to the signed integer of that size
   maximum,  // u32
 };
 
@@ -116,7 +122,8 @@ struct scatter {
   scatter_mode mode;
 };
 
-/// The 1-d inputs, all reordered by one stable sort. Each is the whole of a node's output.
+/// The 1-d inputs, all reordered by one stable sort. Each is the whole of a node's output. Without
+/// `less` they may be 2-d, and each row is then sorted by itself; see `plan::sorted_row_bytes`.
 struct sort {
   /// How many of the inputs, from the first, make up an element's key.
   std::size_t keys = 1;

@@ -93,6 +93,18 @@ value residual(value dividend, value quotient, value divisor) {
 
 }  // namespace
 
+value is_moderate(value x) {
+  const double limit = by_type(x, 0x1p40, 0x1p400);
+  return (magnitude(x) > 1 / limit) & (magnitude(x) < limit);
+}
+
+value divide_moderate(value a, value b, bool fuses_mul_add) {
+  const value reciprocal = 1 / b;
+  const value quotient = a * reciprocal;
+  const value left = fuses_mul_add ? mul_add(-quotient, b, a) : residual(a, quotient, b);
+  return mul_add(left, reciprocal, quotient);
+}
+
 value refined_divide(value a, value b) {
   // Devices multiply by the reciprocal, which for the largest divisors would flush to zero. So
   // would the low parts and the residual of numbers below `tiny`.

@@ -19,6 +19,9 @@ struct target {
   /// Without it, an f64 is held as its u64 bits and computed in software.
   bool has_f64 = true;
 
+  /// Whether `mul_add` is known to round once.
+  bool fuses_mul_add = false;
+
   bool emulates(dtype type) const { return type == f64 && !has_f64; }
 
   /// Whether the primitives of this type give IEEE 754's results, as those in software do.

@@ -56,6 +56,9 @@ value round_even(value x);
 
 // division.cpp
 value refined_divide(value a, value b);
+/// The same in fewer instructions, for operands that are far from both ends of the range.
+value is_moderate(value x);
+value divide_moderate(value a, value b, bool fuses_mul_add);
 value floor_divide(value a, value b);
 
 /// Remainders are exact. If the device `flushes` subnormals, that takes more instructions.

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "math/routines.hpp"
+
 namespace fusile::math {
 namespace {
 
@@ -43,6 +45,17 @@ value hypot(value a, value b) {
   return select(grows, shrunk(length), length);
 }
 
+/// Nearly all operands are moderate, and then take a quarter of the instructions.
+value divide(value x, value y, const target& device) {
+  graph::builder& code = *x.owner;
+  const value quick = divide_moderate(x, y, device.fuses_mul_add);
+  code.begin_if(is_moderate(x) & is_moderate(y));
+  code.begin_else();
+  const value careful = emit(op::divide, normalized(x), normalized(y)) *
+                        where_subnormal(x, 1 / growth(x)) * where_subnormal(y, growth(y));
+  return code.end_if({&quick, 1}, {&careful, 1}).front();
+}
+
 value cast_to(dtype type, value x) {
   if (type == boolean) return !is_zero(x);
   if (type != f64) return cast(type, x);
@@ -52,7 +65,8 @@ value cast_to(dtype type, value x) {
 
 /// The operations that are left out need nothing. Either a subnormal argument gives what zero
 /// does, or their routines read it through its bits on every device.
-value rewritten(const graph::instruction& line, std::span<const value> operands) {
+value rewritten(const graph::instruction& line, std::span<const value> operands,
+                const target& device) {
   const value x = operands.front();
   const value y = operands.back();
   if (graph::has_flag(line.code, graph::op_flags::identity_near_zero)) {
@@ -64,9 +78,7 @@ value rewritten(const graph::instruction& line, std::span<const value> operands)
     case op::sign: return emit(op::sign, normalized(x));
     case op::sqrt:
       return emit(op::sqrt, normalized(x)) * where_subnormal(x, 1 / std::sqrt(growth(x)));
-    case op::divide:
-      return emit(op::divide, normalized(x), normalized(y)) * where_subnormal(x, 1 / growth(x)) *
-             where_subnormal(y, growth(y));
+    case op::divide: return divide(x, y, device);
     case op::floor_divide:
     case op::atan2: return of_ratio(line.code, x, y);
     case op::hypot: return hypot(x, y);
@@ -97,7 +109,7 @@ graph::function with_subnormal_arguments(const graph::function& original, const 
     const dtype type = operands.empty() ? boolean : operands[0].type();
     const bool may_flush =
         (type == f32 || type == f64) && !device.is_exact(type) && !device.emulates(line.type);
-    return may_flush ? rewritten(line, operands) : code.repeat(line, operands);
+    return may_flush ? rewritten(line, operands, device) : code.repeat(line, operands);
   };
   return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));
 }

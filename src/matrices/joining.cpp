@@ -6,6 +6,7 @@
 #include <fusile/views.hpp>
 
 #include "base/fail.hpp"
+#include "ops/blocks.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 
@@ -35,19 +36,25 @@ dtype joint_type(const char* call, const std::vector<array>& pieces) {
   return type;
 }
 
-/// Each piece is written in place into the one result, so the time is linear in their number.
+/// Many pieces are each written in place into the one result, so the time is linear in their
+/// number.
 array join(const char* call, const std::vector<array>& pieces, std::size_t axis, dtype type) {
   shape lengths = pieces.front().shape();
   lengths[axis] = 0;
+  std::vector<ops::block> blocks;
   for (const array& piece : pieces) {
+    graph::per_axis corner(lengths.size());
+    corner[axis] = lengths[axis];
+    if (piece.size() > 0) blocks.push_back({ops::converted(call, piece, type), corner});
     lengths[axis] += std::min(piece.shape()[axis], longest - lengths[axis]);
   }
+  ops::check_shape(call, lengths);
+  if (blocks.size() > 1) {
+    if (std::optional<array> fused = ops::assembled(call, lengths, blocks)) return *fused;
+  }
   array joined = detail::fill(call, lengths, 0, detail::placement(type, pieces.front().device()));
-  std::int64_t start = 0;
-  for (const array& piece : pieces) {
-    const std::int64_t length = piece.shape()[axis];
-    joined.set(along(axis, start, length), piece);
-    start += length;
+  for (const auto& [piece, corner] : blocks) {
+    joined.set(along(axis, corner[axis], piece.shape()[axis]), piece);
   }
   return joined;
 }

@@ -23,6 +23,10 @@ using graph::layout;
 /// A result this small would leave most of a tile idle.
 constexpr std::int64_t max_untiled_elements = 64;
 
+/// So would many this small, or one this thin. If the inner axis is short, the planner unrolls it.
+constexpr std::int64_t max_unrolled_elements = 256;
+constexpr std::int64_t max_thin_side = 8;
+
 /// A device is busy with one tile of this side on each of its multiprocessors, and hides the
 /// latency of thin products with eight.
 constexpr std::int64_t tile_side = 128;
@@ -156,7 +160,10 @@ array product(const array& left, const array& right, const shape& batch) {
   const std::int64_t m = left.shape()[left.ndim() - 2];
   const std::int64_t k = left.shape()[left.ndim() - 1];
   const std::int64_t n = right.shape()[right.ndim() - 1];
-  if (std::min({m, k, n}) > 1 && m * n > max_untiled_elements) {
+  const bool unrolls =
+      plan::is_short_fold(batch.elements() * m * n, k) &&
+      (m * n <= max_unrolled_elements || std::max(k, std::min(m, n)) <= max_thin_side);
+  if (std::min({m, k, n}) > 1 && m * n > max_untiled_elements && !unrolls) {
     const factors both =
         batched(ops::worth_storing("matmul", left), ops::worth_storing("matmul", right), batch);
     return tiled_product(both, left.dtype());

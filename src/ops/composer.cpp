@@ -55,7 +55,7 @@ values composer::inline_function(const traced_function& callee, const values& ar
 }
 
 traced_function composer::finish(const values& results) {
-  return {.closure = {code_.finish(results), std::move(parameters_)},
+  return {.closure = {code_.finish(results), std::move(parameters_), inlines_tables_},
           .tables = std::move(tables_),
           .watched = std::move(watched_)};
 }

@@ -26,6 +26,9 @@ class composer {
   /// The number of the table that is all that `table` is a view of.
   std::size_t table_number(const array& table);
 
+  /// See `graph::closure::inlines_tables`.
+  void allow_inlined_tables() { inlines_tables_ = true; }
+
   traced_function finish(const graph::values& results);
 
  private:
@@ -33,6 +36,7 @@ class composer {
   scalars parameters_;
   columns tables_;
   std::vector<watched_status> watched_;
+  bool inlines_tables_ = false;
 };
 
 /// A function that can fail, in a form that reports to a status word.

@@ -1,6 +1,7 @@
 #include "ops/primitives.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fusile/evaluation.hpp>
 
@@ -81,7 +82,8 @@ traced_function totals_and_payload(const scan_inputs& inputs) {
 }
 
 columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs,
-                 const columns& flags = {}, std::int64_t capacity = INT64_MAX) {
+                 const columns& flags = {}, std::int64_t capacity = INT64_MAX,
+                 const columns& memory = {}) {
   if (inputs.state.size() > plan::max_scan_values) {
     fail<not_liftable>("{}: an element of {} numbers is too large to combine; the most is {}", call,
                        inputs.state.size(), plan::max_scan_values);
@@ -99,11 +101,15 @@ columns add_scan(const char* call, scan_output stores, const scan_inputs& inputs
   }
   const std::size_t streamed = node.input_count();
   graph::scan kind{stores, node.add_function(combine, 2), node.input_count() - streamed,
-                   node.add_function(finish, 2)};
+                   node.add_function(finish, 2), inputs.row_length};
 
   shape result = flags.empty() ? lengths : std::min(first.size(), capacity);
   if (stores == scan_output::last) result = {};
   graph::output_list outputs = graph::outputs_like(result, finish.closure.body.result_types());
+  for (std::size_t i = 0; i < memory.size(); ++i) {
+    const graph::view& given = memory[i].state().values;
+    outputs[i].memory = given.source->outputs[given.output].memory;
+  }
   if (!flags.empty() && first.size() > 0) outputs.push_back({1, i64});
   return node.finish(std::move(kind), std::move(outputs));
 }
@@ -210,6 +216,21 @@ columns compact(const char* call, const scan_inputs& inputs, const array& flags,
   return results;
 }
 
+std::optional<columns> compact_over(const char* call, const scan_inputs& inputs, const array& flags,
+                                    const columns& memory) {
+  const traced_function finish =
+      inputs.finish != nullptr ? *inputs.finish : totals_and_payload(inputs);
+  if (!std::ranges::equal(finish.closure.body.result_types(), memory, {}, {}, &array::dtype))
+    return {};
+  const auto count = add_scan(call, scan_output::kept, inputs, {flags}, INT64_MAX, memory)
+                         .back()
+                         .item<std::int64_t>();
+  columns kept;
+  for (const array& column : memory)
+    kept.push_back(with_layout(column, graph::layout::row_major(count)));
+  return kept;
+}
+
 counted_columns partition(const char* call, const scan_inputs& inputs, const array& flags) {
   return run_flagged_scan(call, scan_output::partition, inputs, flags);
 }
@@ -221,6 +242,11 @@ array scatter(const char* call, const array& base, const array& positions, const
   node.add({positions, values}, positions.shape());
   if (positions.size() == 0) return base;
   return node.finish(graph::scatter{mode}, {{base.shape(), base.dtype()}}).front();
+}
+
+std::int64_t longest_sorted_row(dtype key, const device& where) {
+  const std::size_t room = where.state().facts().row_sort_bytes;
+  return static_cast<std::int64_t>(std::bit_floor(room / plan::sorted_row_bytes(key)));
 }
 
 columns sort_by_first(const char* call, const columns& inputs, bool descending) {

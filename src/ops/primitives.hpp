@@ -19,6 +19,8 @@ struct scan_inputs {
   const traced_function* combine = nullptr;
   columns payload;
   const traced_function* finish = nullptr;
+  /// See `graph::scan::row_length`.
+  std::int64_t row_length = 0;
 };
 
 /// The results of every element, in the inputs' shape.
@@ -33,6 +35,11 @@ columns scan_total(const char* call, const scan_inputs& inputs);
 columns compact(const char* call, const scan_inputs& inputs, const array& flags,
                 std::int64_t reusable_length = 0, std::int64_t capacity = INT64_MAX);
 
+/// The same, written over the starts of stored 1-d arrays that are long enough for all the elements
+/// and that nothing else refers to. Gives views of those, or nothing if they have other types.
+std::optional<columns> compact_over(const char* call, const scan_inputs& inputs, const array& flags,
+                                    const columns& memory);
+
 struct counted_columns {
   columns results;
   std::int64_t flagged;
@@ -45,7 +52,10 @@ counted_columns partition(const char* call, const scan_inputs& inputs, const arr
 array scatter(const char* call, const array& base, const array& positions, const array& values,
               graph::scatter_mode mode = graph::scatter_mode::assign);
 
-/// 1-d columns in the numeric order of the first.
+/// The longest rows of such keys that `sort_by_first` takes on a device.
+std::int64_t longest_sorted_row(dtype key, const device& where);
+
+/// 1-d columns in the numeric order of the first. Of 2-d ones, each row is sorted by itself.
 columns sort_by_first(const char* call, const columns& inputs, bool descending = false);
 
 /// 1-d columns in the order that `less` gives to the first `keys` of them.

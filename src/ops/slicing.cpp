@@ -3,6 +3,7 @@
 #include <fusile/views.hpp>
 
 #include "base/fail.hpp"
+#include "ops/blocks.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 #include "plan/cuts.hpp"
@@ -83,6 +84,23 @@ graph::view assigned_values(const array& target, const operand& values, const sh
   return ops::broadcast_view("set", typed.state().values, lengths);
 }
 
+/// `target` with `written` over a region, if that only pads it: the target is one number that has
+/// not been stored, and the region is a block that covers most of it.
+std::optional<array> as_padding(const array& target, const layout& region, const array& written) {
+  const auto& [whole, where] = target.state();
+  const layout packed = layout::row_major(target.shape());
+  if (region.strides != packed.strides || written.size() <= target.size() / 2) return {};
+  const std::optional<scalar> number = where.state().constant_of(*whole.source);
+  if (!number) return {};
+  ops::block middle{written, graph::per_axis(packed.rank())};
+  for (std::size_t axis = 0; axis < packed.rank(); ++axis) {
+    if (packed.strides[axis] == 0) continue;
+    middle.corner[axis] = region.offset / packed.strides[axis] % packed.lengths[axis];
+  }
+  return ops::assembled("set", packed.lengths, {&middle, 1},
+                        ops::to_array(ops::constant_view(*number, {}), where));
+}
+
 }  // namespace
 
 array array::slice(const std::vector<subscript>& part) const {
@@ -99,6 +117,10 @@ void array::set(const std::vector<subscript>& part, const operand& values) & {
 
   if (region.is_identity(size())) {
     *this = ops::as_whole_node("set", ops::to_array(written, device())).reshape(shape());
+    return;
+  }
+  if (const auto padded = as_padding(*this, region, ops::to_array(written, device()))) {
+    *this = *padded;
     return;
   }
   const graph::view base = ops::as_whole_node("set", *this).state().values;

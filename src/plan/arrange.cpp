@@ -125,7 +125,10 @@ void arrange_axes(step& planned, graph::axis_set folded) {
   const bool is_ordered =
       planned.get<row_stages>() != nullptr || std::ranges::any_of(axes.folds(), &fold::is_ordered);
   for (fold* folding : axes.folds()) {
+    const std::int64_t results = planned.targets.front().buffer.elements();
     folding->is_ordered = is_ordered;
+    folding->is_sequential =
+        is_ordered && is_short_fold(results, planned.lengths.elements() / results);
     folding->folds_last_axis = folds_last_axis(planned.lengths, folded);
   }
   axes.arrange(folded, {.reorders = !is_ordered, .merges = !is_ordered});

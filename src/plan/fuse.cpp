@@ -130,6 +130,7 @@ void write_scattered(step_builder& step, inliner& body, const entry& member, con
 step_kind kind_of(step_builder& step, const std::vector<const entry*>& members) {
   if (members.empty()) return map{};
   const entry& first = *members.front();
+  if (first.can_fuse()) return map{};
   if (first.node->get<graph::reduction>() != nullptr) return join_reducers(step, members);
   if (const auto* scattering = first.node->get<graph::scatter>()) {
     return scatter{scattering->mode == graph::scatter_mode::add};
@@ -139,7 +140,8 @@ step_kind kind_of(step_builder& step, const std::vector<const entry*>& members) 
   const std::size_t tables = scanning->streamed_inputs();
   return scan{scanning->stores, linked(step, scanning->combine, first, 0, tables),
               linked(step, scanning->finish, first, scanning->combine.parameters.size(),
-                     tables + scanning->combine_tables)};
+                     tables + scanning->combine_tables),
+              scanning->row_length};
 }
 
 /// Sets the step's element function and kind to those of one group, and adds its targets. `start`
@@ -152,14 +154,14 @@ void fuse_group(step_builder& step, const group& fused, std::size_t start) {
     const entry& member = step.order[number];
     const graph::node& result = *member.node;
     values own =
-        result.can_fuse() ? body.outputs_of(number, start) : body.streamed_inputs(number, start);
+        member.can_fuse() ? body.outputs_of(number, start) : body.streamed_inputs(number, start);
     const auto* scattering = result.get<graph::scatter>();
     if (result.get<graph::status>() != nullptr) {
       body.code().report(written_table(step, member), own.front());
     } else if (scattering != nullptr && scattering->mode == graph::scatter_mode::assign) {
       write_scattered(step, body, member, own);
     } else {
-      const auto* reducing = result.get<graph::reduction>();
+      const auto* reducing = member.is_unrolled() ? nullptr : result.get<graph::reduction>();
       results.append(reducing != nullptr ? body.code().inline_function(reducing->fold.lift, own)
                                          : own);
       add_targets(step, member, destination(step, member, fused.space));

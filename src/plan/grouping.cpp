@@ -23,12 +23,30 @@ bool is_aligned(const graph::node& reader, std::size_t input) {
   return reader.streams(input) && edge.lengths() == edge.source->lengths() && edge.is_identity();
 }
 
+/// Whether two unrolled reductions take the same elements together, as those of a softmax do.
+bool have_same_rows(const entry& a, const entry& b) {
+  return a.is_unrolled() && b.is_unrolled() &&
+         a.node->inputs.front().lengths() == b.node->inputs.front().lengths() &&
+         a.node->get<graph::reduction>()->axes == b.node->get<graph::reduction>()->axes;
+}
+
+/// A stored, unrolled reduction can share the step of others over the same rows.
+int round_of_unrolled(const topological_order& order, std::size_t number,
+                      const std::vector<rounds>& earliest) {
+  int round = 0;
+  for (const std::size_t read : order.entries_read_by({&number, 1})) {
+    const bool shares = !order[read].is_table && have_same_rows(order[number], order[read]);
+    round = std::max(round, shares ? earliest[read].aligned : earliest[read].anywhere);
+  }
+  return round;
+}
+
 rounds rounds_of_inputs(const entry& reader, const std::vector<rounds>& earliest) {
   rounds needed;
   for (std::size_t input = 0; input < reader.inputs.size(); ++input) {
     const rounds& part = earliest[reader.inputs[input]];
     if (part.anywhere == 0) continue;
-    const bool aligned = is_aligned(*reader.node, input);
+    const bool aligned = !reader.is_unrolled() && is_aligned(*reader.node, input);
     needed.aligned = std::max(needed.aligned, aligned ? part.aligned : part.anywhere);
     needed.anywhere = std::max(needed.anywhere, part.anywhere);
   }
@@ -86,7 +104,8 @@ std::vector<group> make_groups(const topological_order& order) {
     }
     const iteration_space space = space_of(order, number);
     const bool is_map = space.does == kind::map;
-    const int round = is_map ? earliest[number].aligned : earliest[number].anywhere;
+    int round = is_map ? earliest[number].aligned : earliest[number].anywhere;
+    if (order[number].is_unrolled()) round = round_of_unrolled(order, number, earliest);
     earliest[number] = {is_map ? round : round + 1, round + 1};
     groups.add(number, space, round);
   }

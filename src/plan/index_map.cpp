@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/unrolling.hpp"
+
 namespace fusile::plan {
 namespace {
 
@@ -10,6 +12,13 @@ bool differs_only_in_offsets(const index_map& a, const index_map& b) {
     return x.lengths == y.lengths && x.strides == y.strides;
   };
   return is_alike(a.affine, b.affine) && std::ranges::equal(a.divided, b.divided, is_alike);
+}
+
+index_map continued(const index_map& map, const entry& reader, std::size_t input, int element) {
+  if (!reader.is_unrolled()) return map.through(reader.node->inputs[input]);
+  index_map longer = map.through(folded_slice(reader, input, element));
+  longer.parts *= reader.unrolled_elements;
+  return longer;
 }
 
 }  // namespace
@@ -35,25 +44,26 @@ std::size_t index_map_table::start(const iteration_space& from) {
   return number_of({from, graph::layout::row_major(from.lengths)});
 }
 
-std::size_t index_map_table::start_read(const graph::node& table) {
-  return number_of(
-      {.divided = {graph::layout::row_major(table.lengths()).merged()}, .read = maps_.size()});
+std::size_t index_map_table::start_read(const graph::node& table, const iteration_space& from) {
+  return number_of({.from = from,
+                    .divided = {graph::layout::row_major(table.lengths()).merged()},
+                    .read = maps_.size()});
 }
 
 std::size_t index_map_table::follow(std::size_t number, const topological_order& order,
-                                    std::size_t reader, std::size_t input) {
-  const graph::view& edge = order[reader].node->inputs[input];
-  if (edge.is_identity()) return number;
+                                    std::size_t reader, std::size_t input, int element) {
+  const entry& holder = order[reader];
+  if (!holder.is_unrolled() && holder.node->inputs[input].is_identity()) return number;
   const std::size_t known = maps_.size();
-  const std::size_t found = number_of(maps_[number].through(edge));
+  const std::size_t found = number_of(continued(maps_[number], holder, input, element));
   if (!maps_[found].slices.empty())
-    derivations_.push_back({number, reader, input, found, found == known});
+    derivations_.push_back({number, reader, input, element, found, found == known});
   return found;
 }
 
 bool index_map_table::move_slices(const topological_order& order) {
-  for (const auto& [from, reader, input, to, is_first] : derivations_) {
-    index_map moved = maps_[from].through(order[reader].node->inputs[input]);
+  for (const auto& [from, reader, input, element, to, is_first] : derivations_) {
+    index_map moved = continued(maps_[from], order[reader], input, element);
     if (is_first ? !differs_only_in_offsets(moved, maps_[to]) : moved != maps_[to]) return false;
     maps_[to] = std::move(moved);
   }

@@ -28,6 +28,10 @@ struct index_map {
   /// The `view::slice_id`s on the way. If there are any, the offsets change from launch to launch.
   small_vector<std::uint64_t, 2> slices = {};
 
+  /// Into how many parts the unrolled reductions on the way have cut their inputs, in all. It leads
+  /// to one of those parts.
+  int parts = 1;
+
   /// The map to the node behind an edge, from this one to the node that has the edge.
   index_map through(const graph::view& edge) const;
 
@@ -44,11 +48,12 @@ class index_map_table {
   std::size_t start(const iteration_space& from);
 
   /// A new map, from the index of one read to the table that it reads.
-  std::size_t start_read(const graph::node& table);
+  std::size_t start_read(const graph::node& table, const iteration_space& from = {});
 
   /// Map `number`, which leads to the entry `reader`, continued through one of that one's inputs.
+  /// For an unrolled reduction, it leads to this `element` of each result.
   std::size_t follow(std::size_t number, const topological_order& order, std::size_t reader,
-                     std::size_t input);
+                     std::size_t input, int element = 0);
 
   const index_map& operator[](std::size_t number) const { return maps_[number]; }
 
@@ -62,6 +67,7 @@ class index_map_table {
     std::size_t from;
     std::size_t reader;
     std::size_t input;
+    int element;
     std::size_t to;
     /// Whether it made the map, rather than finding that it had one already.
     bool is_first;

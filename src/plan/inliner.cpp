@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/reciprocal.hpp"
 #include "graph/arithmetic.hpp"
 
 namespace fusile::plan {
@@ -22,8 +23,12 @@ value read(graph::builder& code, const buffer_ref& table, value index, step_buil
 }  // namespace
 
 std::size_t step_builder::add_scalars(std::span<const scalar> held, value_ref first) {
-  for (std::size_t i = 0; i < held.size(); ++i) made.scalars.push_back({held[i].type(), first + i});
-  return made.scalars.size() - held.size();
+  if (held.empty()) return made.scalars.size();
+  const auto [known, is_new] = passed_scalars.try_emplace(first.number, made.scalars.size());
+  for (std::size_t i = 0; is_new && i < held.size(); ++i) {
+    made.scalars.push_back({held[i].type(), first + i});
+  }
+  return known->second;
 }
 
 std::size_t step_builder::table_number(const buffer_ref& table) {
@@ -64,27 +69,28 @@ values inliner::outputs_of(std::size_t number, std::size_t map) {
   return computed_.emplace(key, compute(number, map)).first->second;
 }
 
-values inliner::streamed_inputs(std::size_t reader, std::size_t map) {
+values inliner::streamed_inputs(std::size_t reader, std::size_t map, int element) {
   values operands;
   for (std::size_t input = 0; input < order_[reader].inputs.size(); ++input) {
-    if (order_[reader].node->streams(input)) operands.push_back(input_of(reader, input, map));
+    if (order_[reader].node->streams(input))
+      operands.push_back(input_of(reader, input, map, element));
   }
   return operands;
 }
 
-value inliner::input_of(std::size_t reader, std::size_t input, std::size_t map) {
+value inliner::input_of(std::size_t reader, std::size_t input, std::size_t map, int element) {
   const std::size_t output = order_[reader].node->inputs[input].output;
   const std::size_t number = order_[reader].inputs[input];
   const entry& wanted = order_[number];
   if (wanted.has_buffer() && std::ranges::count(members_, number) == 0) {
-    return load(wanted.buffer(output), maps_.follow(map, order_, reader, input));
+    return load(wanted.buffer(output), maps_.follow(map, order_, reader, input, element));
   }
   // A read may lie in a loop or a branch, and what is made there cannot be shared with what
   // follows.
   const bool is_constant =
       wanted.node->get<graph::constant>() != nullptr && !wanted.will_store && !maps_[map].read;
-  return outputs_of(number,
-                    is_constant ? any_map : maps_.follow(map, order_, reader, input))[output];
+  return outputs_of(
+      number, is_constant ? any_map : maps_.follow(map, order_, reader, input, element))[output];
 }
 
 values inliner::compute(std::size_t number, std::size_t map) {
@@ -94,8 +100,11 @@ values inliner::compute(std::size_t number, std::size_t map) {
     return {code_.apply(operation->code, made.outputs.front().type, streamed_inputs(number, map))};
   }
   if (made.get<graph::closure>() != nullptr) return apply_closure(number, map);
-  if (const auto* fixed = made.get<graph::constant>())
-    return {parameter(fixed->value.type(), wanted.first_value)};
+  if (wanted.is_unrolled()) return unroll(number, map);
+  if (const auto* fixed = made.get<graph::constant>()) {
+    const std::size_t passed = step_.add_scalars({&fixed->value, 1}, wanted.first_value);
+    return {code_.parameter(fixed->value.type(), passed)};
+  }
   return {made.get<graph::philox_words>() != nullptr ? draw(wanted, map) : position(map)};
 }
 
@@ -111,6 +120,19 @@ values inliner::apply_closure(std::size_t number, std::size_t map) {
   const values arguments = streamed_inputs(number, map);
   return step_.inline_closure(code_, *holder.node->get<graph::closure>(), arguments, holder,
                               holder.first_value, arguments.size(), std::cref(unstored));
+}
+
+values inliner::unroll(std::size_t number, std::size_t map) {
+  const entry& reducing = order_[number];
+  const graph::reducer& fold = reducing.node->get<graph::reduction>()->fold;
+  values state;
+  for (const scalar start : fold.identity) state.push_back(code_.literal(start));
+  for (int element = 0; element < reducing.unrolled_elements; ++element) {
+    state.append(code_.inline_function(fold.lift, streamed_inputs(number, map, element)));
+    state = code_.inline_function(fold.combine, state);
+  }
+  const std::size_t first_scalar = step_.add_scalars(fold.parameters, reducing.first_value);
+  return code_.inline_function(fold.finish, state, {code_.parameters_from(first_scalar)});
 }
 
 value inliner::parameter(dtype type, value_ref bits) {
@@ -167,18 +189,39 @@ value inliner::position(std::size_t map) {
 
 value inliner::divide_through(std::size_t map, std::size_t level, value row_major) {
   const graph::layout& next = maps_[map].divided[level];
-  value rest = cast(u64, row_major);
-  value total = parameter(u64, step_.values.divided_offset(map, level));
+  const auto [least, greatest] = next.bounds();
+  const bool is_narrow = std::max(next.lengths.elements(), greatest - least) <= INT32_MAX;
+  const dtype index = is_narrow ? u32 : u64;
+  value rest = cast(index, row_major);
+  value total = as_type_of(rest, 0);
   for (std::size_t axis = next.rank(); axis-- > 0;) {
     value coordinate = rest;
-    if (axis > 0) {
-      const value length = parameter(next.lengths[axis]);
-      rest = coordinate / length;
-      coordinate = coordinate - rest * length;
-    }
-    total = total + coordinate * parameter(next.strides[axis]);
+    if (axis > 0) std::tie(rest, coordinate) = divide(rest, next.lengths[axis]);
+    const std::uint64_t stride = scalar(next.strides[axis]).astype(index).bits();
+    total = total + coordinate * parameter(index, step_.values.constant(stride));
   }
-  return cast(i64, total);
+  return cast(i64, is_narrow ? cast(i32, total) : total) +
+         parameter(i64, step_.values.divided_offset(map, level));
+}
+
+/// The quotient and the remainder. A u32 dividend is below 2^31.
+std::pair<value, value> inliner::divide(value dividend, std::int64_t divisor) {
+  const dtype index = dividend.type();
+  std::vector<scalar_ref>& passed = step_.made.scalars;
+  const auto [known, is_new] = divisors_.try_emplace({dividend.position, divisor}, passed.size());
+  if (is_new) passed.push_back({index, step_.values.constant(divisor)});
+  if (is_new && index == u32) {
+    const base::reciprocal inverse(divisor);
+    passed.push_back({u32, step_.values.constant(inverse.multiplier)});
+    passed.push_back({u32, step_.values.constant(inverse.shift)});
+  }
+  const auto number = [&, first = known->second](std::size_t place) {
+    return code_.parameter(index, first + place);
+  };
+  const value quotient =
+      index == u32 ? (emit(op::multiply_high, dividend, number(1)) + dividend) >> number(2)
+                   : dividend / number(0);
+  return {quotient, dividend - quotient * number(0)};
 }
 
 }  // namespace fusile::plan

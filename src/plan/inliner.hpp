@@ -9,7 +9,8 @@ namespace fusile::plan {
 
 /// A step under construction, and the graph that it is made from.
 struct step_builder {
-  /// Passes a node's scalars, whose values start at `first`. Returns the number of the first.
+  /// Passes a node's scalars, whose values start at `first`, unless the step has them already.
+  /// Returns the number of the first.
   std::size_t add_scalars(std::span<const scalar> held, value_ref first);
 
   /// The number of a table, which is added if it is new.
@@ -28,6 +29,8 @@ struct step_builder {
   const topological_order& order;
   launch_values& values;
   step made;
+  /// By the number of a node's first launch value, the number of its first scalar.
+  std::map<std::uint32_t, std::size_t> passed_scalars = {};
 };
 
 /// Writes the element function of a step, or of one of its stages, and adds the sources, tables and
@@ -41,21 +44,24 @@ class inliner {
 
   /// Computes an entry, unless that has been done through the same map.
   graph::values outputs_of(std::size_t number, std::size_t map);
-  graph::values streamed_inputs(std::size_t reader, std::size_t map);
+  /// Of an unrolled reduction, those for one `element` of each result.
+  graph::values streamed_inputs(std::size_t reader, std::size_t map, int element = 0);
 
   /// A number that is passed at launch, though it is the same at each.
   graph::value parameter(std::uint64_t bits) { return parameter(u64, step_.values.constant(bits)); }
 
  private:
-  graph::value input_of(std::size_t reader, std::size_t input, std::size_t map);
+  graph::value input_of(std::size_t reader, std::size_t input, std::size_t map, int element);
   graph::values compute(std::size_t number, std::size_t map);
   graph::values apply_closure(std::size_t number, std::size_t map);
+  graph::values unroll(std::size_t number, std::size_t map);
   graph::value parameter(dtype type, value_ref bits);
   graph::value argument(const source& input);
   graph::value load(const buffer_ref& buffer, std::size_t map);
   graph::value draw(const entry& words, std::size_t map);
   graph::value position(std::size_t map);
   graph::value divide_through(std::size_t map, std::size_t level, graph::value row_major);
+  std::pair<graph::value, graph::value> divide(graph::value dividend, std::int64_t divisor);
 
   step_builder& step_;
   const topological_order& order_;
@@ -66,6 +72,8 @@ class inliner {
   /// By entry and map.
   std::map<std::pair<std::size_t, std::size_t>, graph::values> computed_;
   std::map<std::size_t, graph::value> positions_;
+  /// By the position of a dividend, and the divisor: the number of the divisor's first scalar.
+  std::map<std::pair<std::uint32_t, std::int64_t>, std::size_t> divisors_;
 };
 
 }  // namespace fusile::plan

@@ -41,11 +41,11 @@ iteration_space space_of_status(const topological_order& order, std::size_t stat
 
 iteration_space space_of(const topological_order& order, std::size_t number) {
   const graph::node& result = *order[number].node;
+  if (order[number].can_fuse()) return {kind::map, result.lengths()};
   if (const auto* reducing = result.get<graph::reduction>()) {
     return {kind::reduce, result.inputs.front().lengths(), reducing->axes};
   }
   if (result.get<graph::status>() != nullptr) return space_of_status(order, number);
-  if (result.can_fuse()) return {kind::map, result.lengths()};
   const std::size_t first = result.writes_over_input() ? 1 : 0;
   return {result.streams(first) ? kind::alone : kind::whole_buffers,
           result.inputs[first].lengths()};

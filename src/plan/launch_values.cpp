@@ -20,8 +20,12 @@ access launch_values::affine_part(std::size_t map) {
 
 bool launch_values::assume_equal(value_ref a, value_ref b) {
   if (a == b) return true;
-  assumptions_.push_back({a, b, values_[a.number] == values_[b.number]});
-  return assumptions_.back().are_equal;
+  assumptions_.push_back({a, b, 0, values_[a.number] == values_[b.number]});
+  return assumptions_.back().holds;
+}
+
+void launch_values::assume_distance(value_ref a, value_ref b) {
+  assumptions_.push_back({a, b, values_[b.number] - values_[a.number], true});
 }
 
 bool launch_values::rebind(const topological_order& order) {
@@ -29,7 +33,7 @@ bool launch_values::rebind(const topological_order& order) {
   std::ranges::copy(order.node_values, values_.begin());
   for (const auto& [key, offset] : offsets_) values_[offset.number] = current_offset(key);
   return std::ranges::all_of(assumptions_, [&](const assumption& made) {
-    return (values_[made.a.number] == values_[made.b.number]) == made.are_equal;
+    return (values_[made.a.number] + made.distance == values_[made.b.number]) == made.holds;
   });
 }
 

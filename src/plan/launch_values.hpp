@@ -35,15 +35,20 @@ class launch_values {
   /// answer.
   bool assume_equal(value_ref a, value_ref b);
 
+  /// Lets the schedule serve only launches at which two values lie as far apart as they do now.
+  void assume_distance(value_ref a, value_ref b);
+
   /// Takes the values of another graph that has the same signature. False if the schedule does not
   /// serve it after all.
   bool rebind(const topological_order& order);
 
  private:
+  /// Whether `b` is `a` plus the distance.
   struct assumption {
     value_ref a;
     value_ref b;
-    bool are_equal;
+    std::uint64_t distance;
+    bool holds;
   };
 
   /// An index map, and 0 for its affine part or one more than the number of a divided layout.

@@ -29,25 +29,6 @@ std::optional<std::int64_t> row_length(const iteration_space& space) {
   return length;
 }
 
-/// The entries that a group reads from earlier steps of the schedule.
-std::set<std::size_t> entries_read_by(const topological_order& order, const group& readers) {
-  std::set<std::size_t> seen(readers.members.begin(), readers.members.end());
-  std::set<std::size_t> read;
-  for (std::vector<std::size_t> waiting = readers.members; !waiting.empty();) {
-    const entry& next = order[waiting.back()];
-    waiting.pop_back();
-    for (const std::size_t input : next.inputs) {
-      if (!seen.insert(input).second) continue;
-      if (order[input].will_store) {
-        read.insert(input);
-      } else {
-        waiting.push_back(input);
-      }
-    }
-  }
-  return read;
-}
-
 /// Whether the sources lie along the rows, each stage reads earlier ones only at its own row, and
 /// the step fits one kernel.
 bool can_run_by_rows(const step& staged) {
@@ -81,7 +62,7 @@ std::optional<fused_step> fuse_row_stages(const topological_order& order, launch
   for (group& next : groups.subspan(first + 1, std::min(max_distance, groups.size() - first - 1))) {
     const bool is_map = next.space.does == space_kind::map && next.space.lengths == rows.lengths;
     if (next.members.empty() || (!is_map && next.space != rows)) continue;
-    const std::set<std::size_t> read = entries_read_by(order, next);
+    const std::set<std::size_t> read = order.entries_read_by(next.members);
     if (std::ranges::none_of(read, is_member) || !std::ranges::all_of(read, is_ready)) continue;
 
     stages.push_back(next);

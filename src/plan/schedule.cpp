@@ -1,9 +1,11 @@
 #include "plan/schedule.hpp"
 
 #include "plan/fuse.hpp"
+#include "plan/neighbours.hpp"
 #include "plan/reuse.hpp"
 #include "plan/row_stages.hpp"
 #include "plan/storing.hpp"
+#include "plan/unrolling.hpp"
 
 namespace fusile::plan {
 namespace {
@@ -50,6 +52,7 @@ std::optional<std::vector<fused_step>> try_to_fuse(topological_order& order,
 
 schedule make_schedule(topological_order& order) {
   schedule planned{.values = launch_values(order)};
+  limit_unrolling(order);
   std::optional<std::vector<fused_step>> fused;
   while (!fused) {
     choose_stored(order);
@@ -58,7 +61,12 @@ schedule make_schedule(topological_order& order) {
   }
 
   buffer_reuser buffers(order, planned.values);
-  for (auto& [members, work] : *fused) buffers.append(std::move(work), members, planned.steps);
+  for (auto& [members, work] : *fused) {
+    const bool takes_whole_buffers =
+        work.get<sort>() != nullptr || work.get<library_call>() != nullptr;
+    if (!takes_whole_buffers) relate_neighbours(work, planned.values);
+    buffers.append(std::move(work), members, planned.steps);
+  }
   planned.buffer_count = buffers.buffer_count();
   for (std::uint32_t number = 0; number < order.size(); ++number) {
     for (std::uint32_t output = 0; output < order[number].node->outputs.size(); ++output) {

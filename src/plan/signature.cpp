@@ -54,8 +54,8 @@ class signature_writer {
   }
 
   void add_kind(const graph::closure& traced) {
-    const auto& [body, parameters] = traced;
-    add(body, parameters);
+    const auto& [body, parameters, inlines_tables] = traced;
+    add(body, parameters, inlines_tables);
   }
 
   void add_kind(const graph::reduction& reducing) {
@@ -71,8 +71,8 @@ class signature_writer {
   }
 
   void add_kind(const graph::scan& scanning) {
-    const auto& [stores, combine, combine_tables, finish] = scanning;
-    add(stores, combine_tables);
+    const auto& [stores, combine, combine_tables, finish, row_length] = scanning;
+    add(stores, combine_tables, row_length);
     add_kind(combine);
     add_kind(finish);
   }

@@ -16,7 +16,7 @@ void append(std::vector<std::uint64_t>& words, Numbers... numbers) {
 
 void append_fold(const fold& folding, std::vector<std::uint64_t>& words) {
   append(words, folding.kept_rank, folding.runs_along_kept, folding.is_ordered,
-         folding.identity.size());
+         folding.is_sequential, folding.identity.size());
   for (const scalar start : folding.identity) append(words, start.bits());
 }
 
@@ -77,7 +77,9 @@ alignment alignment::of(const step& planned, std::span<const std::uint64_t> valu
   std::uint64_t philox = 16;
   for (const source& input : planned.sources) {
     const std::uint64_t offset = values[input.at.offset.number];
-    if (input.from == source::kind::memory && !input.at.fixed_offset) memory |= offset;
+    if (input.from == source::kind::memory && !input.at.fixed_offset && !input.neighbours.leader) {
+      memory |= offset;
+    }
     if (input.from == source::kind::philox) {
       philox |= values[input.first_word().number] + offset * (size_of(input.type) / 4);
     }
@@ -104,7 +106,11 @@ bool fits_one_kernel(const step& planned) {
 void append_structure(const step& planned, std::vector<std::uint64_t>& words) {
   append(words, planned.lengths.size(), planned.sources.size(), planned.tables.size(),
          planned.scalars.size(), planned.targets.size(), planned.kind.index());
-  for (const source& input : planned.sources) append(words, input.from, input.type);
+  for (const source& input : planned.sources) {
+    const auto& [same_strides, leader, distance, run_length] = input.neighbours;
+    append(words, input.from, input.type, same_strides.value_or(UINT32_MAX),
+           leader.value_or(UINT32_MAX), distance, run_length);
+  }
   for (const scalar_ref& number : planned.scalars) append(words, passed_bytes(number.type));
   for (const graph::function* code : planned.functions()) append_structure(*code, words);
   std::visit(

@@ -66,6 +66,19 @@ struct source {
   value_ref first_word() const { return seed + 2; }
 
   bool reads(const buffer_ref& wanted) const { return from == kind::memory && buffer == wanted; }
+
+  /// How it lies beside the other sources of its buffer; see plan/neighbours.hpp.
+  struct relation {
+    /// An earlier source that has the same strides.
+    std::optional<std::uint32_t> same_strides;
+    /// If it is one of a run of sources with consecutive offsets: the first of those, and how many
+    /// elements lie between the two.
+    std::optional<std::uint32_t> leader;
+    std::uint32_t distance = 0;
+    /// If it is that first one, how many they are.
+    std::uint32_t run_length = 1;
+  };
+  relation neighbours = {};
 };
 
 /// Where one result of a step's function goes.
@@ -101,6 +114,9 @@ struct fold {
   /// each group then keep the order and the lengths that the reduction gave them. A back end must
   /// choose its order from those, `folds_last_axis` and the device alone.
   bool is_ordered = false;
+  /// Whether it is ordered and `is_short_fold`. Each result must then take its elements one by one,
+  /// from the identity on, as it does if the planner unrolls it.
+  bool is_sequential = false;
   /// Whether the last axis of the reduction's input is folded.
   bool folds_last_axis = true;
 
@@ -135,6 +151,7 @@ struct scan {
   graph::scan_output stores = graph::scan_output::every;
   graph::function combine;
   graph::function finish;
+  std::int64_t row_length = 0;
 
   std::size_t state_size() const { return combine.results.size(); }
   bool has_flags() const { return takes_flags(stores); }
@@ -144,13 +161,14 @@ struct scan {
   bool is_ordered_total() const { return stores == graph::scan_output::last && combine.rounds(); }
 };
 
-/// `element` gives an i64 position and a u32, which is added to the one target's 32 bits there, or
-/// replaces it if it is greater. A position that is out of range is passed over.
+/// `element` gives an i64 position and a u32 or u64, which is added to the one target's element
+/// there. A u32 may instead replace it if it is greater. A position that is out of range is passed
+/// over.
 struct scatter {
   bool adds = true;
 };
 
-/// Sorts whole 1-d sources in memory into the targets of the same numbers; see `graph::sort`. A
+/// Sorts whole sources in memory into the targets of the same numbers; see `graph::sort`. A
 /// target may have its own source's memory. If it compares, `element` is the comparison.
 struct sort {
   std::size_t keys = 1;
@@ -230,6 +248,16 @@ inline constexpr std::size_t max_scan_values = 16;
 
 /// A sort of up to this many elements never works in place, so that it can take a single pass.
 inline constexpr std::uint64_t max_small_sort = 8192;
+
+/// What a GPU needs of shared memory for each element of a row that it sorts. It rounds the row's
+/// length up to a power of two, and has `found_device::row_sort_bytes` for it.
+constexpr std::size_t sorted_row_bytes(dtype key) { return size_of(key) == 8 ? 12 : 8; }
+
+/// Whether a reduction has so many results, of so few elements each, that a thread should compute a
+/// whole result. With fewer results it would not be worth a kernel for each length.
+constexpr bool is_short_fold(std::int64_t results, std::int64_t count) {
+  return count <= 32 && results >= 2048;
+}
 
 /// The rows of `row_stages` are shorter than this. They fit a cache, and a GPU folds each with the
 /// threads of one workgroup.

@@ -1,10 +1,12 @@
 #include "plan/storing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "base/fail.hpp"
 #include "plan/index_map.hpp"
+#include "plan/unrolling.hpp"
 
 namespace fusile::plan {
 namespace {
@@ -24,7 +26,7 @@ constexpr int cost_worth_keeping = 24;
 constexpr int cost_of_loading = 24;
 
 /// Each way of reading a node is another copy of its code, and nested stencils multiply them.
-constexpr std::size_t max_copies = 4;
+constexpr long max_copies = 4;
 
 /// The work that a reader takes on by fusing a node. Shared nodes count once for each path.
 struct recompute_cost {
@@ -65,6 +67,9 @@ std::vector<recompute_cost> recompute_costs(const topological_order& order) {
       total.full_inputs = std::min(total.full_inputs + (is_full ? loads : 0), ceiling / 64);
       total.runs_loop = total.runs_loop || (part.runs_loop && !order[input].is_held_outside);
     }
+    if (order[number].is_unrolled()) {
+      total.instructions = std::min(unrolled_cost(order[number], total.instructions), ceiling);
+    }
   }
   return costs;
 }
@@ -75,6 +80,8 @@ struct readers {
 
   /// Whether one of them is work that no kernel has done before.
   bool include_new_work = false;
+  /// Whether one of them takes it as a table that may be inlined.
+  bool include_inlined_read = false;
   /// The first two of the stored entries that they compute.
   small_vector<std::size_t, 2> results;
 
@@ -92,6 +99,37 @@ float share_computed(const graph::node& read, const readers& users, const index_
   return float(std::min(elements / double(read.lengths().elements()), 1.0));
 }
 
+/// The parts that an unrolled reduction reads make one copy together.
+long copies_in_one_step(const readers& users, const index_map_table& maps) {
+  double most = 0;
+  for (const std::size_t number : users.maps) {
+    double copies = 0;
+    for (const std::size_t other : users.maps) {
+      if (maps[other].from == maps[number].from) copies += 1.0 / maps[other].parts;
+    }
+    most = std::max(most, copies);
+  }
+  return std::lround(most);
+}
+
+/// The index maps that lead on from `from` through one input of an entry.
+std::vector<std::size_t> maps_through(index_map_table& maps, std::size_t from,
+                                      const topological_order& order, std::size_t number,
+                                      std::size_t input) {
+  const entry& reader = order[number];
+  if (!reader.node->streams(input)) {
+    const std::size_t table = reader.inputs[input];
+    return {reader.node->get<graph::closure>()->inlines_tables
+                ? maps.start_read(*order[table].node, maps[from].from)
+                : maps.start(space_of(order, table))};
+  }
+  std::vector<std::size_t> onward(std::max<int>(reader.unrolled_elements, 1));
+  for (int element = 0; element < std::ssize(onward); ++element) {
+    onward[element] = maps.follow(from, order, number, input, element);
+  }
+  return onward;
+}
+
 /// Whether the value is likely to be wanted so often that it is worth memory of any size.
 bool is_worth_keeping(const entry& candidate, const recompute_cost& work, const readers& users) {
   if (!candidate.has_room) return false;
@@ -106,18 +144,17 @@ bool is_worth_keeping(const entry& candidate, const recompute_cost& work, const 
 bool is_worth_storing(const entry& candidate, const recompute_cost& work, const readers& users,
                       const index_map_table& maps) {
   if (is_worth_keeping(candidate, work, users)) return true;
-  std::size_t copies = 0;
-  bool repeats = false;
-  for (const std::size_t number : users.maps) {
-    const auto shares_step = [&](std::size_t other) {
-      return maps[other].from == maps[number].from;
-    };
-    copies = std::max<std::size_t>(copies, std::ranges::count_if(users.maps, shares_step));
-    repeats = repeats || maps[number].repeats();
-  }
+  const long copies = copies_in_one_step(users, maps);
+  const bool repeats =
+      std::ranges::any_of(users.maps, [&](std::size_t number) { return maps[number].repeats(); });
   if (copies > max_copies) return true;
+  if (users.include_inlined_read && work.instructions >= cost_of_storing) return true;
 
   const std::int64_t elements = candidate.node->lengths().elements();
+  // A reduction that stayed pending would keep its larger input alive.
+  if (candidate.is_unrolled() && candidate.is_held_outside && elements <= work.largest_input) {
+    return true;
+  }
   const bool outgrows_inputs = elements / 4 > work.largest_input;
   if (outgrows_inputs && elements > (1 << 16)) return false;
   if (repeats && work.instructions >= cost_worth_hoisting) return true;
@@ -160,11 +197,13 @@ void choose_stored(topological_order& order) {
       onward.include_new_work =
           onward.include_new_work || current.computed() == entry::history::never;
       onward.add_results(users);
+      if (!reader.streams(input) && reader.get<graph::closure>()->inlines_tables) {
+        onward.include_inlined_read = true;
+      }
       for (const std::size_t from : users.maps) {
-        const std::size_t to = reader.streams(input)
-                                   ? maps.follow(from, order, number, input)
-                                   : maps.start(space_of(order, current.inputs[input]));
-        if (std::ranges::count(onward.maps, to) == 0) onward.maps.push_back(to);
+        for (const std::size_t to : maps_through(maps, from, order, number, input)) {
+          if (std::ranges::count(onward.maps, to) == 0) onward.maps.push_back(to);
+        }
       }
     }
   }
@@ -181,6 +220,8 @@ void store_half_of(topological_order& order, std::size_t top) {
       if (current.has_buffer() || current.node->is_generator()) continue;
       fused.push_back(number);
     }
+    // Each of its elements has sources of its own.
+    if (current.is_unrolled()) return fold_instead(order[number]);
     for (const std::size_t input : current.inputs) is_reached[input] = true;
   }
   if (fused.empty()) {

@@ -14,7 +14,7 @@ namespace fusile::plan {
 void choose_stored(topological_order& order);
 
 /// Sets it for a node about half way through the fused work of `top`, whose kernel is too large.
-/// Throws if there is none.
+/// An unrolled reduction in that work is taken first. Throws if there is none.
 void store_half_of(topological_order& order, std::size_t top);
 
 }  // namespace fusile::plan

@@ -28,6 +28,19 @@ bool reads_sparsely(const graph::node& reader, std::size_t input) {
          reader.lengths().elements() <= elements / (least_saving * turns * max_reads);
 }
 
+bool may_inline(const graph::node& reader, std::size_t input) {
+  const auto* traced = reader.get<graph::closure>();
+  return traced != nullptr && traced->inlines_tables && reader.inputs[input].source->can_fuse();
+}
+
+/// The elements of each result if it is a short reduction, and otherwise 0.
+std::int64_t unrollable_elements(const graph::node& met) {
+  if (met.get<graph::reduction>() == nullptr) return 0;
+  const std::int64_t results = met.lengths().elements();
+  const std::int64_t count = met.inputs.front().lengths().elements() / results;
+  return is_short_fold(results, count) ? count : 0;
+}
+
 /// Steps find each of these by its place after the node's first.
 void append_values(const graph::node& holder, std::vector<std::uint64_t>& values) {
   const auto append = [&](const scalars& numbers) {
@@ -72,9 +85,12 @@ void append_entry(topological_order& order, const graph::node_ptr& holder) {
     added.inputs.push_back(met.inputs[input].source->place_in_walk);
     entry& read = order[added.inputs.back()];
     ++read.reads;
-    if (!met.streams(input) && !reads_sparsely(met, input)) require_buffer(read);
+    if (met.streams(input)) continue;
+    read.is_table = true;
+    if (!may_inline(met, input) && !reads_sparsely(met, input)) require_buffer(read);
   }
-  added.will_store = !met.can_fuse() && !met.is_stored();
+  added.unrolled_elements = unrollable_elements(met);
+  added.will_store = !added.can_fuse() && !met.is_stored();
   added.first_buffer = order.buffer_count;
   order.buffer_count += met.outputs.size();
   added.first_value = value_ref{} + order.node_values.size();
@@ -131,6 +147,25 @@ void topological_order::list(std::span<const graph::node_ptr> roots, std::uint64
     const bool is_proven = current.computed() >= entry::history::in_full;
     current.has_room = current.node->bytes() <= spare_bytes / (is_proven ? 1 : parts_on_trust);
   }
+}
+
+std::set<std::size_t> topological_order::entries_read_by(
+    std::span<const std::size_t> members) const {
+  std::set<std::size_t> seen(members.begin(), members.end());
+  std::set<std::size_t> read;
+  for (std::vector<std::size_t> waiting(members.begin(), members.end()); !waiting.empty();) {
+    const entry& next = entries[waiting.back()];
+    waiting.pop_back();
+    for (const std::size_t input : next.inputs) {
+      if (!seen.insert(input).second) continue;
+      if (entries[input].will_store) {
+        read.insert(input);
+      } else {
+        waiting.push_back(input);
+      }
+    }
+  }
+  return read;
 }
 
 }  // namespace fusile::plan

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "graph/node.hpp"
 #include "plan/step.hpp"
 
@@ -27,6 +29,8 @@ struct entry {
   /// How many edges in the list lead to the node, and whether anything else holds it too.
   std::uint32_t reads = 0;
   bool is_held_outside = false;
+  /// Whether some reader takes it as a table or a whole buffer.
+  bool is_table = false;
   /// Whether there is memory to spare for storing it, should that save time.
   bool has_room = false;
   /// The numbers of the buffer of its first output, and of the first launch value that it holds.
@@ -36,6 +40,9 @@ struct entry {
   bool will_store = false;
   /// If it does not, the share of the node's elements that its steps compute.
   float share_computed = 0;
+  /// If it is a reduction that fuses as a map does, the elements of each result; see
+  /// plan/unrolling.hpp. Otherwise 0.
+  std::uint8_t unrolled_elements = 0;
 
   /// `node::times_computed`, as far as it matters to a plan.
   enum class history : std::uint8_t { never, in_part, in_full, often };
@@ -44,18 +51,25 @@ struct entry {
   /// Whether steps other than its own read it from memory.
   bool has_buffer() const { return will_store || node->is_stored(); }
   buffer_ref buffer(std::size_t output) const;
+
+  bool is_unrolled() const { return unrolled_elements > 0; }
+  bool can_fuse() const { return is_unrolled() || node->can_fuse(); }
 };
 
 struct topological_order {
   /// Lists a graph in place of the last one, whose memory it uses again.
   ///
-  /// What must be stored are the roots that have elements, nodes that cannot fuse, and inputs that
-  /// are not streamed, but for large tables of which only a few elements are read.
+  /// What must be stored are the roots that have elements, entries that cannot fuse, and inputs
+  /// that are not streamed, but for tables that may be inlined or of which only a few elements are
+  /// read.
   void list(std::span<const graph::node_ptr> roots, std::uint64_t spare_bytes = UINT64_MAX);
 
   std::size_t size() const { return entries.size(); }
   entry& operator[](std::size_t number) { return entries[number]; }
   const entry& operator[](std::size_t number) const { return entries[number]; }
+
+  /// The entries that a step which computes `members` reads from earlier steps of the schedule.
+  std::set<std::size_t> entries_read_by(std::span<const std::size_t> members) const;
 
   std::vector<entry> entries;
   /// The entries from here on are needed only by status words.

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/primitives.hpp"
+#include "ops/random_order.hpp"
 
 namespace fusile::detail {
 namespace {
@@ -17,8 +17,8 @@ array sorting_order(random::generator auto& source, std::int64_t count, const pl
 
   const device where = options.chosen_device();
   auto ahead = source;
-  array order = ops::sort_by_first("permutation", {random::bits(ahead, count, u64, where),
-                                                   core::arange(count, where).astype(type)})[1];
+  array order = ops::in_order_of_random_keys("permutation", random::bits(ahead, count, u64, where),
+                                             {core::arange(count, where).astype(type)})[0];
   source = std::move(ahead);
   return order;
 }

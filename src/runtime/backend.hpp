@@ -155,6 +155,10 @@ struct found_device {
   /// bits of float sums, and must be the same in every process.
   int multiprocessors = 1;
   int unrolled_instructions = unrolled_on_gpu;
+  /// The room for sorting one row; see `plan::sorted_row_bytes`.
+  std::size_t row_sort_bytes = 16 << 10;
+  /// Whether it has a scan of its own for many rows.
+  bool scans_rows = false;
   bool has_f64 = true;
   bool flushes_subnormals = false;
   atomic_support atomics = {};

@@ -165,6 +165,12 @@ bool device::is_stored(const graph::node& asked) {
   return asked.is_stored();
 }
 
+std::optional<scalar> device::constant_of(const graph::node& asked) {
+  const std::scoped_lock lock(mutex_);
+  const auto* fixed = asked.get<graph::constant>();
+  return fixed != nullptr ? std::optional(fixed->value) : std::nullopt;
+}
+
 std::optional<graph::view> device::original_of(const graph::view& copy) {
   const std::scoped_lock lock(mutex_);
   const auto* operation = copy.source->get<graph::elementwise>();

@@ -57,6 +57,8 @@ class device {
   runtime::queue& queue(const char* call);
 
   bool is_stored(const graph::node& asked);
+  /// The one value of a node that is a constant and has not been stored.
+  std::optional<scalar> constant_of(const graph::node& asked);
 
   /// What a view is a pending copy of, if that is all that it is.
   std::optional<graph::view> original_of(const graph::view& copy);

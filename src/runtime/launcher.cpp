@@ -59,8 +59,10 @@ void launcher::run_step(const plan::topological_order& order, const plan::schedu
   };
 
   for (const auto& [result, reuses, is_status] : work.outputs) {
+    std::shared_ptr<graph::storage> memory;
+    if (reuses || !is_temporary(result)) memory = memory_of(reuses ? *reuses : result);
     unowned_[result.number] =
-        reuses ? memory_of(*reuses) : memory_.take(result.elements() * size_of(result.type));
+        memory ? std::move(memory) : memory_.take(result.elements() * size_of(result.type));
     const location start = locate(result);
     if (is_status) device_.queue().clear(start, sizeof(status_word));
   }

@@ -33,6 +33,8 @@ constexpr std::array known_faults{
     // Vulkan does not promise that a started workgroup keeps running. These drivers were seen to.
     known_fault{vk::DriverId::eNvidiaProprietary, any_version, &workarounds::has_forward_progress},
     known_fault{vk::DriverId::eMesaLlvmpipe, any_version, &workarounds::has_forward_progress},
+    // Nor that `fma` rounds once. This one was seen to.
+    known_fault{vk::DriverId::eNvidiaProprietary, any_version, &workarounds::fuses_mul_add},
     // MoltenVK gives the two GPUs of one card the same UUID.
     known_fault{vk::DriverId::eMoltenvk, any_version, &workarounds::repeats_device_uuids},
 };
@@ -185,6 +187,23 @@ bool has_f64(const vk::raii::PhysicalDevice& device) {
          (wanted == nullptr || std::string_view(wanted) != "emulated");
 }
 
+/// The glslang of Debian 12 knows NVIDIA's extension for them, and not yet Khronos's.
+bool has_matrix_units(const vk::raii::PhysicalDevice& device) {
+  if (!has_extension(device, VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME) ||
+      features_of<vk::PhysicalDeviceCooperativeMatrixFeaturesNV>(device).cooperativeMatrix ==
+          VK_FALSE ||
+      features_of<vk::PhysicalDeviceVulkan12Features>(device).shaderFloat16 == VK_FALSE) {
+    return false;
+  }
+  return std::ranges::any_of(device.getCooperativeMatrixPropertiesNV(), [](const auto& offered) {
+    using type = vk::ComponentTypeNV;
+    return offered.MSize == 16 && offered.NSize == 16 && offered.KSize == 16 &&
+           offered.AType == type::eFloat16 && offered.BType == type::eFloat16 &&
+           offered.CType == type::eFloat32 && offered.DType == type::eFloat32 &&
+           offered.scope == vk::ScopeNV::eSubgroup;
+  });
+}
+
 runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
   const auto of_integers = features_of<vk::PhysicalDeviceVulkan12Features>(device);
   const bool has_u64 = of_integers.shaderBufferInt64Atomics == VK_TRUE;
@@ -236,6 +255,7 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
                 .multiprocessors = multiprocessors_of(device),
                 .subgroups = subgroups_of(device, of_1_1),
                 .has_f64 = has_f64(device),
+                .has_matrix_units = has_matrix_units(device),
                 .atomics = atomics_of(device),
                 .float_modes = float_modes_of(of_1_2),
                 .quirks = quirks};
@@ -281,6 +301,11 @@ vk::raii::Device adapter::create_device() const {
       .shaderBufferFloat64AtomicAdd = atomics.adds_f64 ? VK_TRUE : VK_FALSE};
   if (atomics.adds_f32 || atomics.adds_f64) {
     enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, float_atomics);
+  }
+  vk::PhysicalDeviceCooperativeMatrixFeaturesNV matrices{.cooperativeMatrix = VK_TRUE};
+  if (has_matrix_units) {
+    enable(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
+    of_1_2.shaderFloat16 = VK_TRUE;
   }
   // A device that offers this extension, as MoltenVK does, must be opened with it.
   const char* const portability = "VK_KHR_portability_subset";

@@ -17,6 +17,7 @@ namespace fusile::vulkan {
 struct workarounds {
   bool cuts_loops_short = false;
   bool has_forward_progress = false;
+  bool fuses_mul_add = false;
   bool never_poll = false;
   bool repeats_device_uuids = false;
 };
@@ -52,6 +53,7 @@ struct adapter {
   subgroup_choice subgroups;
 
   bool has_f64 = false;
+  bool has_matrix_units = false;
   runtime::atomic_support atomics;
   std::vector<float_mode> float_modes;
   workarounds quirks;

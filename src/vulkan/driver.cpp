@@ -124,7 +124,7 @@ class queue_driver final : public gpu::driver {
   }
 
   std::string prelude(const gpu::device_traits& assumed, bool uses_f64) const override {
-    return vulkan::prelude(uses_f64, assumed.warp_size, assumed.splits_subgroups);
+    return vulkan::prelude(assumed, uses_f64);
   }
 
   std::string identity() const override { return compiler_identity(physical_.float_modes); }

@@ -1,6 +1,6 @@
 // The kernel dialect as GLSL. src/cuda/prelude.cuh defines the same names. The driver puts the
-// version, USES_F64, WARP_SIZE and SPLITS_SUBGROUPS before this text, and adds the float execution
-// modes to the SPIR-V.
+// version, USES_F64, WARP_SIZE, SPLITS_SUBGROUPS and HAS_MATRIX_UNITS before this text, and adds the
+// float execution modes to the SPIR-V.
 
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_control_flow_attributes : require
@@ -14,6 +14,20 @@
 #if WARP_SIZE > 1
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+#endif
+
+#if HAS_MATRIX_UNITS
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_NV_cooperative_matrix : require
+
+// Matrices of 16 by 16 that a warp holds together. The last argument of a load or a store tells
+// whether they lie column by column.
+#define FactorMatrix fcoopmatNV<16, gl_ScopeSubgroup, 16, 16>
+#define TotalMatrix fcoopmatNV<32, gl_ScopeSubgroup, 16, 16>
+#define load_cooperative coopMatLoadNV
+#define store_cooperative coopMatStoreNV
+#define mul_add_cooperative coopMatMulAddNV
 #endif
 
 #define u8 uint8_t
@@ -127,6 +141,7 @@ ATOMIC(f64, PointerToF64, atomic_add_f64, atomicAdd)
 
 #define SHARED_ADD atomicAdd
 #define SHARED_MAX atomicMax
+#define SHARED_COMPARE_EXCHANGE atomicCompSwap
 
 // Every thread of a warp must make these calls together. A warp is a subgroup, or with SPLITS_SUBGROUPS
 // an aligned part of one. Without that, a driver can see that a shuffle gives all lanes one value.

@@ -25,7 +25,10 @@ gpu::device_traits traits_of(const adapter& device) {
                             .splits_subgroups = lanes > 32,
                             // Only kernels that use warps get the trial that confirms this.
                             .has_forward_progress = device.quirks.has_forward_progress && lanes > 1,
+                            .fuses_mul_add = device.quirks.fuses_mul_add,
                             .has_f64 = device.has_f64,
+                            .has_matrix_units = device.has_matrix_units,
+                            .has_u64_atomics = device.atomics.has_u64,
                             .cuts_loops_short = device.quirks.cuts_loops_short};
   if (device.multiprocessors) {
     traits.multiprocessors = *device.multiprocessors;

@@ -61,5 +61,20 @@ TEST(CumulativeSum, FusesItsInput) {
   EXPECT_EQ(fused.extra_bytes, alone.extra_bytes);
 }
 
+TEST(Cumulative, TakesManyRowsEachByItself) {
+  for (const int length : {1, 3, 20, 64, 130, 260}) {
+    const host_array x = noise(fu::i32, {2051, length}, -99, 99);
+    host_array expected = x;
+    for (std::size_t i = 0; i < x.values.size(); ++i) {
+      if (i % length > 0) expected.values[i] += expected.values[i - 1];
+    }
+    fu::array in_place = upload(x);
+    in_place = cumulative_sum(in_place, 1, fu::i32);
+    EXPECT_TRUE(matches(in_place, expected)) << length;
+    const fu::array columns = stored(ascontiguousarray(transpose(upload(x))));
+    EXPECT_TRUE(matches(transpose(cumulative_sum(columns, 0, fu::i32)), expected)) << length;
+  }
+}
+
 }  // namespace
 }  // namespace fusile_test

@@ -67,5 +67,29 @@ TEST(ShortOutputs, OneThatIsTooShortIsToldHowManyAreKept) {
   EXPECT_THAT(out.to_vector(), ElementsAre(7, 8, 9));
 }
 
+TEST(LongOutputs, AreWrittenInPlaceUnlessSomethingElseSeesThem) {
+  const fu::device_vector<int> numbers(stored(fu::arange(count, fu::i32)));
+  const auto is_odd = [](auto number) { return number % 2 == 1; };
+  std::vector<int> expected(count, -1);
+  for (int i = 0; i < count / 2; ++i) expected[i] = 2 * i + 1;
+
+  fu::device_vector<int> out(count, -1);
+  fu::eval(out);
+  EXPECT_EQ(out[7], -1);
+  const cost spent = cost_of([&] {
+    EXPECT_EQ(fu::copy_if(numbers.begin(), numbers.end(), out.begin(), is_odd) - out.begin(),
+              count / 2);
+    fu::eval(out);
+  });
+  EXPECT_LT(spent.extra_bytes, count);
+  EXPECT_EQ(out[7], 15);
+  EXPECT_TRUE(out.to_vector() == expected);
+
+  const fu::array earlier = out.array();
+  fu::copy_if(numbers.begin(), numbers.end(), out.begin(), [](auto number) { return number < 3; });
+  EXPECT_EQ(out[2], 2);
+  EXPECT_TRUE(earlier.to_vector<int>() == expected);
+}
+
 }  // namespace
 }  // namespace fusile_test

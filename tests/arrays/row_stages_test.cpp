@@ -46,8 +46,8 @@ TEST(RowStages, SoftmaxIsOneKernelAndRight) {
 }
 
 TEST(RowStages, GiveTheBitsOfSeparateSteps) {
-  const std::vector<fu::shape> shapes{{5},        {3000, 2}, {700, 10},  {3, 5, 67},
-                                      {300, 256}, {9, 4100}, {2, 32767}, {2, 300, 132}};
+  const std::vector<fu::shape> shapes{{5},       {3000, 2}, {700, 10}, {3, 5, 67}, {300, 256},
+                                      {9, 4100}, {33, 771}, {5, 8192}, {2, 32767}, {2, 300, 132}};
   for (const fu::shape& lengths : shapes) {
     const fu::array x = samples(lengths);
     for (const auto program : {softmax, log_sum_exp, layer_norm}) {

@@ -46,13 +46,31 @@ class cuda_driver final : public dry_driver {
 };
 #endif
 
+/// What a program prints for a module, which must be valid.
+std::string translated(std::string_view program, const std::vector<std::byte>& spirv) {
+  const scratch_folder folder;
+  const std::string file = folder.path() / "kernel.spv";
+  std::ofstream(file, std::ios::binary)
+      .write(reinterpret_cast<const char*>(spirv.data()), std::ssize(spirv));
+  const std::string command =
+      fmt::format("spirv-val --target-env vulkan1.2 '{0}' && {1} '{0}' > '{0}.txt'", file, program);
+  EXPECT_EQ(std::system(command.c_str()), 0);
+  std::ostringstream text;
+  text << std::ifstream(file + ".txt").rdbuf();
+  return text.str();
+}
+
+std::string disassembled(const std::vector<std::byte>& spirv) {
+  return translated("spirv-dis", spirv);
+}
+
 /// Vulkan with no fast path and no f64, as on an Apple GPU. Each kernel must be valid SPIR-V, and
 /// translate to Metal.
 class portable_driver final : public dry_driver {
  public:
   fu::gpu::device_traits traits() const override { return {.has_f64 = false}; }
   std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
-    return fu::vulkan::prelude(uses_f64, assumed.warp_size);
+    return fu::vulkan::prelude(assumed, uses_f64);
   }
 
   std::vector<std::byte> compile(const std::string& source) override {
@@ -60,25 +78,31 @@ class portable_driver final : public dry_driver {
     constexpr std::array<fu::vulkan::float_mode, 2> modes{
         {{keep_signed_zero_infinity_and_nan, 32}, {round_to_nearest_even, 32}}};
     const std::vector<std::byte> spirv = fu::vulkan::compile_glsl(source, modes);
-    const scratch_folder folder;
-    const std::string file = folder.path() / "kernel.spv";
-    std::ofstream(file, std::ios::binary)
-        .write(reinterpret_cast<const char*>(spirv.data()), std::ssize(spirv));
-    EXPECT_EQ(std::system(fmt::format("spirv-val --target-env vulkan1.2 '{}'", file).c_str()), 0);
-    const std::string declares_f64 = fmt::format("spirv-dis '{}' | grep -q Float64", file);
-    EXPECT_NE(std::system(declares_f64.c_str()), 0);
-
-    const std::string translate =
-        fmt::format("spirv-cross --msl --msl-version 30000 --output '{0}.metal' '{0}'", file);
-    EXPECT_EQ(std::system(translate.c_str()), 0);
-    std::ostringstream metal;
-    metal << std::ifstream(file + ".metal").rdbuf();
+    EXPECT_THAT(disassembled(spirv), testing::Not(testing::HasSubstr("Float64")));
+    const std::string metal = translated("spirv-cross --msl --msl-version 30000", spirv);
     // SPIRV-Cross passes on what Metal lacks, without complaint.
-    EXPECT_NE(metal.str().find("kernel void main0"), std::string::npos);
+    EXPECT_NE(metal.find("kernel void main0"), std::string::npos);
     for (const char* missing :
          {"double", "atomic_ulong", "atomic_long", "thread atomic", "simd_"}) {
-      EXPECT_EQ(metal.str().find(missing), std::string::npos) << missing;
+      EXPECT_EQ(metal.find(missing), std::string::npos) << missing;
     }
+    return {};
+  }
+};
+
+/// Vulkan as on NVIDIA's GPUs.
+class matrix_driver final : public dry_driver {
+ public:
+  fu::gpu::device_traits traits() const override {
+    return {.shared_bytes = 48 << 10, .warp_size = 32, .has_matrix_units = true};
+  }
+  std::string prelude(const fusile::gpu::device_traits& assumed, bool uses_f64) const override {
+    return fu::vulkan::prelude(assumed, uses_f64);
+  }
+
+  std::vector<std::byte> compile(const std::string& source) override {
+    EXPECT_THAT(disassembled(fu::vulkan::compile_glsl(source, {})),
+                testing::HasSubstr("OpCooperativeMatrixMulAddNV"));
     return {};
   }
 };
@@ -151,6 +175,7 @@ TEST_P(Kernels, Views) {
   fu::eval(flip(x) + data({128, 1}) + data({128}));
   fu::eval(transpose(x).reshape({-1}) * 2);
   fu::eval(fu::eye(100, where));
+  fu::eval(sum(data({4096, 3}, fu::u8), {1}), max(data({64, 2, 64, 2}), {1, 3}));
 }
 
 TEST_P(Kernels, Reductions) {
@@ -231,10 +256,22 @@ TEST_P(Kernels, ScansAndScatters) {
   ops::partition("scan", steps, x > 7);
   ops::compact("scan", {.payload = {x.astype(fu::f64)}}, x > 7);
 
+  fu::detail::evaluate(ops::scan("scan", {steps.state, steps.combine, {}, nullptr, 100}));
+
   using enum fu::graph::scatter_mode;
-  fu::eval(ops::scatter("scatter", data({100}, fu::u32), x.astype(fu::i64), x, add),
-           ops::scatter("scatter", x, x.astype(fu::i64), x, maximum),
-           ops::scatter("scatter", x, x.astype(fu::i64), x, assign));
+  fu::eval(
+      ops::scatter("scatter", data({100}, fu::u32), x.astype(fu::i64), x, add),
+      ops::scatter("scatter", data({9999}, fu::u64), x.astype(fu::i64), x.astype(fu::u64), add),
+      ops::scatter("scatter", x, x.astype(fu::i64), x, maximum),
+      ops::scatter("scatter", x, x.astype(fu::i64), x, assign));
+}
+
+TEST(MatrixUnits, TakeHalvesInEitherOrder) {
+  const fu::array x = fu::from_bytes(std::vector<std::byte>(8192), {64, 64}, fu::f16,
+                                     dry_device(std::make_unique<matrix_driver>()));
+  fu::reset_counters();
+  fu::eval(matmul(x, x), matmul(transpose(x), transpose(x)));
+  EXPECT_EQ(fu::counters().kernels_compiled, 2U);
 }
 
 // Lifted functors use these, and so does no other kernel here.
@@ -251,6 +288,7 @@ KERNEL {
 TEST_P(Kernels, Sorts) {
   fu::eval(fu::sort(data({100})));
   fu::eval(fu::sort(data({100000}, fu::i64)));
+  fu::eval(argsort(data({100, 50})), fu::sort(data({100, 50}, fu::i64)));
   fu::device_vector<int> keys(data({100000}, fu::i32));
   fu::sort(keys.begin(), keys.end(), [](auto a, auto b) { return a % 7 < b % 7; });
   fu::eval(keys);

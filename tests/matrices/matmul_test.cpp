@@ -162,6 +162,12 @@ TEST(Matmul, WrapsEveryIntegerType) {
 
 TEST(Matmul, PromotesItsOperands) {
   EXPECT_TRUE(multiplies(small({12, 8}, fu::f16), small({8, 12}, fu::f32)));
+  // Lengths that are multiples of 8 go to the matrix units of a device that has them.
+  const fu::array halves = small({2, 136, 72}, fu::f16);
+  const fu::array others = small({72, 264}, fu::f16);
+  EXPECT_TRUE(multiplies(halves, others, {2}));
+  EXPECT_TRUE(multiplies(transpose(others), permute_dims(halves, {0, 2, 1}), {2}));
+  EXPECT_TRUE(multiplies(small({24, 4096}, fu::f16), small({4096, 24}, fu::f16)));
   EXPECT_TRUE(multiplies(small({12, 8}, fu::i8), small({8, 12}, fu::i32)));
 }
 

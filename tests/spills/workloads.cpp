@@ -68,6 +68,18 @@ void add_workloads(std::vector<workload>& all) {
     const fu::array powers = exp(x - max(x, {1}, fu::keepdims));
     fu::eval(powers / sum(powers, {1}, fu::keepdims));
   });
+  add("short-softmax", [] {
+    const fu::array x = data({4096, 1000}, type);
+    const fu::array powers = exp(x - max(x, {1}, fu::keepdims));
+    fu::eval(powers / sum(powers, {1}, fu::keepdims));
+  });
+  add("nearest-centre", [] {
+    fu::eval(argmin(sum(fu::square(data({65536, 1, 16}, type) - data({64, 16}, type)), {2}), {1}));
+  });
+  add("scatter-sum", [=] {
+    fu::eval(scatter_reduce(data({1000}, type), data({many}, fu::i32), line(), fu::reduction::sum));
+  });
+  add("row-sort", [] { fu::eval(argsort(data({4096, 1000}, type))); });
   add("scan", [=] { fu::eval(cumulative_sum(line())); });
   add("scan-by-key", sum_by_key<T>);
   add("ordered-reduce", reduce_in_order<T>);

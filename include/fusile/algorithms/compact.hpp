@@ -6,10 +6,10 @@
 
 namespace fusile::detail {
 
-/// The elements whose flag is `kept`, in order, for an output with this `reusable_length` and
-/// `capacity`. Waits.
+/// The elements whose flag is `kept`, in order, for an output that starts this vector, if any, and
+/// has this `capacity`. Waits.
 columns keep_flagged(const char* call, const columns& table, const array& flags,
-                     std::int64_t reusable_length, std::int64_t capacity, bool kept = true);
+                     vector_storage* output, std::int64_t capacity, bool kept = true);
 
 /// Whether each key is the first of its run.
 array first_of_runs(const char* call, const keyed_runs& runs);
@@ -22,9 +22,9 @@ Out copy_where(const char* call, const In& first, const In& last, const Stencil&
                const Out& out, const Pred& pred, bool kept) {
   const call_site at(call, first, stencil, out);
   const array flags = at.test(stencil, last - first, pred);
-  return at.write<value_t<In>>(
-      out, keep_flagged(call, at.read(first, last), flags, out.reusable_length(),
-                        detail::capacity_of(out), kept));
+  return at.write<value_t<In>>(out,
+                               keep_flagged(call, at.read(first, last), flags, out.starts_vector(),
+                                            detail::capacity_of(out), kept));
 }
 
 /// The keys that start a run, then the `payload` beside them.
@@ -33,7 +33,7 @@ columns unique_rows(const call_site& at, const Keys& first, const Keys& last, co
                     std::int64_t capacity, const columns& payload = {}) {
   const keyed_runs runs = runs_of(at, first, last, same);
   return keep_flagged(at.name, joined(runs.keys, payload), first_of_runs(at.name, runs),
-                      /*reusable_length=*/0, capacity);
+                      /*output=*/nullptr, capacity);
 }
 
 }  // namespace fusile::detail

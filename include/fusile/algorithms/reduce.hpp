@@ -30,12 +30,13 @@ std::vector<std::int64_t> find_extremes(const char* call, const columns& values,
                                         const function_ptr& less,
                                         std::initializer_list<end_of_order> wanted);
 
-/// The first key and the combined values of each run of keys that are the `same`, for outputs with
-/// this `reusable_length` and `capacity`. Waits.
+/// The first key and the combined values of each run of keys that are the `same`, for outputs that
+/// start these vectors, if any, and have this `capacity`. Waits.
 std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
                                       const columns& next_keys, const columns& values,
                                       const function_ptr& same, const function_ptr& combine,
-                                      std::int64_t reusable_length, std::int64_t capacity);
+                                      vector_storage* keys_output, vector_storage* values_output,
+                                      std::int64_t capacity);
 
 template <element Term, class T, class Operator>
 T fold_terms(const call_site& at, const columns& terms, const T& initial, const Operator& combine) {
@@ -112,8 +113,8 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(Keys keys, Keys keys_end, Values val
   const auto [run_keys, totals] = detail::fold_runs(
       at.name, at.read(keys, count), at.read_shifted(keys, count, 1), at.read(values, count),
       detail::trace_as<bool, Key, Key>(at.name, at.where, same),
-      detail::trace_as<T, T, T>(at.name, at.where, combine),
-      std::min(keys_out.reusable_length(), values_out.reusable_length()),
+      detail::trace_as<T, T, T>(at.name, at.where, combine), keys_out.starts_vector(),
+      values_out.starts_vector(),
       std::min(detail::capacity_of(keys_out), detail::capacity_of(values_out)));
   return at.write_both<Key, T>(keys_out, run_keys, values_out, totals);
 }

@@ -123,7 +123,7 @@ using read_only = std::conditional_t<std::is_class_v<T> && element<T>, const T, 
 ///     std::ptrdiff_t distance_from(const Derived& origin) const;
 ///     columns read(const selection& part) const;
 ///
-/// and, where they apply, its own `home`, `reusable_length`, `compare_vectors`, `is_writable`,
+/// and, where they apply, its own `home`, `starts_vector`, `compare_vectors`, `is_writable`,
 /// `write` and `argument`.
 template <class Derived, class Value, class Reference = read_only<Value>>
 class iterator_base : public device_iterator_tag {
@@ -139,8 +139,9 @@ class iterator_base : public device_iterator_tag {
   /// The device that the elements are on, unless they are computed from nothing.
   std::optional<device> home() const { return {}; }
 
-  /// The length of a buffer that it may hold on to, even if few of its elements are written.
-  std::int64_t reusable_length() const { return 0; }
+  /// The vector at whose first element it stands, or null. A selection may write straight into
+  /// that.
+  vector_storage* starts_vector() const { return nullptr; }
 
   /// Orders iterators of different vectors, between which there is no distance.
   std::strong_ordering compare_vectors(const Derived& /*other*/) const {

@@ -23,9 +23,6 @@ class vector_storage {
   device where() const;
   const dtypes& types() const;
 
-  /// The size, or 0 if it is made of several buffers already; see `iterator_base::room`.
-  std::int64_t reusable_length() const;
-
   /// Throws if there is no element at `position`, as `get` and `set` do.
   void check_position(std::int64_t position) const;
 

@@ -48,7 +48,9 @@ class vector_iterator
   }
 
   std::optional<device> home() const { return checked()->where(); }
-  std::int64_t reusable_length() const { return position_ == 0 ? checked()->reusable_length() : 0; }
+  detail::vector_storage* starts_vector() const {
+    return position_ == 0 ? checked().get() : nullptr;
+  }
   void advance(std::ptrdiff_t n) { position_ += n; }
 
   std::ptrdiff_t distance_from(const vector_iterator& origin) const {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include <fusile/array.hpp>
+
+#include "graph/layout.hpp"
+
+// An array that is put together from a few others, as one function on elements. Unlike a chain of
+// updates, that takes a single pass, and fuses with its parts and with its readers.
+namespace fusile::ops {
+
+/// An array, and the coordinates of its first element in a larger one of the same rank and type.
+struct block {
+  array values;
+  graph::per_axis corner;
+};
+
+/// The array that is made of these blocks, which have elements and do not overlap, and of the 0-d
+/// `background` wherever they leave a gap. Nothing if updates suit them better.
+std::optional<array> assembled(const char* call, const shape& lengths,
+                               std::span<const block> blocks,
+                               const std::optional<array>& background = {});
+
+}  // namespace fusile::ops
