@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "everyday/table.hpp"
 #include "functors/table.hpp"
 #include "host_costs.hpp"
 #include "loops/table.hpp"
@@ -156,6 +157,10 @@ int run(const options& chosen) {
   }
   if (!chosen.filters.empty() && chosen.filters.front() == "functors") {
     return print_functor_table(chosen) ? 0 : 1;
+  }
+  if (!chosen.filters.empty() && chosen.filters.front() == "everyday") {
+    print_everyday_table(chosen);
+    return 0;
   }
   const std::vector<workload> works = choose_workloads(chosen.filters);
   if (chosen.list) {

@@ -1,7 +1,6 @@
 #include "functors/table.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -14,6 +13,7 @@
 #include <fusile/evaluation.hpp>
 
 #include "functors/programs.hpp"
+#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -27,18 +27,9 @@ struct functor_figures {
 
 functor_figures time_program(const functor_program& program, int size, double seconds) {
   const functor_run prepared = program.prepare(size);
-  const auto time = [&] {
-    const auto start = std::chrono::steady_clock::now();
-    prepared.run();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  };
-  functor_figures figures{.first_ms = time(), .checksum = prepared.checksum()};
-  std::vector<double> times;
-  double spent = 0;
-  while (times.size() < 5 || spent < 1000 * seconds) spent += times.emplace_back(time());
-  std::ranges::sort(times);
-  figures.median_ms = times[times.size() / 2];
+  functor_figures figures{.first_ms = milliseconds_of(prepared.run),
+                          .checksum = prepared.checksum()};
+  figures.median_ms = median_milliseconds(prepared.run, seconds);
   return figures;
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -14,6 +13,7 @@
 #include <fmt/format.h>
 
 #include "loops/programs.hpp"
+#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -38,14 +38,6 @@ struct loop_figures {
   std::uint64_t digest = 0;
 };
 
-template <class Work>
-double milliseconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 std::uint64_t digest_of(const fu::array& result) {
   std::string bytes(result.size() * size_of(result.dtype()), 0);
   result.copy_to(std::as_writable_bytes(std::span(bytes)), result.dtype());
@@ -55,30 +47,23 @@ std::uint64_t digest_of(const fu::array& result) {
 loop_figures measure_here(const loop_program& program, const std::string& device, loop_size size,
                           bool has_evals, double seconds) {
   std::vector<fu::array> results;
-  const auto time = [&](int turns) {
-    results.clear();
-    return milliseconds_of([&] {
+  const auto run = [&](int turns) {
+    return [&, turns] {
+      results.clear();
       const fu::device where = device.empty() ? fu::default_device() : fu::device(device);
       results = program.run({where, turns, size.elements, has_evals});
       fu::eval(results);
       fu::synchronize();
-    });
-  };
-  const auto median_time = [&](int turns) {
-    std::vector<double> times;
-    double spent = 0;
-    while (times.size() < 3 || spent < 1000 * seconds) spent += times.emplace_back(time(turns));
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    };
   };
 
-  loop_figures figures{.cold_ms = time(size.turns)};
+  loop_figures figures{.cold_ms = milliseconds_of(run(size.turns))};
   figures.kernels = fu::counters().kernels_compiled;
   figures.peak_bytes = fu::counters().peak_bytes;
   figures.digest = digest_of(results.back());
-  figures.warm_ms = median_time(size.turns);
+  figures.warm_ms = median_milliseconds(run(size.turns), seconds);
   if (!has_evals && size.elements <= row_size.elements)
-    figures.tenfold_ms = median_time(10 * size.turns);
+    figures.tenfold_ms = median_milliseconds(run(10 * size.turns), seconds);
   return figures;
 }
 

@@ -184,6 +184,13 @@ bench_loops() {
   exits 1 fusile-bench loops nonesuch
 }
 
+# Each workload must give NumPy's result.
+bench_everyday() {
+  succeeds /usr/bin/python3 -B "$here/../../bench/everyday/compare.py" -d cpu -n 2^18 -s 0
+  lines 42 '^\| `[a-z-]+` \| NumPy'
+  exits 1 fusile-bench everyday nonesuch
+}
+
 bench_bad_usage() {
   exits 1 fusile-bench nonesuch
   shows 'no workload matches "nonesuch"'
