@@ -147,6 +147,7 @@ void prepare_row_stages(const job& work) {
                 [&] { return write_stages(work, plan.walk, batches > 0); }};
   code.constants.push_back(constant("HAS_MAP", !work.planned.element.results.empty()));
   code.constants.push_back({"HELD_BATCHES", batches});
+  code.constants.push_back(constant("HELD_REMAINDER", batches > 0 && plan.count % plan.chunk != 0));
   plan.launch(work, code, plan.teams, plan.count);
 }
 
