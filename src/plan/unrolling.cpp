@@ -17,15 +17,24 @@ constexpr std::int64_t fewest_worth_second_launch = 1 << 19;
 
 void fold_small_row_stages(topological_order& order) {
   std::vector<bool> is_broadcast(order.size());
+  std::vector<bool> is_read(order.size());
+  std::vector<entry*> last_stages;
   for (std::size_t number = order.size(); number-- > 0;) {
     entry& current = order[number];
     const std::vector<graph::view>& edges = current.node->inputs;
-    if (current.is_unrolled() && is_broadcast[number] &&
-        edges.front().lengths().elements() < fewest_worth_second_launch) {
-      fold_instead(current);
+    if (current.is_unrolled() && edges.front().lengths().elements() < fewest_worth_second_launch) {
+      if (!is_read[number]) last_stages.push_back(&current);
+      if (is_broadcast[number]) {
+        fold_instead(current);
+        // A reduction of the same rows that ends the work can follow it in that step.
+        for (entry* last : last_stages) {
+          if (last->node->inputs.front().lengths() == edges.front().lengths()) fold_instead(*last);
+        }
+      }
     }
     const bool passes_on = is_broadcast[number] && current.node->can_fuse();
     for (std::size_t input = 0; input < edges.size(); ++input) {
+      is_read[current.inputs[input]] = true;
       if (passes_on || edges[input].map.is_broadcast()) is_broadcast[current.inputs[input]] = true;
     }
   }
