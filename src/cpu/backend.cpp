@@ -26,6 +26,7 @@ runtime::discovery discover() {
       .multiprocessors = assumed_cores,
       .unrolled_instructions = runtime::unrolled_on_cpu,
       .row_sort_bytes = SIZE_MAX,
+      .multiplies_halves = false,
       .open = [] { return std::make_unique<engine>(); },
   };
   return {.devices = {host}};

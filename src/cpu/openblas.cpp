@@ -228,7 +228,7 @@ void multiply(const openblas& library, const runtime::product_batch& batch,
 
 bool multiply_with_openblas(const runtime::product_batch& batch) {
   const auto forms = runtime::as_blas(batch);
-  if (!forms || batch.type == f16) return false;
+  if (!forms) return false;
   const openblas* library = find_openblas();
   if (library == nullptr) return false;
   (batch.type == f32 ? multiply<float> : multiply<double>)(*library, batch, *forms);

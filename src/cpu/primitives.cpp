@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "cpu/vectors.hpp"
+#include "math/lower.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -54,7 +55,19 @@ ir_value divide_unsigned(ir_writer& ir, const ir_value& a, const ir_value& b, dt
       .front();
 }
 
+std::string half_type(const ir_writer& ir) {
+  return ir.lanes() == 1 ? "half" : fmt::format("<{} x half>", ir.lanes());
+}
+
 }  // namespace
+
+bool is_instruction(op code, dtype type) {
+#ifdef __x86_64__
+  // Processors with AVX2 have F16C. On others LLVM would call routines that the process may lack.
+  if (!__builtin_cpu_supports("avx2")) return false;
+#endif
+  return math::converts_half(code, type);
+}
 
 ir_value write_primitive(ir_writer& ir, const graph::instruction& line,
                          const graph::function& owner, const ir_values& values) {
@@ -111,6 +124,12 @@ ir_value write_primitive(ir_writer& ir, const graph::instruction& line,
     case op::ceil: return intrinsic("ceil");
     case op::trunc: return intrinsic("trunc");
     case op::round_even: return intrinsic("nearbyint");
+    case op::half_to_float:
+      return ir.convert("fpext", ir.convert("bitcast", in[0], half_type(ir)),
+                        vector_type(f32, ir.lanes()));
+    case op::float_to_half:
+      return ir.convert("bitcast", ir.convert("fptrunc", in[0], half_type(ir)),
+                        vector_type(u16, ir.lanes()));
     default: fail("cpu: {} is not a primitive", graph::traits(line.code).name);
   }
 }

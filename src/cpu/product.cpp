@@ -21,34 +21,6 @@ constexpr std::int64_t block_side = 64;
 constexpr std::int64_t patch_rows = 4;
 constexpr std::size_t patch_row_bytes = 32;
 
-/// f16 bits.
-enum class half : std::uint16_t {};
-
-template <class Total, class Element>
-Total widened(Element element) {
-  if constexpr (std::is_same_v<Element, half>) {
-    static const auto table = [] {
-      std::array<float, 1 << 16> values{};
-      for (std::size_t bits = 0; bits < values.size(); ++bits) {
-        values[bits] = scalar(f16, bits).as<float>();
-      }
-      return values;
-    }();
-    return table[static_cast<std::uint16_t>(element)];
-  } else {
-    return element;
-  }
-}
-
-template <class Result, class Total>
-Result narrowed(Total total) {
-  if constexpr (std::is_same_v<Result, half>) {
-    return static_cast<half>(scalar(total).astype(f16).bits());
-  } else {
-    return static_cast<Result>(total);
-  }
-}
-
 template <class Total>
 using block = std::array<std::array<Total, block_side>, block_side>;
 
@@ -71,7 +43,7 @@ void pack(const factor& side, std::int64_t matrix, extent outer, extent inner,
                           inner.first * side.inner_stride;
   for (std::int64_t k = 0; k < inner.count; ++k) {
     for (std::int64_t i = 0; i < outer.count; ++i) {
-      packed[k][i] = widened<Total>(corner[k * side.inner_stride + i * side.outer_stride]);
+      packed[k][i] = corner[k * side.inner_stride + i * side.outer_stride];
     }
   }
 }
@@ -102,7 +74,7 @@ struct workspace {
   block<Total> totals;
 };
 
-template <class Element, class Total, class Result>
+template <class Element, class Total = Element>
 void multiply_block(const product_batch& batch, std::int64_t matrix, extent rows, extent columns) {
   const auto work = std::make_unique<workspace<Total>>();
   for (std::int64_t k = 0; k < batch.inner_length; k += block_side) {
@@ -115,30 +87,27 @@ void multiply_block(const product_batch& batch, std::int64_t matrix, extent rows
       }
     }
   }
-  Result* result = reinterpret_cast<Result*>(batch.result) + matrix * batch.result_stride;
+  Element* result = reinterpret_cast<Element*>(batch.result) + matrix * batch.result_stride;
   for (std::int64_t i = 0; i < rows.count; ++i) {
-    Result* line = result + (rows.first + i) * batch.right.outer_length + columns.first;
-    std::transform(work->totals[i].begin(), work->totals[i].begin() + columns.count, line,
-                   narrowed<Result, Total>);
+    std::copy_n(work->totals[i].begin(), columns.count,
+                result + (rows.first + i) * batch.right.outer_length + columns.first);
   }
 }
 
 /// Signed integers wrap as unsigned ones do.
-auto block_multiplier(dtype type, dtype result_type) {
-  if (result_type == f16) return multiply_block<half, float, half>;
-  if (type == f16) return multiply_block<half, float, float>;
-  if (type == f32) return multiply_block<float, float, float>;
-  if (type == f64) return multiply_block<double, double, double>;
+auto block_multiplier(dtype type) {
+  if (type == f32) return multiply_block<float>;
+  if (type == f64) return multiply_block<double>;
   switch (size_of(type)) {
-    case 1: return multiply_block<std::uint8_t, std::uint16_t, std::uint8_t>;
-    case 2: return multiply_block<std::uint16_t, std::uint16_t, std::uint16_t>;
-    case 4: return multiply_block<std::uint32_t, std::uint32_t, std::uint32_t>;
-    default: return multiply_block<std::uint64_t, std::uint64_t, std::uint64_t>;
+    case 1: return multiply_block<std::uint8_t, std::uint16_t>;
+    case 2: return multiply_block<std::uint16_t>;
+    case 4: return multiply_block<std::uint32_t>;
+    default: return multiply_block<std::uint64_t>;
   }
 }
 
 void multiply_in_blocks(const product_batch& batch) {
-  const auto multiply = block_multiplier(batch.type, batch.result_type);
+  const auto multiply = block_multiplier(batch.type);
   const std::int64_t m = batch.left.outer_length;
   const std::int64_t n = batch.right.outer_length;
   const std::int64_t down = (m - 1) / block_side + 1;

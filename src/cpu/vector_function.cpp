@@ -325,7 +325,8 @@ class application {
 }  // namespace
 
 vector_function::vector_function(const graph::function& original)
-    : lowered_(math::lower(original, {})), varies_(find_varying(lowered_)) {}
+    : lowered_(math::lower(original, {.has_own = is_instruction})),
+      varies_(find_varying(lowered_)) {}
 
 ir_values vector_function::apply(ir_writer& ir, const environment& around,
                                  const ir_values& arguments) const {

@@ -46,6 +46,7 @@ const gpu::device_traits& traits() {
                                                   .has_forward_progress = true,
                                                   .conforms_to_ieee = true,
                                                   .has_own_maths = true,
+                                                  .converts_halves = true,
                                                   .has_u64_atomics = true};
   return all_devices;
 }

@@ -56,6 +56,7 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .row_sort_bytes = traits().shared_bytes,
           .scans_rows = true,
+          .half_product_multiple = 8,
           .atomics = {.adds_f64 = architecture_of(device) >= 60},
           .open = [id] { return gpu::make_engine(open_driver(id)); }};
 }

@@ -35,6 +35,9 @@ using f64x2 = double2;
 
 FUNCTION void barrier() { __syncthreads(); }
 
+// NVRTC would move each load down to its first use, past the branches of the divisions before it.
+FUNCTION void end_of_loads() { asm volatile("" ::: "memory"); }
+
 FUNCTION u32x2 make_u32x2(u32 x, u32 y) { return make_uint2(x, y); }
 FUNCTION u32x4 make_u32x4(u32 x, u32 y, u32 z, u32 w) { return make_uint4(x, y, z, w); }
 FUNCTION u64 make_u64(u32 low, u32 high) { return u64(high) << 32 | low; }
@@ -144,7 +147,6 @@ UNARY(raw_sqrt, sqrt)
 UNARY(raw_abs, fabs)
 UNARY(round_even, rint)
 
-// The rest is for devices with `has_own_maths`.
 // Inline PTX, as cuda_fp16.h would need the toolkit's headers at run time.
 FUNCTION f32 half_to_float(u16 bits) {
   f32 result;
@@ -158,6 +160,7 @@ FUNCTION u16 float_to_half(f32 x) {
   return bits;
 }
 
+// The rest is for devices with `has_own_maths`.
 #if __CUDA_ARCH__ >= 800
 FUNCTION f32 minimum(f32 a, f32 b) {
   f32 result;

@@ -13,10 +13,11 @@ namespace {
 
 using graph::op;
 
-/// What a dialect with `has_own_maths` defines.
-bool is_in_own_maths(op code, dtype type) {
-  if (code == op::half_to_float) return true;
-  if (code == op::float_to_half || code == op::minimum || code == op::maximum) return type == f32;
+/// Whether the device's prelude defines an operation that is no primitive.
+bool is_in_prelude(const device_traits& device, op code, dtype type) {
+  if (math::converts_half(code, type)) return device.converts_halves;
+  if (!device.has_own_maths) return false;
+  if (code == op::minimum || code == op::maximum) return type == f32;
   return is_float(type) && graph::has_flag(code, graph::op_flags::in_cuda);
 }
 
@@ -254,9 +255,9 @@ std::string write_maker(std::string_view type, std::string_view call, std::strin
 
 std::string write_function(const function_head& head, const graph::function& body,
                            const device_traits& device) {
+  const auto has_own = [&](op code, dtype type) { return is_in_prelude(device, code, type); };
   const graph::function lowered =
-      math::lower(body, {device.conforms_to_ieee, device.has_own_maths ? is_in_own_maths : nullptr,
-                         device.has_f64, device.fuses_mul_add});
+      math::lower(body, {device.conforms_to_ieee, has_own, device.has_f64, device.fuses_mul_add});
 
   std::string text = fmt::format("\nFUNCTION {} {} {{\n", head.returns, head.name_and_parameters);
   text += statement_writer(lowered, head).write();

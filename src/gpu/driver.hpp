@@ -72,8 +72,11 @@ struct device_traits {
   /// Whether `mul_add` is known to round once.
   bool fuses_mul_add = false;
 
-  /// Whether the dialect has accurate maths functions and f16 conversions of its own.
+  /// Whether the dialect has accurate maths functions of its own.
   bool has_own_maths = false;
+
+  /// Whether it has `half_to_float` and `float_to_half`, with IEEE 754's results.
+  bool converts_halves = false;
 
   /// Without it, kernels compute f64 in software.
   bool has_f64 = true;

@@ -20,6 +20,18 @@ std::size_t bytes_in_flight(const plan::step& planned) {
   return planned.element.cost() < 32 ? 32 : 128;
 }
 
+/// If each element has whole vectors of its own to load, a pack of several would only spread each
+/// load of a warp over more lines of the cache.
+int largest_pack(const plan::step& planned) {
+  const std::size_t last = planned.lengths.size() - 1;
+  const auto loads_vectors = [&](const plan::source& input) {
+    return input.at.strides[last] == input.neighbours.run_length &&
+           input.neighbours.run_length * size_of(input.type) % vector_bytes == 0;
+  };
+  if (std::ranges::any_of(planned.sources, loads_vectors)) return 1;
+  return last == 0 ? any_pack : pack_dividing(planned.lengths[last]);
+}
+
 /// Along a shorter axis, most of a tile's threads would idle.
 constexpr std::int64_t min_tiled_length = 8;
 
@@ -94,7 +106,7 @@ void prepare_map(const job& work) {
   const plan::step& planned = work.planned;
   const std::size_t rank = planned.lengths.size();
   const bool takes_one = is_bound_by_soft_f64(work);
-  const int max_pack = rank == 1 ? any_pack : pack_dividing(planned.lengths[rank - 1]);
+  const int max_pack = largest_pack(planned);
   const traversal walk = takes_one ? traverse(planned, work.aligned, rank - 1, 1)
                                    : traverse_sharing(planned, work.aligned, rank - 1, max_pack);
   const std::uint64_t batch =

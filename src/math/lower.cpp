@@ -96,12 +96,29 @@ graph::function expand_once(const graph::function& original, const target& devic
   return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));
 }
 
+/// A zero dividend sends a GPU's division down its slow path, and a softmax with a mask is full of
+/// them. A moderate stand-in gives a quotient whose product with the zero is the result.
+graph::function with_zero_powers_apart(const graph::function& original) {
+  graph::builder code;
+  const auto rewrite = [&](const graph::instruction& line, std::span<const value> in) {
+    if (line.code != op::divide || line.type != f32 ||
+        original.body[line.operands[0]].code != op::exp) {
+      return code.repeat(line, in);
+    }
+    const value vanishes = is_zero(in[0]);
+    const value quotient = emit(op::divide, select(vanishes, 0x1p-30, in[0]), in[1]);
+    return select(vanishes, in[0] * quotient, quotient);
+  };
+  return code.finish(code.rewrite_function(original, code.arguments(original.arguments), rewrite));
+}
+
 }  // namespace
 
 graph::function lower(const graph::function& original, const target& device) {
   graph::verify(original);
-  graph::function lowered = without_halves(
-      device.conforms_to_ieee ? original : with_subnormal_arguments(original, device));
+  graph::function lowered = original.uses(op::exp) ? with_zero_powers_apart(original) : original;
+  if (!device.conforms_to_ieee) lowered = with_subnormal_arguments(lowered, device);
+  lowered = without_halves(lowered);
   const auto needs_routine = [&](const graph::instruction& line) {
     return is_missing(line, lowered, device);
   };

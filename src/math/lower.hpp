@@ -28,6 +28,11 @@ struct target {
   bool is_exact(dtype type) const { return conforms_to_ieee || emulates(type); }
 };
 
+/// Whether it is one of the two conversions between f16 and f32, which most hardware has.
+constexpr bool converts_half(graph::op code, dtype operand) {
+  return code == graph::op::half_to_float || (code == graph::op::float_to_half && operand == f32);
+}
+
 /// The type in which a lowered function holds `type`: an f16 is its u16 bits.
 constexpr dtype lowered_type(dtype type) { return detail::traits_of_dtype(type).storage; }
 

@@ -161,6 +161,7 @@ array roll(const array& x, detail::integer shift, int axis) {
   const std::int64_t length = x.shape()[rolled];
   const std::int64_t start = (length - shift.value % length) % length;
   if (start == 0) return x;
+  if (std::optional<array> fused = ops::rotated("roll", x, rolled, start)) return *fused;
   // A window on two copies, as a node of its own so that a reader never stores both.
   const array twice = repeated("roll", x, rolled, 2, unit::whole_axis);
   return ops::as_whole_node("roll", twice.slice(along(rolled, start, length)));

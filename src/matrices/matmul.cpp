@@ -36,6 +36,10 @@ constexpr std::int64_t tiles_per_multiprocessor = 8;
 constexpr std::int64_t min_part_length = 256;
 constexpr std::int64_t min_parts = 4;
 
+/// From this side on, a product of f16 gains more from matrix units than it costs to pad its
+/// factors.
+constexpr std::int64_t min_padded_side = 128;
+
 /// A step has the batch's axes, one for the parts of a split, and three more.
 constexpr std::size_t max_batch_rank = max_rank - 4;
 
@@ -155,6 +159,24 @@ bool lies_along_last_axis(const array& x) {
                       [&](std::int64_t stride) { return stride != 0 && std::abs(stride) < last; });
 }
 
+/// The first rows and columns of each matrix of `x`.
+std::vector<subscript> corner(const array& x, std::int64_t rows, std::int64_t columns) {
+  std::vector<subscript> part(x.ndim() - 2, range());
+  part.insert(part.end(), {range(0, rows), range(0, columns)});
+  return part;
+}
+
+/// `x` with as many zeros after its rows and its columns as make their numbers multiples.
+array padded(const array& x, std::int64_t multiple) {
+  const std::size_t down = x.ndim() - 2;
+  shape lengths = x.shape();
+  for (const std::size_t axis : {down, down + 1}) lengths[axis] += -lengths[axis] & (multiple - 1);
+  if (lengths == x.shape()) return x;
+  array larger = zeros(lengths, x.dtype(), x.device());
+  larger.set(corner(x, x.shape()[down], x.shape()[down + 1]), x);
+  return larger;
+}
+
 /// `left` and `right` are matrices of one type, with elements.
 array product(const array& left, const array& right, const shape& batch) {
   const std::int64_t m = left.shape()[left.ndim() - 2];
@@ -164,9 +186,17 @@ array product(const array& left, const array& right, const shape& batch) {
       plan::is_short_fold(batch.elements() * m * n, k) &&
       (m * n <= max_unrolled_elements || std::max(k, std::min(m, n)) <= max_thin_side);
   if (std::min({m, k, n}) > 1 && m * n > max_untiled_elements && !unrolls) {
-    const factors both =
-        batched(ops::worth_storing("matmul", left), ops::worth_storing("matmul", right), batch);
-    return tiled_product(both, left.dtype());
+    const runtime::found_device& facts = left.device().state().facts();
+    const dtype type = left.dtype();
+    const bool pads = type == f16 && std::min({m, k, n}) >= min_padded_side;
+    const auto prepared = [&](const array& x) {
+      if (type == f16 && !facts.multiplies_halves) return x.astype(f32);
+      return ops::worth_storing("matmul", padded(x, pads ? facts.half_product_multiple : 1));
+    };
+    const factors both = batched(prepared(left), prepared(right), batch);
+    const array whole = tiled_product(both, both.left.dtype()).astype(type);
+    if (both.m() == m && both.n() == n) return whole;
+    return ascontiguousarray(whole.slice(corner(whole, m, n)));
   }
 
   // With a vector each element is read once, so a fused multiply and sum is as fast as memory.

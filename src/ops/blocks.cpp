@@ -28,15 +28,18 @@ bool is_interleaved(const block& part, const shape& lengths) {
          std::all_of(along + 1, lengths.end(), [](std::int64_t length) { return length == 1; });
 }
 
+bool suits_table(const array& x) {
+  // A bad index spoils only its own elements of an update, but all that a table leads to.
+  return x.state().values.source_elements() <= INT32_MAX && x.size() <= INT32_MAX &&
+         !has_open_checks(x);
+}
+
 bool suits_one_function(const shape& lengths, std::span<const block> blocks) {
-  const auto is_unsuited = [](const block& part) {
-    // A bad index spoils only its own elements of an update, but all that a table leads to.
-    return part.values.state().values.source_elements() > INT32_MAX || has_open_checks(part.values);
-  };
   const bool interleaves =
       std::ranges::all_of(blocks, [&](const block& part) { return is_interleaved(part, lengths); });
   return blocks.size() <= (interleaves ? max_interleaved_blocks : max_blocks) &&
-         lengths.elements() <= INT32_MAX && std::ranges::none_of(blocks, is_unsuited);
+         lengths.elements() <= INT32_MAX &&
+         std::ranges::all_of(blocks, suits_table, &block::values);
 }
 
 class assembler {
@@ -67,8 +70,19 @@ class assembler {
     for (std::size_t axis = 0; axis < lengths_.size(); ++axis) {
       extended.offset -= part.corner[axis] * own.strides[axis];
     }
-    const value index = select(is_inside, position(extended), number(own.offset));
-    return f_.code().read(table.dtype(), f_.table_number(table), cast(i64, index));
+    return read(table, select(is_inside, position(extended), number(own.offset)));
+  }
+
+  value rotated_element(const array& x, std::size_t axis, std::int64_t start) {
+    const array table = worth_storing(call_, x);
+    const layout& own = table.state().values.map;
+    // Unlike the coordinate, this position needs no division along the first axis of a table.
+    layout within = layout::row_major(lengths_);
+    std::fill_n(within.strides.begin(), axis, 0);
+    const std::int64_t rest = lengths_[axis] - start;
+    const value wraps = position(within) >= number(rest * within.strides[axis]);
+    return read(table, position(own) + select(wraps, number(-rest * own.strides[axis]),
+                                              number(start * own.strides[axis])));
   }
 
   value argument(const array& input) {
@@ -79,6 +93,10 @@ class assembler {
   array finish(value element) { return map(call_, f_.finish({element}), inputs_).front(); }
 
  private:
+  value read(const array& table, value index) {
+    return f_.code().read(table.dtype(), f_.table_number(table), cast(i64, index));
+  }
+
   value number(std::int64_t wrapped) { return f_.parameter(scalar(wrapped).astype(u32)); }
 
   /// The low 32 bits of the positions of a layout, which may lie anywhere.
@@ -119,6 +137,13 @@ std::optional<array> assembled(const char* call, const shape& lengths,
     element = element ? select(is_inside, own, *element) : own;
   }
   return whole.finish(element.value());
+}
+
+std::optional<array> rotated(const char* call, const array& x, std::size_t axis,
+                             std::int64_t start) {
+  if (!suits_table(x)) return {};
+  assembler whole(call, x.shape(), x.device());
+  return whole.finish(whole.rotated_element(x, axis, start));
 }
 
 }  // namespace fusile::ops

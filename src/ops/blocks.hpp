@@ -23,4 +23,9 @@ std::optional<array> assembled(const char* call, const shape& lengths,
                                std::span<const block> blocks,
                                const std::optional<array>& background = {});
 
+/// `x` from `start` on along an axis, followed by what lies before. Nothing if `x` is too large for
+/// 32-bit positions, or has indices that are yet to be checked.
+std::optional<array> rotated(const char* call, const array& x, std::size_t axis,
+                             std::int64_t start);
+
 }  // namespace fusile::ops

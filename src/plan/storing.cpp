@@ -39,6 +39,17 @@ struct recompute_cost {
   int full_inputs = 0;
   /// Whether it runs a traced loop, with nothing in between that is held outside the plan.
   bool runs_loop = false;
+
+  /// For a node of so many elements.
+  bool outgrows_inputs(std::int64_t elements) const { return elements / 4 > largest_input; }
+  bool is_too_large(std::int64_t elements) const {
+    return outgrows_inputs(elements) && elements > (1 << 16);
+  }
+
+  /// Whether it is stored if a step repeats it.
+  bool is_worth_hoisting(std::int64_t elements) const {
+    return !is_too_large(elements) && instructions >= cost_worth_hoisting;
+  }
 };
 
 bool has_loop(const graph::node& asked) {
@@ -54,16 +65,19 @@ std::vector<recompute_cost> recompute_costs(const topological_order& order) {
     recompute_cost& total = costs[number];
     total = {weighed.own_cost(), weighed.inputs.empty() ? 0 : 1};
     total.runs_loop = has_loop(weighed);
-    for (const std::size_t input : order[number].inputs) {
+    for (std::size_t edge = 0; edge < weighed.inputs.size(); ++edge) {
+      const std::size_t input = order[number].inputs[edge];
+      const std::int64_t elements = order[input].node->lengths().elements();
+      const bool is_loaded =
+          order[input].has_buffer() ||
+          (weighed.inputs[edge].map.is_broadcast() && costs[input].is_worth_hoisting(elements));
       const recompute_cost part =
-          order[input].has_buffer()
-              ? recompute_cost{.largest_input = order[input].node->lengths().elements()}
-              : costs[input];
+          is_loaded ? recompute_cost{.largest_input = elements} : costs[input];
       total.instructions = std::min(total.instructions + part.instructions, ceiling);
       total.operations = std::min(total.operations + part.operations, ceiling);
       total.largest_input = std::max(total.largest_input, part.largest_input);
       const bool is_full = part.largest_input >= weighed.lengths().elements();
-      const int loads = order[input].has_buffer() ? 1 : part.full_inputs;
+      const int loads = is_loaded ? 1 : part.full_inputs;
       total.full_inputs = std::min(total.full_inputs + (is_full ? loads : 0), ceiling / 64);
       total.runs_loop = total.runs_loop || (part.runs_loop && !order[input].is_held_outside);
     }
@@ -155,10 +169,9 @@ bool is_worth_storing(const entry& candidate, const recompute_cost& work, const 
   if (candidate.is_unrolled() && candidate.is_held_outside && elements <= work.largest_input) {
     return true;
   }
-  const bool outgrows_inputs = elements / 4 > work.largest_input;
-  if (outgrows_inputs && elements > (1 << 16)) return false;
-  if (repeats && work.instructions >= cost_worth_hoisting) return true;
-  if (copies > 1) return !outgrows_inputs;
+  if (work.is_too_large(elements)) return false;
+  if (repeats && work.is_worth_hoisting(elements)) return true;
+  if (copies > 1) return !work.outgrows_inputs(elements);
   if (users.maps.size() > 1 && work.instructions >= cost_of_storing) return true;
 
   const bool is_wanted_again =

@@ -159,6 +159,9 @@ struct found_device {
   std::size_t row_sort_bytes = 16 << 10;
   /// Whether it has a scan of its own for many rows.
   bool scans_rows = false;
+  /// Whether its matrix products take f16, and the multiple that their sides should then be.
+  bool multiplies_halves = true;
+  int half_product_multiple = 1;
   bool has_f64 = true;
   bool flushes_subnormals = false;
   atomic_support atomics = {};

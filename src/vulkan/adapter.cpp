@@ -35,6 +35,8 @@ constexpr std::array known_faults{
     known_fault{vk::DriverId::eMesaLlvmpipe, any_version, &workarounds::has_forward_progress},
     // Nor that `fma` rounds once. This one was seen to.
     known_fault{vk::DriverId::eNvidiaProprietary, any_version, &workarounds::fuses_mul_add},
+    // See idle_guard.hpp.
+    known_fault{vk::DriverId::eNvidiaProprietary, any_version, &workarounds::slows_when_idle},
     // MoltenVK gives the two GPUs of one card the same UUID.
     known_fault{vk::DriverId::eMoltenvk, any_version, &workarounds::repeats_device_uuids},
 };
@@ -214,7 +216,7 @@ runtime::atomic_support atomics_of(const vk::raii::PhysicalDevice& device) {
           adds.shaderBufferFloat64AtomicAdd == VK_TRUE && has_f64(device)};
 }
 
-/// Every rule that the device supports, for f32 and f64.
+/// Every rule that the device supports.
 std::vector<float_mode> float_modes_of(const vk::PhysicalDeviceVulkan12Properties& device) {
   using independence = vk::ShaderFloatControlsIndependence;
   std::vector<float_mode> modes;
@@ -222,7 +224,7 @@ std::vector<float_mode> float_modes_of(const vk::PhysicalDeviceVulkan12Propertie
   const auto add = [&](float_rule rule, independence widths, bool f16, bool f32, bool f64) {
     if (widths == independence::eNone) f32 = f64 = f16 && f32 && f64;
     if (widths == independence::e32BitOnly) f64 = f16 && f64;
-    if (f64 && widths != independence::eAll) modes.push_back({rule, 16});
+    if (widths == independence::eAll ? f16 : f64) modes.push_back({rule, 16});
     if (f32) modes.push_back({rule, 32});
     if (f64) modes.push_back({rule, 64});
   };
@@ -259,6 +261,11 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
                 .atomics = atomics_of(device),
                 .float_modes = float_modes_of(of_1_2),
                 .quirks = quirks};
+  found.needs_spare_queue = quirks.slows_when_idle &&
+                            device.getQueueFamilyProperties()[found.queue_family].queueCount > 1;
+  found.converts_halves =
+      features_of<vk::PhysicalDeviceVulkan12Features>(device).shaderFloat16 == VK_TRUE &&
+      std::ranges::count(found.float_modes, 16U, &float_mode::bits) == float_rule_count;
   examine_memory(found, of_1_1.maxMemoryAllocationSize);
   return found;
 }
@@ -303,17 +310,17 @@ vk::raii::Device adapter::create_device() const {
     enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, float_atomics);
   }
   vk::PhysicalDeviceCooperativeMatrixFeaturesNV matrices{.cooperativeMatrix = VK_TRUE};
-  if (has_matrix_units) {
-    enable(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
-    of_1_2.shaderFloat16 = VK_TRUE;
-  }
+  if (has_matrix_units) enable(VK_NV_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
+  of_1_2.shaderFloat16 = converts_halves || has_matrix_units ? VK_TRUE : VK_FALSE;
   // A device that offers this extension, as MoltenVK does, must be opened with it.
   const char* const portability = "VK_KHR_portability_subset";
   if (has_extension(handle, portability)) extensions.push_back(portability);
-  const float priority = 1;
+  const std::array priorities{1.F, 0.F};
   std::vector<vk::DeviceQueueCreateInfo> queues;
   for (const std::uint32_t family : std::set{queue_family, sparse_family.value_or(queue_family)}) {
-    queues.push_back({.queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority});
+    queues.push_back({.queueFamilyIndex = family,
+                      .queueCount = family == queue_family && needs_spare_queue ? 2U : 1U,
+                      .pQueuePriorities = priorities.data()});
   }
   return handle.createDevice(
       {.pNext = &features.get(),

@@ -20,6 +20,7 @@ struct workarounds {
   bool fuses_mul_add = false;
   bool never_poll = false;
   bool repeats_device_uuids = false;
+  bool slows_when_idle = false;
 };
 
 /// The subgroups in which a kernel that uses warps runs. They are always full.
@@ -42,6 +43,10 @@ struct adapter {
 
   std::array<std::uint8_t, VK_UUID_SIZE> uuid{};
   std::uint32_t queue_family = 0;
+
+  /// Whether it is opened with a second queue of that family, for an `idle_guard`.
+  bool needs_spare_queue = false;
+
   std::uint64_t max_allocation_bytes = 0;
 
   /// This is more than one allocation only if a `sparse_family` can bind several to a buffer.
@@ -53,6 +58,7 @@ struct adapter {
   subgroup_choice subgroups;
 
   bool has_f64 = false;
+  bool converts_halves = false;
   bool has_matrix_units = false;
   runtime::atomic_support atomics;
   std::vector<float_mode> float_modes;

@@ -104,6 +104,7 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
           // Longer rows would not fit a thread's registers.
           .row_sort_bytes = std::min<std::size_t>(traits_of(device).shared_bytes, 48 << 10),
           .scans_rows = traits_of(device).warp_size > 1,
+          .half_product_multiple = device.has_matrix_units ? 8 : 1,
           .has_f64 = device.has_f64,
           .flushes_subnormals = device.flushes_subnormals(),
           .atomics = device.atomics,

@@ -46,9 +46,9 @@ std::vector<std::uint32_t> translate(const std::string& source) {
 std::string prelude(const gpu::device_traits& assumed, bool uses_f64) {
   return fmt::format(
       "#version {}\n#define USES_F64 {:d}\n#define WARP_SIZE {}\n#define SPLITS_SUBGROUPS {:d}\n"
-      "#define HAS_MATRIX_UNITS {:d}\n{}",
-      glsl_version, uses_f64, assumed.warp_size, assumed.splits_subgroups, assumed.has_matrix_units,
-      prelude_text);
+      "#define CONVERTS_HALVES {:d}\n#define HAS_MATRIX_UNITS {:d}\n{}",
+      glsl_version, uses_f64, assumed.warp_size, assumed.splits_subgroups, assumed.converts_halves,
+      assumed.has_matrix_units, prelude_text);
 }
 
 std::string compiler_identity(std::span<const float_mode> modes) {

@@ -46,10 +46,15 @@ std::vector<std::uint32_t> suitable_types(const vk::PhysicalDeviceMemoryProperti
   return types;
 }
 
+/// `owner` is the one buffer that the memory is for, or null. NVIDIA's driver serves random reads
+/// twice as fast from memory that is dedicated in this way.
 vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRequirements& needs,
-                                const memory_choice& wanted) {
-  const vk::MemoryAllocateFlagsInfo with_address{.flags =
-                                                     vk::MemoryAllocateFlagBits::eDeviceAddress};
+                                const memory_choice& wanted, vk::Buffer owner = {}) {
+  constexpr std::uint64_t large_page_bytes = 2 << 20;
+  const vk::MemoryDedicatedAllocateInfo dedicated{.buffer = owner};
+  const vk::MemoryAllocateFlagsInfo with_address{
+      .pNext = owner && needs.size >= large_page_bytes ? &dedicated : nullptr,
+      .flags = vk::MemoryAllocateFlagBits::eDeviceAddress};
   const bool has_address{wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress};
   for (const std::uint32_t type : suitable_types(device.physical.memory, needs, wanted)) {
     try {
@@ -101,7 +106,7 @@ buffer::buffer(shared_device device, buffer_role role, std::uint64_t bytes)
   if (is_sparse) {
     memory_ = bind_sparsely(*device_, handle_, wanted);
   } else {
-    memory_.push_back(allocate(*device_, handle_.getMemoryRequirements(), wanted));
+    memory_.push_back(allocate(*device_, handle_.getMemoryRequirements(), wanted, *handle_));
     handle_.bindMemory(*memory_.front(), 0);
   }
   if (wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress) {

@@ -11,6 +11,7 @@
 #include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
 #include "vulkan/compiler.hpp"
+#include "vulkan/idle_guard.hpp"
 #include "vulkan/traits.hpp"
 #include "vulkan/trial.hpp"
 
@@ -136,11 +137,13 @@ class queue_driver final : public gpu::driver {
 
   std::vector<std::byte> compile(const std::string& source) override {
     process_.check();
+    const auto awake = idling_.hold();
     return compile_glsl(source, physical_.float_modes);
   }
 
   std::unique_ptr<runtime::kernel> load(std::span<const std::byte> binary) override {
     return attempt(process_, "load a kernel", [&] {
+      const auto awake = idling_.hold();
       return std::make_unique<pipeline>(device_, commands_.pipeline_layout(), binary);
     });
   }
@@ -221,6 +224,7 @@ class queue_driver final : public gpu::driver {
   gpu::device_traits traits_;
   bool has_new_kernel_ = false;
   shared_device device_ = std::make_shared<logical_device>(physical_);
+  idle_guard idling_{device_};
 
   // Before the ring, which waits for the commands that use them when it is destroyed.
   buffer pinned_{device_, buffer_role::staging, gpu::staging_bytes};

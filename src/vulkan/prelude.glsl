@@ -1,6 +1,6 @@
 // The kernel dialect as GLSL. src/cuda/prelude.cuh defines the same names. The driver puts the
-// version, USES_F64, WARP_SIZE, SPLITS_SUBGROUPS and HAS_MATRIX_UNITS before this text, and adds the
-// float execution modes to the SPIR-V.
+// version, USES_F64, WARP_SIZE, SPLITS_SUBGROUPS, CONVERTS_HALVES and HAS_MATRIX_UNITS before this
+// text, and adds the float execution modes to the SPIR-V.
 
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_control_flow_attributes : require
@@ -16,8 +16,10 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #endif
 
-#if HAS_MATRIX_UNITS
+#if CONVERTS_HALVES || HAS_MATRIX_UNITS
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
+#if HAS_MATRIX_UNITS
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_NV_cooperative_matrix : require
 
@@ -73,6 +75,12 @@ u32 multiply_high(u32 a, u32 b) {
 }
 
 #define difference(a, b) ((a) - (b))
+#define end_of_loads()
+
+#if CONVERTS_HALVES
+f32 half_to_float(u16 bits) { return f32(uint16BitsToFloat16(bits)); }
+u16 float_to_half(f32 x) { return float16BitsToUint16(float16_t(x)); }
+#endif
 
 // Mesa 22.3 orders an i64 that was widened from an i32 wrongly against a constant. It leaves these
 // unsigned numbers, which have the same order, alone.

@@ -14,6 +14,8 @@ enum class float_rule : std::uint32_t {
   round_to_nearest_even = 4462,
 };
 
+inline constexpr int float_rule_count = 3;
+
 /// A rule for the floats of one width.
 struct float_mode {
   float_rule rule;

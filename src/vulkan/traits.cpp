@@ -26,6 +26,7 @@ gpu::device_traits traits_of(const adapter& device) {
                             // Only kernels that use warps get the trial that confirms this.
                             .has_forward_progress = device.quirks.has_forward_progress && lanes > 1,
                             .fuses_mul_add = device.quirks.fuses_mul_add,
+                            .converts_halves = device.converts_halves,
                             .has_f64 = device.has_f64,
                             .has_matrix_units = device.has_matrix_units,
                             .has_u64_atomics = device.atomics.has_u64,

@@ -45,6 +45,19 @@ TEST(RowStages, SoftmaxIsOneKernelAndRight) {
   EXPECT_TRUE(holds(y, expected, {.ulps = 16}));
 }
 
+TEST(RowStages, APowerThatVanishesDividesAsZero) {
+  const float infinity = std::numeric_limits<float>::infinity();
+  const fu::array powers = stored(fu::full({6}, -1e9F));
+  const fu::array divisors =
+      fu::asarray({2.F, -3e38F, 1e-44F, -infinity, 0.F, infinity - infinity});
+  const std::vector<float> found = (exp(powers) / divisors).to_vector<float>();
+  for (const int i : {0, 1, 2, 3}) {
+    EXPECT_EQ(found[i], 0) << i;
+    EXPECT_EQ(std::signbit(found[i]), i % 2 == 1) << i;
+  }
+  EXPECT_TRUE(std::isnan(found[4]) && std::isnan(found[5]));
+}
+
 TEST(RowStages, GiveTheBitsOfSeparateSteps) {
   const std::vector<fu::shape> shapes{{5},       {3000, 2}, {700, 10}, {3, 5, 67}, {300, 256},
                                       {9, 4100}, {33, 771}, {5, 8192}, {2, 32767}, {2, 300, 132}};

@@ -127,18 +127,19 @@ class sized_driver final : public dry_driver {
 };
 
 TEST(Traits, GridsGrowWithTheDevice) {
-  const auto groups_with = [](int multiprocessors, const auto& work) {
+  const auto groups_with = [](int multiprocessors, int elements, const auto& work) {
     auto* const driver = new sized_driver(multiprocessors);
     const fu::device where = dry_device(std::unique_ptr<dry_driver>(driver));
-    fu::eval(work(fu::arange(1 << 28, fu::u32, where)));
+    fu::eval(work(fu::arange(elements, fu::u32, where)));
     return driver->most_groups;
   };
   const auto total = [](const fu::array& x) { return sum(x.astype(fu::f32)); };
   const auto counts = [](const fu::array& x) {
     return scatter_reduce(fu::zeros({8}, fu::u32, x.device()), x % 8, x, fu::reduction::sum);
   };
-  EXPECT_EQ(groups_with(40, total), 4 * groups_with(10, total));
-  EXPECT_EQ(groups_with(40, counts), 4 * groups_with(10, counts));
+  EXPECT_EQ(groups_with(40, 1 << 28, total), 4 * groups_with(10, 1 << 28, total));
+  // A group of a scatter takes a limited number of elements.
+  EXPECT_EQ(groups_with(40, 10 << 20, counts), 4 * groups_with(10, 10 << 20, counts));
 }
 
 TEST(KernelCache, StaysBounded) {

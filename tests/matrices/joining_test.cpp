@@ -147,6 +147,24 @@ TEST(Roll, WrapsAnyShift) {
   EXPECT_ERROR(roll(x, 1, -3), "roll: axis -3 is out of range");
 }
 
+TEST(Roll, NestsAndTakesViewsInOneKernel) {
+  const fu::array x = flip(transpose(numbered({7, 3, 50})), {1});
+  const fu::array rolled = roll(roll(roll(x, 9, 0), -1, 2), 1, 1);
+  EXPECT_EQ(cost_of([&] { fu::eval(rolled); }).launches, 1U);
+  EXPECT_TRUE(rearranges(rolled, x, x.shape(), [&](coordinates& at) {
+    const std::array shifts{9, 1, -1};
+    for (const int axis : {0, 1, 2}) {
+      at[axis] = (at[axis] - shifts[axis] + 9 * x.shape()[axis]) % x.shape()[axis];
+    }
+  }));
+}
+
+TEST(Roll, PassesOverABadIndexThatIsNotRead) {
+  const fu::array rolled = roll(take(numbered({3}), fu::asarray({2, 7, 1})), 1);
+  EXPECT_TRUE(holds(rolled.slice({fu::range(0, 2)}), {1, 2}));
+  EXPECT_ERROR(rolled.to_vector<int>(), "index 7");
+}
+
 TEST(Roll, MayReplaceItsOperand) {
   const std::int64_t n = 100'000;
   fu::array x = numbered({n});

@@ -1,6 +1,8 @@
+#include <dlfcn.h>
+
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
+#include <filesystem>
 
 #include "checks.hpp"
 #include "child_process.hpp"
@@ -354,6 +356,11 @@ TEST(Matmul, CountsPastTwoBillionElements) {
                       download(matmul(wide, thin.slice({range(), 11})))));
 }
 
+TEST(Matmul, TakesHalvesWhoseSidesAreNoMultiplesOfEight) {
+  EXPECT_TRUE(multiplies(129, 131, 133, fu::f16));
+  EXPECT_TRUE(multiplies(small({128, 130}, fu::f16), transpose(small({137, 130}, fu::f16))));
+}
+
 TEST(Matmul, ServesWithoutCublasOrOpenblas) {
   if (child_role() == "without") {
     for (const fu::dtype type : float_types()) {
@@ -368,11 +375,14 @@ TEST(Matmul, ServesWithoutCublasOrOpenblas) {
   }
   const std::string id = fu::default_device().id();
   if (id != "cpu" && !id.starts_with("cuda")) GTEST_SKIP() << "Vulkan uses neither";
-  // The loader gives up at the first file with the right name, if that is not a library.
+  // The first library with the right name is taken, and the C library has none of the functions.
+  Dl_info c_library{};
+  ASSERT_NE(dladdr(dlsym(RTLD_DEFAULT, "getpid"), &c_library), 0);
   const scratch_folder folder;
-  std::ofstream(folder.path() / "libopenblas.so.0") << "hidden";
+  std::filesystem::create_symlink(c_library.dli_fname, folder.path() / "libopenblas.so.0");
   for (int major = 12; major < 20; ++major) {
-    std::ofstream(folder.path() / ("libcublas.so." + std::to_string(major))) << "hidden";
+    std::filesystem::create_symlink(c_library.dli_fname,
+                                    folder.path() / ("libcublas.so." + std::to_string(major)));
   }
   std::string search_path = folder.path();
   if (const char* usual = std::getenv("LD_LIBRARY_PATH")) (search_path += ':') += usual;
