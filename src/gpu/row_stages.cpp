@@ -75,8 +75,9 @@ std::uint64_t held_batches(const job& work, const fold_plan& plan) {
     if (element.uses(graph::op_flags::has_effect)) return 0;
     cost += element.cost() + folding.combine.cost();
   }
-  // Fusile's own maths routines are longer than their cost tells.
-  const std::uint64_t max_leaves = work.traits.has_own_maths ? 32 : 16;
+  // Fusile's own maths routines are longer than their cost tells, and those of f64 fill registers.
+  const bool is_light = work.traits.has_own_maths && !planned.element.uses(f64);
+  const std::uint64_t max_leaves = is_light ? 32 : 16;
   const bool fits = leaves <= max_leaves && leaves * bytes <= work.traits.patch_bytes / 2 &&
                     leaves * cost <= max_held_cost;
   return fits ? batches : 0;
