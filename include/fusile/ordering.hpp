@@ -26,7 +26,7 @@ top_k_result top_k(const array& x, detail::integer k, int axis = -1, bool larges
 /// if any element is. Typed as `mean`. Throws for no elements.
 array quantile(const array& x, double q, const axes& along = all_axes, keep_axes keep = {});
 
-/// Several quantiles from one sort, along a new first axis.
+/// Several quantiles, along a new first axis.
 array quantile(const array& x, const std::vector<double>& q, const axes& along = all_axes,
                keep_axes keep = {});
 

@@ -12,7 +12,13 @@ constexpr std::string_view row_sort_text =
 #include "embedded/row_sort.kernel.inc"
     ;
 
-constexpr std::uint64_t usual_items = 8;
+/// More items for each thread mean fewer rounds through shared memory. Only bare, narrow keys have
+/// the registers for them, and a row is padded to at least that many.
+std::uint64_t wanted_items(const sort_job& sorting, std::uint64_t length) {
+  const bool takes_more = sorting.columns() == 1 && sorting.bytes_of(0) <= 4 && length > 8 &&
+                          !sorting.work().traits.has_narrow_warps();
+  return takes_more ? 16 : 8;
+}
 
 }  // namespace
 
@@ -23,7 +29,9 @@ void prepare_row_sort(sort_job& sorting) {
   const std::uint64_t fitting = std::bit_floor(
       sorting.work().traits.shared_bytes / plan::sorted_row_bytes(planned.sources.front().type));
   const std::uint64_t items =
-      std::max(std::bit_ceil(length), std::min(usual_items * group_size, fitting)) / group_size;
+      std::max(std::bit_ceil(length),
+               std::min(wanted_items(sorting, length) * group_size, fitting)) /
+      group_size;
   const std::uint64_t slots = std::bit_ceil(std::max(length, items));
 
   sorting.begin(1);
