@@ -45,6 +45,14 @@ bool is_narrow(const plan::access& at, const shape& lengths) {
   return span <= narrow_limit;
 }
 
+/// The furthest that a kernel counts. A fold numbers its results apart from the elements of each.
+std::int64_t longest_count(const plan::step& planned) {
+  const std::int64_t elements = planned.lengths.elements();
+  if (planned.first_fold() == nullptr) return elements;
+  const std::int64_t results = planned.targets.front().buffer.elements();
+  return std::max(results, elements / results);
+}
+
 /// The most elements of one vector, of which the start of each pack is a multiple.
 int aligned_elements(const plan::source& input, plan::alignment aligned, const traversal& walk,
                      std::int64_t step_between_packs) {
@@ -150,7 +158,7 @@ traversal traverse_in_packs(const plan::step& planned, plan::alignment aligned,
                             std::size_t fast_axis, int pack) {
   traversal walk{.fast_axis = fast_axis,
                  .pack = pack,
-                 .is_wide = planned.lengths.elements() > narrow_limit,
+                 .is_wide = longest_count(planned) > narrow_limit,
                  .grid = planned.lengths};
   walk.sources.reserve(planned.sources.size());
   for (const plan::source& input : planned.sources) {

@@ -76,6 +76,13 @@ TEST_F(Large, SumsOfWhatIsNeverStored) {
   EXPECT_EQ(sum(sawtooth(past_32_bits)).item<std::int64_t>(), past_32_bits / 2 * 249);
 }
 
+TEST_F(Large, SumsOfAllPairs) {
+  const std::int64_t n = 100'000;
+  const fu::array line = stored(fu::arange(n));
+  EXPECT_TRUE(
+      all(sum(expand_dims(line, 1) + line, {1}) == line * n + n * (n - 1) / 2).item<bool>());
+}
+
 TEST_F(Large, SumsOfAStoredSequence) {
   right_or_refused([] {
     const fu::array x = stored(fu::arange(two_to_31 + 5, fu::u32));
