@@ -93,7 +93,8 @@ subscript to_subscript(const item& given, std::int64_t length) {
 
   const std::int64_t end = std::clamp<std::int64_t>(from_start(*asked->end), -1, length);
   const std::int64_t stop = end + (asked->includes_end ? (step > 0 ? 1 : -1) : 0);
-  if (stop < 0) return step > 0 ? range(0, 0) : range(first, {}, step);
+  if (stop < 0 && step > 0) return range(0, 0);
+  if (stop < 0) return range(first, {}, step);
   return range(std::max<std::int64_t>(first, 0), stop, step);
 }
 

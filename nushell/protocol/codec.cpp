@@ -61,7 +61,7 @@ class item_builder : public msgpack::null_visitor {
 
   bool end_array() {
     const auto first = values_.end() - close();
-    item::list elements(std::move_iterator{first}, std::move_iterator{values_.end()});
+    item::list elements(std::make_move_iterator(first), std::make_move_iterator(values_.end()));
     values_.erase(first, values_.end());
     return add(std::move(elements));
   }

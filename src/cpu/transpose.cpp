@@ -53,7 +53,12 @@ class transposer {
 
   template <int First, int... Lanes>
   static line interleave(line a, line b, std::integer_sequence<int, Lanes...> /*lanes*/) {
+#if __has_builtin(__builtin_shufflevector)
     return __builtin_shufflevector(a, b, (First + Lanes / 2 + Lanes % 2 * side)...);
+#else
+    // GCC before 12.
+    return __builtin_shuffle(a, b, line{(First + Lanes / 2 + Lanes % 2 * side)...});
+#endif
   }
 
   /// Interleaving each line with the one half a square below, log2(side) times, transposes.

@@ -26,7 +26,8 @@ void set_checks(graph::node& checked, check_list spans) {
 void attach(const array& fresh, std::shared_ptr<deferred_check> check, check_scope scope) {
   graph::node& checked = *fresh.state().values.source;
   check_list longer = checked.checks ? *checked.checks : check_list();
-  checked_span& added = longer.emplace_back(checked_span{std::move(check)});
+  checked_span& added = longer.emplace_back();
+  added.check = std::move(check);
   if (scope == check_scope::used_elements) {
     added.fault_positions = graph::layout::row_major(checked.lengths());
   } else {

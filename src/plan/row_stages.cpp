@@ -1,6 +1,7 @@
 #include "plan/row_stages.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "plan/fuse.hpp"
@@ -74,7 +75,7 @@ std::optional<fused_step> fuse_row_stages(const topological_order& order, launch
       stages.pop_back();
       continue;
     }
-    members.insert(members.end(), next.members.begin(), next.members.end());
+    std::ranges::copy(next.members, std::back_inserter(members));
     next.members.clear();
     joined = {members, std::move(tried)};
     if (is_map) break;
