@@ -29,7 +29,7 @@ bool is_interleaved(const block& part, const shape& lengths) {
 }
 
 bool suits_table(const array& x) {
-  // A bad index spoils only its own elements of an update, but all that a table leads to.
+  // A bad index spoils only its own piece's region of an update, but all that a table leads to.
   return x.state().values.source_elements() <= INT32_MAX && x.size() <= INT32_MAX &&
          !has_open_checks(x);
 }
