@@ -84,6 +84,7 @@ void halves() {
   const fu::array x = fu::asarray({0.1F, 2049.F, 2051.F, -65504.F, 65520.F}).astype(fu::f16);
   eval(x);
   expect<float>("rounding", x, {0x1.998p-4, 2048, 2052, -65504, INFINITY});
+  expect<float>("rounding between operations", x + 1 - x, {0x1.ffcp-1, 0, 0, 0, NAN});
 
   const fu::array y = fu::asarray({-0.5F, 1.5F, 2.5F, -1023.5F}).astype(fu::f16);
   expect<float>("round", round(y), {-0.F, 2, 2, -1024});

@@ -79,7 +79,9 @@ u32 multiply_high(u32 a, u32 b) {
 
 #if CONVERTS_HALVES
 f32 half_to_float(u16 bits) { return f32(uint16BitsToFloat16(bits)); }
-u16 float_to_half(f32 x) { return float16BitsToUint16(float16_t(x)); }
+
+// NVIDIA's compiler drops a conversion there and back, even if exact. A zero that it cannot know parts the two.
+u16 float_to_half(f32 x) { return float16BitsToUint16(float16_t(x)) ^ u16(gl_WorkGroupID.z); }
 #endif
 
 // Mesa 22.3 orders an i64 that was widened from an i32 wrongly against a constant. It leaves these
