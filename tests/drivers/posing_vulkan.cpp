@@ -67,10 +67,10 @@ void pose_subgroups(auto& part) {
 
 void pose_floats(auto& part) {
   const auto has = [](std::uint8_t types, float_types type) { return (types & type) != 0; };
-#define POSE_WIDTHS(member, types, ...)                                   \
-  POSE_MEMBER(member##16, has(types, f16) __VA_OPT__(&&part.member##16)); \
-  POSE_MEMBER(member##32, has(types, f32) __VA_OPT__(&&part.member##32)); \
-  POSE_MEMBER(member##64, has(types, f64) __VA_OPT__(&&part.member##64))
+#define POSE_WIDTHS(member, types)                             \
+  POSE_MEMBER(member##16, has(types, f16) && part.member##16); \
+  POSE_MEMBER(member##32, has(types, f32) && part.member##32); \
+  POSE_MEMBER(member##64, has(types, f64) && part.member##64)
   POSE_WIDTHS(shaderDenormPreserveFloat, posed().keeps_subnormals);
   POSE_WIDTHS(shaderSignedZeroInfNanPreserveFloat, posed().keeps_special_values);
   POSE_WIDTHS(shaderRoundingModeRTEFloat, posed().rounds_to_even);
