@@ -37,10 +37,6 @@ constexpr std::uint64_t max_portion_elements = 1U << 28U;
 constexpr std::uint64_t data_per_tally_byte = 24;
 constexpr std::uint64_t min_portion_tiles = 256;
 
-/// Up to this many elements make too few large tiles to gain by them, and small ones compile in a
-/// third of the time.
-constexpr std::uint64_t most_in_small_tiles = 1U << 21U;
-
 /// The first count has groups for about this many rounds, each with a span in these bounds.
 constexpr std::uint64_t counting_rounds = 2;
 constexpr std::uint64_t min_span = 4096;
@@ -58,9 +54,8 @@ std::uint64_t items_for(const sort_job& sorting) {
   const device_traits& device = sorting.work().traits;
   const std::uint64_t free_bytes =
       std::max(device.shared_bytes, fixed_shared_bytes) - fixed_shared_bytes;
-  const bool takes_few = device.has_narrow_warps() || sorting.count() <= most_in_small_tiles;
   return std::min<std::uint64_t>(free_bytes / (group_size * word_bytes(sorting)),
-                                 takes_few ? 8 : device.radix_keys);
+                                 device.has_narrow_warps() ? 8 : device.radix_keys);
 }
 
 std::string write_columns(const sort_job& sorting) {
