@@ -3,6 +3,7 @@
 #include <fusile/algorithms.hpp>
 #include <fusile/array.hpp>
 #include <fusile/branches.hpp>
+#include <fusile/convolution.hpp>
 #include <fusile/creation.hpp>
 #include <fusile/cumulative.hpp>
 #include <fusile/device.hpp>
@@ -19,6 +20,8 @@
 #include <fusile/npy.hpp>
 #include <fusile/npz.hpp>
 #include <fusile/ordering.hpp>
+#include <fusile/padding.hpp>
 #include <fusile/random.hpp>
 #include <fusile/reductions.hpp>
+#include <fusile/sparse.hpp>
 #include <fusile/views.hpp>

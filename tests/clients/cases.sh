@@ -127,6 +127,17 @@ example_k_means() {
   shows '\(-4.0, 1.0\)' '\(2.0, 5.0\)' '\(3.0, -2.0\)'
 }
 
+example_pagerank() {
+  # Pages 0 and 1 link to page 2, which has no links. The ranks are 10/47, 10/47 and 27/47.
+  write_npy '|u1' '(2, 2)' '\x00\x02\x01\x02'
+  succeeds fusile-pagerank "$scratch/made.npy"
+  shows '^page 2: 0.5745$' '^page 0: 0.2128$' '^page 1: 0.2128$'
+  succeeds fusile-pagerank
+  shows '^page 0: 0.029'
+  exits 1 fusile-pagerank "$samples/f64_2x3.npy"
+  shows 'rows of two integers'
+}
+
 example_principal_components() {
   # Four points about (10, 10, 7): at +-(8, 6, 0) and +-(-3, 4, 0) from it.
   write_npy '|u1' '(4, 3)' '\x12\x10\x07\x02\x04\x07\x07\x0e\x07\x0d\x06\x07'

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include <fusile/array.hpp>
+
+namespace fusile::core {
+
+/// Which results a convolution gives, as in SciPy.
+enum class convolve_mode : std::uint8_t {
+  full,   // wherever the two arrays overlap
+  same,   // the middle of those, in the shape of `x`
+  valid,  // only where one array lies wholly inside the other
+};
+
+/// The convolution of two arrays of one rank that are not empty, with zeros beyond their edges. It
+/// has their promoted type, which may not be boolean. f16 accumulates in f32, and integers wrap.
+/// Starts the work behind the larger array, and does not wait.
+array convolve(const array& x, const array& weights, convolve_mode mode = convolve_mode::full);
+
+/// `convolve` with the weights reversed along every axis.
+array correlate(const array& x, const array& weights, convolve_mode mode = convolve_mode::full);
+
+}  // namespace fusile::core

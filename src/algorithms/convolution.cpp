@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include <fusile/convolution.hpp>
+#include <fusile/elementwise.hpp>
+#include <fusile/evaluation.hpp>
+#include <fusile/padding.hpp>
+#include <fusile/reductions.hpp>
+#include <fusile/views.hpp>
+
+#include "algorithms/axes.hpp"
+#include "base/fail.hpp"
+#include "ops/checks.hpp"
+#include "ops/nodes.hpp"
+#include "ops/operands.hpp"
+#include "ops/reducers.hpp"
+
+// The direct method: a sum over a view of every window. The planner unrolls a small one into a
+// stencil.
+namespace fusile::core {
+namespace {
+
+using namespace algorithms;
+
+/// Some results along one axis of the full convolution.
+struct stretch {
+  std::int64_t first;
+  std::int64_t count;
+};
+
+std::vector<stretch> wanted_results(const char* call, const shape& signal, const shape& weights,
+                                    convolve_mode mode) {
+  if (mode == convolve_mode::valid && !std::ranges::equal(signal, weights, std::greater_equal()) &&
+      !std::ranges::equal(signal, weights, std::less_equal())) {
+    fail("{}: neither of the shapes {} and {} fits inside the other, as the mode valid needs", call,
+         signal, weights);
+  }
+  std::vector<stretch> wanted;
+  for (std::size_t axis = 0; axis < signal.size(); ++axis) {
+    const std::int64_t n = signal[axis];
+    const std::int64_t k = weights[axis];
+    switch (mode) {
+      case convolve_mode::full: wanted.push_back({0, n + k - 1}); break;
+      case convolve_mode::same: wanted.push_back({(k - 1) / 2, n}); break;
+      case convolve_mode::valid: wanted.push_back({std::min(n, k) - 1, std::abs(n - k) + 1}); break;
+    }
+  }
+  return wanted;
+}
+
+/// All that the windows of the wanted results cover: `x`, cut or padded with zeros at each end.
+array covered_by_windows(const char* call, array x, const shape& window,
+                         const std::vector<stretch>& wanted) {
+  std::vector<pad_width> margins;
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    const std::int64_t first = wanted[axis].first - (window[axis] - 1);
+    const std::int64_t end = wanted[axis].first + wanted[axis].count;
+    margins.push_back(
+        {std::max<std::int64_t>(-first, 0), std::max<std::int64_t>(end - x.shape()[axis], 0)});
+    x = slice_axis(x, axis, range(std::max<std::int64_t>(first, 0), end));
+  }
+  const auto is_empty = [](const pad_width& margin) { return margin.before + margin.after == 0; };
+  return std::ranges::all_of(margins, is_empty) ? ops::worth_storing(call, x) : pad(x, margins);
+}
+
+/// The sum of each window of `x` times `weights`, whose type `x` is converted to.
+array weighted_windows(const char* call, const array& x, const array& weights) {
+  const graph::layout& whole = x.state().values.map;
+  graph::layout windows{.offset = whole.offset};
+  shape window;
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    windows.push_back(whole.lengths[axis] - weights.shape()[axis] + 1, whole.strides[axis]);
+  }
+  const shape results = windows.lengths;
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    const std::int64_t length = weights.shape()[axis];
+    if (length == 1) continue;
+    if (windows.rank() < max_rank) {
+      windows.push_back(length, whole.strides[axis]);
+      window.push_back(length);
+      continue;
+    }
+    // A view has no room for this axis of the window, so its slices are added up.
+    const auto term = [&](std::int64_t place) {
+      return weighted_windows(call, slice_axis(x, axis, range(place, place + results[axis])),
+                              slice_axis(weights, axis, range(place, place + 1)));
+    };
+    array total = term(0);
+    for (std::int64_t place = 1; place < length; ++place) total += term(place);
+    return total;
+  }
+  ops::check_shape(call, windows.lengths);
+  array terms = ops::with_layout(x, windows).astype(weights.dtype()) * weights.reshape(window);
+  if (window.empty()) return terms;
+  std::vector<std::size_t> inside(window.size());
+  std::iota(inside.begin(), inside.end(), x.ndim());
+  return sum(terms, inside).astype(weights.dtype());
+}
+
+array convolved(const char* call, const array& x, const array& weights, convolve_mode mode) {
+  ops::check_same_device(call, x.device(), weights.device());
+  if (x.ndim() != weights.ndim()) {
+    fail(
+        "{}: the array has shape {} and the weights {}; give the weights an axis of length 1 "
+        "for each that they should not reach along",
+        call, x.shape(), weights.shape());
+  }
+  if (x.size() == 0 || weights.size() == 0) {
+    fail("{}: one of the shapes {} and {} is empty", call, x.shape(), weights.shape());
+  }
+  const dtype type = ops::common_type(call, x, weights);
+  if (type == boolean) fail("{}: not defined for {}; convert with astype first", call, type);
+
+  const std::vector<stretch> wanted = wanted_results(call, x.shape(), weights.shape(), mode);
+  const bool swaps = weights.size() > x.size();
+  const array& smaller = swaps ? x : weights;
+  const array covered = covered_by_windows(call, swaps ? weights : x, smaller.shape(), wanted);
+  // Fused, each element would be computed again for every window that holds it.
+  eval(covered);
+  return weighted_windows(call, covered, flip(smaller).astype(ops::accumulator_for(type)))
+      .astype(type);
+}
+
+}  // namespace
+
+array convolve(const array& x, const array& weights, convolve_mode mode) {
+  return convolved("convolve", x, weights, mode);
+}
+
+array correlate(const array& x, const array& weights, convolve_mode mode) {
+  return convolved("correlate", x, flip(weights), mode);
+}
+
+}  // namespace fusile::core
