@@ -7,10 +7,11 @@ endif()
 target_include_directories(fusile_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(fusile_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
-target_precompile_headers(fusile_objects PRIVATE <algorithm> <array> <functional> <memory>
+target_precompile_headers(fusile_objects PRIVATE <algorithm> <array> <complex> <functional> <memory>
   <optional> <span> <string> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
-foreach(layer base graph math plan runtime ops algorithms lift random matrices gpu cuda vulkan cpu interop io)
+foreach(layer base graph math plan runtime ops algorithms lift random matrices signals
+  gpu cuda vulkan cpu interop io)
   add_subdirectory(${layer})
 endforeach()
 set(FUSILE_WITH_VULKAN ${FUSILE_WITH_VULKAN} PARENT_SCOPE)

@@ -78,7 +78,7 @@ inline constexpr unsigned traits_of<host_constant<T>> = needs_host;
 template <class T>
 struct any_constant : std::type_identity<host_constant<T>> {};
 
-template <detail::element T>
+template <device_element T>
 struct any_constant<T> : std::type_identity<constant_iterator<T>> {};
 
 }  // namespace fusile::compat

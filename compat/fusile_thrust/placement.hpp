@@ -23,8 +23,16 @@ enum trait : unsigned {
   needs_lifting = 16,
 };
 
+/// Thrust programs treat a complex number as any other struct, with typed functors and members that
+/// are read in place. So it too stays on the host unless functors are lifted.
 template <class T>
-inline constexpr unsigned traits_of_element = detail::any_record<T> ? unsigned{needs_lifting} : 0U;
+concept device_element = detail::element<T> && (detail::lifts || !detail::any_complex<T>);
+
+template <class T>
+inline constexpr unsigned traits_of_element =
+    detail::any_record<T> || detail::any_complex<T>
+        ? (detail::lifts ? unsigned{needs_lifting} : unsigned{needs_host})
+        : 0U;
 
 /// Gives the iterators of a `thrust::device_vector` of structs a type of their own.
 template <class T>

@@ -75,7 +75,7 @@ class device_ptr : public iterator_adaptor<device_ptr<T>, T*> {
 };
 
 /// A position in a vector.
-template <fusile::detail::element T>
+template <fusile::compat::device_element T>
 class device_ptr<T> : public fusile::compat::renamed<device_ptr<T>, fusile::vector_iterator<T>> {
  public:
   device_ptr() = default;
@@ -169,7 +169,7 @@ T& raw_reference_cast(T& element) {
 /// The elements are zero, or made by their default constructor.
 template <class T>
 device_ptr<T> device_malloc(std::size_t count) {
-  if constexpr (fusile::detail::element<T>) {
+  if constexpr (fusile::compat::device_element<T>) {
     const auto storage = std::make_shared<fusile::detail::vector_storage>(
         fusile::detail::leaf_types<T>(), fusile::default_device());
     storage->resize("device_malloc", static_cast<std::int64_t>(count));

@@ -172,7 +172,7 @@ class vector_on_device : public device_vector<T> {
 };
 
 template <class T>
-using device_vector_base = std::conditional_t<detail::element<T>, vector_on_device<T>,
+using device_vector_base = std::conditional_t<device_element<T>, vector_on_device<T>,
                                               vector_on_host<T, struct_allocator<T>>>;
 
 }  // namespace fusile::compat

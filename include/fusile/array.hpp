@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -36,7 +37,7 @@ namespace fusile::core {
 
 class operand;
 
-template <arithmetic T>
+template <array_element T>
 class array_view;
 
 /// An n-dimensional array on one device.
@@ -68,7 +69,8 @@ class array {
   /// Whether the elements lie in row-major order with no gaps. Views may not; new results do.
   bool is_contiguous() const;
 
-  /// The elements converted as by `scalar::astype`.
+  /// The elements converted as by `scalar::astype`. Complex ones convert only to a complex type or
+  /// to `boolean`.
   [[nodiscard]] array astype(core::dtype type) const;
 
   /// The same values on `target`. Unless they are there already, this waits and copies at once.
@@ -99,19 +101,27 @@ class array {
 
   /// Waits for the only element and converts it to `T`, which may round it. Throws unless `size()`
   /// is 1 and the value lies in the range of `T`.
-  template <arithmetic T>
+  template <array_element T>
   T item() const {
-    return item_as(dtype_of<T>).template as<T>();
+    if constexpr (complex_number<T>) {
+      T number;
+      check_is_single();
+      read_into("item", std::as_writable_bytes(std::span(&number, 1)), dtype_of<T>);
+      return number;
+    } else {
+      return item_as(dtype_of<T>).template as<T>();
+    }
   }
   scalar item() const;
 
   /// Waits for the elements and returns them in row-major order, converted as by `item`.
-  template <arithmetic T>
+  template <array_element T>
   std::vector<T> to_vector() const {
     using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
-    const array ready = started("to_vector");
+    const array ready = started("to_vector", dtype_of<T>);
     std::vector<stored> values(static_cast<std::size_t>(size()));
-    ready.read_into("to_vector", std::as_writable_bytes(std::span(values)), dtype_of<T>);
+    ready.read_into("to_vector", std::as_writable_bytes(std::span(values)),
+                    component_type(dtype_of<T>));
     if constexpr (std::is_same_v<T, bool>) {
       return {values.begin(), values.end()};
     } else {
@@ -124,25 +134,35 @@ class array {
 
   /// A snapshot for a traced function to capture and index. `T` must match the dtype.
   /// Defined in <fusile/map.hpp>.
-  template <arithmetic T>
+  template <array_element T>
   array_view<T> view() const;
 
-  /// The library's side of the handle.
+  /// The library's side of the handle of a real array, and of the real part of any.
   const ops::array_state& state() const;
+  const ops::array_state& real_state() const;
 
  private:
+  friend array real(const array& x);
+  friend array imag(const array& x);
+  friend array make_complex(const operand& real_part, const operand& imaginary_part);
+
+  void check_is_single() const;
   scalar item_as(core::dtype type) const;
   void read_into(const char* call, std::span<std::byte> destination, core::dtype type) const;
 
-  /// The same elements, contiguous and with their work started, so that a result too large for the
-  /// device is refused before the host allocates for it.
-  array started(const char* call) const;
+  /// The real numbers that the host holds for these elements as `type`, contiguous and with their
+  /// work started, so that a result too large for the device is refused before the host allocates
+  /// for it.
+  array started(const char* call, core::dtype type) const;
 
   std::shared_ptr<const ops::array_state> state_;
+  /// Null unless it is complex. Both parts have one layout.
+  std::shared_ptr<const ops::array_state> imaginary_;
 };
 
 /// An argument that may be an array or a C++ number. A number takes the type of the array beside
-/// it, unless it is a float beside integers or any number beside booleans; then it keeps its own.
+/// it, unless it is a float beside integers or any number beside booleans; then it keeps its own. A
+/// complex number beside floats gives the complex type of their precision.
 class operand {
  public:
   operand(array values) : value_(std::move(values)) {}
@@ -151,11 +171,18 @@ class operand {
   template <arithmetic T>
   operand(T number) : value_(scalar(number)) {}
 
+  template <complex_number T>
+  operand(const T& number) : value_(std::pair<scalar, scalar>(number.real(), number.imag())) {}
+
+  core::dtype dtype() const;
   const array* if_array() const { return std::get_if<array>(&value_); }
   const scalar* if_scalar() const { return std::get_if<scalar>(&value_); }
+  const std::pair<scalar, scalar>* if_complex_number() const {
+    return std::get_if<std::pair<scalar, scalar>>(&value_);
+  }
 
  private:
-  std::variant<array, scalar> value_;
+  std::variant<array, scalar, std::pair<scalar, scalar>> value_;
 };
 
 /// The elements as nested lists. Of an array with over 1,000, only the ends of each axis are

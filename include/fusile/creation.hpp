@@ -36,7 +36,8 @@ struct placement {
 
 array upload(const char* call, std::span<const std::byte> bytes, const shape& lengths, dtype type,
              const placement& options);
-array fill(const char* call, const shape& lengths, scalar value, const placement& options);
+/// `value` is a number, real or complex.
+array fill(const char* call, const shape& lengths, const operand& value, const placement& options);
 array arange(scalar start, scalar stop, scalar step, const placement& options);
 array linspace(double start, double stop, std::int64_t count, const placement& options);
 array eye(std::int64_t rows, std::int64_t columns, std::int64_t diagonal, const placement& options);
@@ -47,7 +48,7 @@ namespace fusile::core {
 
 /// A 1-d copy of any contiguous range of numbers. The range may be changed or freed on return.
 template <class Range, creation_option... Options>
-  requires arithmetic<std::remove_cvref_t<decltype(*std::data(std::declval<const Range&>()))>>
+  requires array_element<std::remove_cvref_t<decltype(*std::data(std::declval<const Range&>()))>>
 array asarray(const Range& values, const Options&... options) {
   const std::span elements(std::data(values), std::size(values));
   return detail::upload("asarray", std::as_bytes(elements), {elements.size()},
@@ -55,7 +56,7 @@ array asarray(const Range& values, const Options&... options) {
                         detail::placement(options...));
 }
 
-template <arithmetic T, creation_option... Options>
+template <array_element T, creation_option... Options>
 array asarray(std::initializer_list<T> values, const Options&... options) {
   return asarray(std::span(values), options...);
 }
@@ -68,18 +69,24 @@ array asarray(const std::vector<bool>& values, const Options&... options) {
 }
 
 /// A 0-d array.
-template <arithmetic T, creation_option... Options>
+template <array_element T, creation_option... Options>
 array asarray(T value, const Options&... options) {
   return detail::fill("asarray", {}, value, detail::placement(options...));
 }
 
-/// A copy of row-major elements of `type` in the host's byte order.
+/// A copy of row-major elements of `type` in the host's byte order. A complex one is its real part
+/// and then its imaginary part.
 array from_bytes(std::span<const std::byte> bytes, const shape& lengths, dtype type,
                  const device& where = default_device());
 
 /// `value` everywhere, in its own type by default. Takes no memory until evaluated.
 template <creation_option... Options>
 array full(const shape& lengths, scalar value, const Options&... options) {
+  return detail::fill("full", lengths, value, detail::placement(options...));
+}
+
+template <complex_number T, creation_option... Options>
+array full(const shape& lengths, const T& value, const Options&... options) {
   return detail::fill("full", lengths, value, detail::placement(options...));
 }
 

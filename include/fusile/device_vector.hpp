@@ -31,8 +31,8 @@ concept range_of = requires(const Range& values) {
 
 namespace fusile::core {
 
-/// A `std::vector` of numbers, pairs, tuples or, with fusile-c++, structs on a device: the default
-/// one, unless a constructor ends with another or copies from one.
+/// A `std::vector` of real or complex numbers, pairs, tuples or, with fusile-c++, structs on a
+/// device: the default one, unless a constructor ends with another or copies from one.
 ///
 /// Copies share memory until one is written. `v[i]` reads and writes from the host, through a
 /// cache, and throws if there is no such element. Threads may read it, and write different
@@ -90,9 +90,9 @@ class device_vector {
 
   /// Shares the memory of a 1-d array, whose dtype must be `T`'s.
   explicit device_vector(const core::array& values)
-    requires arithmetic<T>
+    requires array_element<T>
       : device_vector(values.device()) {
-    elements_->assign("device_vector", {values});
+    elements_->assign("device_vector", detail::parts_as("device_vector", values, dtype_of<T>));
   }
 
   device_vector(const device_vector& other) : device_vector(other.device()) { *this = other; }
@@ -137,9 +137,10 @@ class device_vector {
 
   /// The elements as they are now, with no copy.
   core::array array() const
-    requires arithmetic<T>
+    requires array_element<T>
   {
-    return columns().front();
+    const detail::columns parts = columns();
+    return complex_number<T> ? make_complex(parts.front(), parts.back()) : parts.front();
   }
 
   /// Like `array`, with one for each number in an element.
@@ -150,7 +151,7 @@ class device_vector {
 
   /// The elements as they are now, for a function on elements to capture and index.
   auto view() const {
-    if constexpr (arithmetic<T>) {
+    if constexpr (array_element<T>) {
       return array_view<T>(array());
     } else {
       return tuple_view<T>(columns());

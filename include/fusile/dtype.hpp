@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -12,14 +13,36 @@
 namespace fusile::core {
 
 /// The type of an array's elements.
-enum class dtype : std::uint8_t { boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64 };
+enum class dtype : std::uint8_t {
+  boolean,
+  i8,
+  i16,
+  i32,
+  i64,
+  u8,
+  u16,
+  u32,
+  u64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  c64,
+  c128
+};
 using enum dtype;
 
 }  // namespace fusile::core
 
 namespace fusile::detail {
 
-enum class dtype_kind : std::uint8_t { boolean, signed_integer, unsigned_integer, floating };
+enum class dtype_kind : std::uint8_t {
+  boolean,
+  signed_integer,
+  unsigned_integer,
+  floating,
+  complex
+};
 
 /// All that the library knows of a dtype. Nothing follows from the order of the enumerators.
 struct dtype_traits {
@@ -27,7 +50,8 @@ struct dtype_traits {
   const char* name;
   dtype_kind kind;
   std::uint8_t bytes;
-  /// The type in which a kernel holds a value, and the one in which it computes with it.
+  /// The type in which a kernel holds a value, and the one in which it computes with it. No kernel
+  /// sees a complex type, only its two parts.
   core::dtype storage;
   core::dtype compute;
 };
@@ -46,8 +70,11 @@ inline constexpr auto dtype_table = [] {
       {u32, "u32", kind::unsigned_integer, 4, u32, u32},
       {u64, "u64", kind::unsigned_integer, 8, u64, u64},
       {f16, "f16", kind::floating, 2, u16, f32},
+      {bf16, "bf16", kind::floating, 2, u16, f32},
       {f32, "f32", kind::floating, 4, f32, f32},
       {f64, "f64", kind::floating, 8, f64, f64},
+      {c64, "c64", kind::complex, 8, c64, c64},
+      {c128, "c128", kind::complex, 16, c128, c128},
   });
 }();
 
@@ -66,7 +93,16 @@ namespace fusile::core {
 /// Bytes per element. A boolean takes one.
 constexpr std::size_t size_of(dtype type) { return detail::traits_of_dtype(type).bytes; }
 
+/// Complex types are not counted.
 constexpr bool is_float(dtype type) { return has_kind(type, detail::dtype_kind::floating); }
+
+constexpr bool is_complex(dtype type) { return has_kind(type, detail::dtype_kind::complex); }
+
+/// The type of each part of a complex type. Any other type is its own.
+constexpr dtype component_type(dtype type) {
+  if (!is_complex(type)) return type;
+  return type == c64 ? f32 : f64;
+}
 
 constexpr bool is_signed_integer(dtype type) {
   return has_kind(type, detail::dtype_kind::signed_integer);
@@ -88,19 +124,29 @@ constexpr dtype integer_type(std::size_t bytes, bool is_signed) {
   return is_signed ? i8 : u8;
 }
 
-/// A C++ type that has a dtype. `f16` has no such type: convert from and to `float`.
+/// A real C++ type that has a dtype. `f16` and `bf16` have none: convert from and to `float`.
 template <class T>
 concept arithmetic = std::is_arithmetic_v<T> && !std::is_same_v<T, long double> && sizeof(T) <= 8;
 
+template <class T>
+concept complex_number =
+    std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+/// Any C++ type that has a dtype.
+template <class T>
+concept array_element = arithmetic<T> || complex_number<T>;
+
 /// The dtype that holds `T`.
-template <arithmetic T>
+template <array_element T>
 inline constexpr dtype dtype_of =
     std::is_same_v<T, bool> ? boolean
     : std::is_integral_v<T> ? integer_type(sizeof(T), std::is_signed_v<T>)
+    : complex_number<T>     ? (sizeof(T) == 8 ? c64 : c128)
                             : (sizeof(T) == 4 ? f32 : f64);
 
 /// The smallest type that holds both, as in the Python array API standard; integers beside floats
-/// follow NumPy. Throws for `u64` beside a signed integer, which no type holds.
+/// follow NumPy, and `f16` beside `bf16` gives `f32`. Throws for `u64` beside a signed integer,
+/// which no type holds.
 dtype result_type(dtype a, dtype b);
 
 /// The name as written in code, such as `f32`.

@@ -44,10 +44,23 @@ array abs(const array& x);
 array sign(const array& x);
 array square(const array& x);
 array reciprocal(const array& x);
+
+// Complex numbers. They also take arithmetic, `abs`, `sign`, `round`, `where`, tests of equality
+// and of class, and the functions of <complex>; see docs/complex.md.
+
+/// `c128` if the two promote to `f64`, else `c64`.
+array make_complex(const operand& real_part, const operand& imaginary_part);
+
+/// Views of the parts. The imaginary part of a real array is zeros.
 array real(const array& x);
-/// Zeros, since every dtype is real.
 array imag(const array& x);
+
 array conj(const array& x);
+
+/// The argument, from -pi to pi.
+array angle(const array& x);
+
+// Extremes
 
 /// The larger of each pair, or NaN if either is.
 array maximum(const operand& a, const operand& b);

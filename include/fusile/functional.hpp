@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fusile/expr_math.hpp>
+#include <fusile/complex_expr.hpp>
 
 namespace fusile::detail {
 
@@ -12,6 +12,8 @@ template <element To, element From>
 auto convert(const From& from) {
   if constexpr (any_record<To, From>) {
     return static_cast<host_t<To>>(from);
+  } else if constexpr (complex_element<To> && number<From>) {
+    return std::conditional_t<any_traced<From>, traced_t<To>, host_t<To>>(from);
   } else {
     return detail::map_leaves(
         []<class Leaf>(Leaf /*zero*/, const auto& leaf) { return core::cast<Leaf>(leaf); },

@@ -3,6 +3,7 @@
 #include <fusile/algorithms.hpp>
 #include <fusile/array.hpp>
 #include <fusile/branches.hpp>
+#include <fusile/complex_expr.hpp>
 #include <fusile/convolution.hpp>
 #include <fusile/creation.hpp>
 #include <fusile/cumulative.hpp>
@@ -11,9 +12,11 @@
 #include <fusile/evaluation.hpp>
 #include <fusile/expr.hpp>
 #include <fusile/expr_math.hpp>
+#include <fusile/fft.hpp>
 #include <fusile/grouping.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/joining.hpp>
+#include <fusile/linalg.hpp>
 #include <fusile/loops.hpp>
 #include <fusile/map.hpp>
 #include <fusile/matrices.hpp>

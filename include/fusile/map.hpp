@@ -5,14 +5,16 @@
 #include <utility>
 
 #include <fusile/array.hpp>
-#include <fusile/expr.hpp>
+#include <fusile/complex_expr.hpp>
+#include <fusile/elementwise.hpp>
 
 namespace fusile::detail {
 
-/// One array for each result of `function`.
-columns map(const ops::traced_function& function, const columns& inputs);
+/// One array for each result of `function`, which takes the parts of elements of these types.
+columns map(const ops::traced_function& function, const columns& inputs, const dtypes& types);
 
-void check_view(const array& values, dtype type);
+/// `values` itself, or its two parts. Throws unless it is of `type`.
+columns parts_as(const char* call, const array& values, dtype type);
 
 /// The element at one index for each axis, or zero if one is out of range.
 symbol trace_read(const array& table, const symbols& indices);
@@ -30,7 +32,7 @@ using repeated = T;
 template <class... Ts, class F>
 auto map_typed(const F& f, const columns& inputs) {
   const auto recorded = trace<Ts...>("map", f);
-  const columns outputs = detail::map(*recorded.function, inputs);
+  const columns outputs = detail::map(*recorded.function, inputs, {dtype_of<Ts>...});
   auto next = outputs.begin();
   return detail::map_leaves([&](auto /*zero*/) { return *next++; },
                             typename decltype(recorded)::result{});
@@ -45,32 +47,37 @@ namespace fusile::core {
 ///
 /// Unless only a few elements are read, the array is stored before the function runs; for a slice
 /// or another view, all that it is a view of. Its lengths and strides are passed at launch.
-template <arithmetic T>
+template <array_element T>
 class array_view {
  public:
   using value_type = T;
 
-  explicit array_view(array values) : values_(std::move(values)) {
-    detail::check_view(values_, dtype_of<T>);
-  }
+  explicit array_view(const array& values)
+      : parts_(detail::parts_as("view", values, dtype_of<T>)) {}
 
-  core::shape shape() const { return values_.shape(); }
-  std::int64_t size() const { return values_.size(); }
+  core::shape shape() const { return parts_.front().shape(); }
+  std::int64_t size() const { return parts_.front().size(); }
 
   /// The element at a row-major position, whatever the rank.
   template <detail::index Index>
-  expr<T> operator[](const Index& position) const {
-    return expr<T>(detail::trace_flat_read(values_, expr<std::int64_t>(position).symbol()));
+  detail::traced_t<T> operator[](const Index& position) const {
+    return read(detail::trace_flat_read, expr<std::int64_t>(position).symbol());
   }
 
   /// The element at one index for each axis. With none, the only element of an array of any rank.
   template <detail::index... Indices>
-  expr<T> operator()(const Indices&... indices) const {
-    return expr<T>(detail::trace_read(values_, {expr<std::int64_t>(indices).symbol()...}));
+  detail::traced_t<T> operator()(const Indices&... indices) const {
+    return read(detail::trace_read, detail::symbols{expr<std::int64_t>(indices).symbol()...});
   }
 
  private:
-  array values_;
+  detail::traced_t<T> read(const auto& read_part, const auto& place) const {
+    detail::symbols leaves;
+    for (const array& part : parts_) leaves.push_back(read_part(part, place));
+    return detail::unflatten<T>(leaves);
+  }
+
+  detail::columns parts_;
 };
 
 /// What an `array_view` is to an array, for a vector of pairs or tuples.
@@ -99,7 +106,7 @@ class tuple_view {
   detail::columns leaves_;
 };
 
-template <arithmetic T>
+template <array_element T>
 array_view<T> array::view() const {
   return array_view<T>(*this);
 }
@@ -113,7 +120,7 @@ namespace fusile {
 ///
 /// `Ts` are the element types of the arrays, or one type for all; a mismatch throws. `f` takes an
 /// `auto` parameter for each array, and is called once, before this returns, on `expr` values.
-template <arithmetic... Ts, class F, std::same_as<array>... Arrays>
+template <array_element... Ts, class F, std::same_as<array>... Arrays>
 auto map(const F& f, const Arrays&... arrays) {
   if constexpr (sizeof...(Ts) > 0 && sizeof...(Ts) == sizeof...(Arrays)) {
     return detail::map_typed<Ts...>(f, {arrays...});

@@ -6,13 +6,14 @@
 //
 // All are lazy. Element-wise work that feeds one joins its kernel, and reductions along the same
 // axes that are evaluated together share one pass over the data. Floats accumulate in their own
-// type (f16 in f32), in a tree that is the same on every run.
+// type (f16 and bf16 in f32), in a tree that is the same on every run. Complex numbers have no
+// extremes, and their variances and norms are real.
 namespace fusile::core {
 
 /// Signed integers and booleans give `i64`, unsigned integers `u64`. No elements give 0.
 array sum(const array& x, const axes& along = all_axes, keep_axes keep = {});
 
-/// Typed as `sum`. No elements give 1. Of floats, no partial product overflows or vanishes.
+/// Typed as `sum`. No elements give 1. Of real floats, no partial product overflows or vanishes.
 array prod(const array& x, const axes& along = all_axes, keep_axes keep = {});
 
 /// Integers and booleans give `f64`. Throws for no elements.
@@ -50,7 +51,7 @@ array any(const array& x, const axes& along = all_axes, keep_axes keep = {});
 array count_nonzero(const array& x, const axes& along = all_axes, keep_axes keep = {});
 
 /// Dot products along `axis`, which must be equally long in both; the other axes broadcast.
-/// The result has the promoted type of the two.
+/// The result has the promoted type of the two. A complex `a` is conjugated.
 array vecdot(const array& a, const array& b, int axis = -1);
 
 /// The `order`-norm, Euclidean by default. Infinity gives the largest magnitude, minus infinity the

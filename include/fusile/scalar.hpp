@@ -9,7 +9,7 @@
 
 namespace fusile::core {
 
-/// One host number of any dtype. Every C++ number converts to it, bit for bit.
+/// One host number of any real dtype. Every real C++ number converts to it, bit for bit.
 class scalar {
  public:
   template <arithmetic T>
@@ -60,7 +60,9 @@ class scalar {
   }
 
  private:
-  static constexpr std::uint64_t mask(dtype type) { return ~0ULL >> (64 - 8 * size_of(type)); }
+  static constexpr std::uint64_t mask(dtype type) {
+    return ~0ULL >> (64 - 8 * size_of(component_type(type)));
+  }
 
   dtype type_;
   std::uint64_t bits_ = 0;

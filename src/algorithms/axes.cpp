@@ -7,6 +7,7 @@
 #include "algorithms/writing.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::algorithms {
@@ -61,6 +62,10 @@ value read_along(composer& f, const array& x, std::size_t axis, value start, val
 
 array gather_along(const char* call, const array& x, const array& positions, std::size_t axis,
                    reach known) {
+  if (is_complex(x.dtype())) {
+    return ops::by_parts(
+        x, [&](const array& part) { return gather_along(call, part, positions, axis, known); });
+  }
   ops::check_same_device(call, x.device(), positions.device());
   const auto read = [&](composer& f, const values& given) -> values {
     value steps = given[1];

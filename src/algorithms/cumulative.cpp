@@ -6,6 +6,8 @@
 #include "algorithms/totals.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
+#include "ops/nodes.hpp"
 
 namespace fusile::core {
 namespace {
@@ -17,8 +19,10 @@ array accumulate(const char* call, op code, const array& x, std::optional<int> a
   if (!axis && x.ndim() > 1) fail("{}: shape {} has several axes; name one", call, x.shape());
   const std::size_t along = ops::resolve_axis(call, axis.value_or(0), x.shape());
   const dtype result = type.value_or(total_type(x.dtype()));
-  const graph::reducer fold = fold_for(code, x.dtype(), result);
-  const array totals = totals_along(call, lifted(call, x, fold), along, fold).front();
+  const array terms =
+      is_complex(result) || is_complex(x.dtype()) ? ops::converted(call, x, result) : x;
+  const graph::reducer fold = fold_for(code, terms.dtype(), result);
+  const array totals = ops::from_parts(totals_along(call, lifted(call, terms, fold), along, fold));
   if (!include_initial) return ascontiguousarray(totals);
 
   shape lengths = x.shape();

@@ -2,8 +2,8 @@
 
 #include <fusile/array.hpp>
 
-// Sums of f16 or f32 at many positions, which need no sort to be repeatable. Each term is added as
-// an integer, exactly, so their order does not matter, and each sum is rounded once.
+// Sums of f16, bf16 or f32 at many positions, which need no sort to be repeatable. Each term is
+// added as an integer, exactly, so their order does not matter, and each sum is rounded once.
 namespace fusile::algorithms {
 
 /// The bytes that it takes for each element of the target, if that may get up to `most_terms`.

@@ -16,6 +16,7 @@
 #include "base/fail.hpp"
 #include "ops/bounds.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/exact.hpp"
 #include "ops/nodes.hpp"
 #include "ops/reducers.hpp"
@@ -114,13 +115,19 @@ std::int64_t bins_needed(const array& x, std::int64_t min_length) {
 array scatter_reduce(const array& target, const array& indices, const operand& values,
                      reduction how) {
   const char* call = "scatter_reduce";
+  if (is_complex(target.dtype()) && how == reduction::sum) {
+    return ops::by_parts(target, ops::as_array(call, values, target.dtype(), target.device()),
+                         [&](const array& base, const array& part) {
+                           return scatter_reduce(base, indices, part, how);
+                         });
+  }
+  ops::refuse_complex(call, target.dtype());
   const std::int64_t length = target.shape()[ops::resolve_axis(call, 0, target.shape())];
   check_one_axis(call, "the indices", indices);
   ops::check_same_device(call, target.device(), indices.device());
   const array given = values.if_array() != nullptr
                           ? converted_for(call, *values.if_array(), target.dtype(), how)
-                          : detail::fill(call, {}, *values.if_scalar(),
-                                         detail::placement(target.dtype(), target.device()));
+                          : ops::as_array(call, values, target.dtype(), target.device());
   ops::check_same_device(call, target.device(), given.device());
 
   const shape lengths = replace_axes(target.shape(), 0, 1, indices.size());
@@ -133,6 +140,11 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
 
 array segmented_reduce(const array& values, const array& offsets, reduction how) {
   const char* call = "segmented_reduce";
+  if (is_complex(values.dtype()) && how == reduction::sum) {
+    return ops::by_parts(values,
+                         [&](const array& part) { return segmented_reduce(part, offsets, how); });
+  }
+  ops::refuse_complex(call, values.dtype());
   const std::int64_t length = values.shape()[ops::resolve_axis(call, 0, values.shape())];
   check_one_axis(call, "the offsets", offsets);
   ops::check_same_device(call, values.device(), offsets.device());
@@ -167,6 +179,9 @@ array bincount(const array& x, detail::integer min_length) {
 
 array bincount(const array& x, const array& weights, detail::integer min_length) {
   const char* call = "bincount";
+  if (is_complex(weights.dtype())) {
+    return ops::by_parts(weights, [&](const array& part) { return bincount(x, part, min_length); });
+  }
   ops::check_same_device(call, x.device(), weights.device());
   if (weights.shape() != x.shape()) {
     fail("{}: the weights have shape {}, and the array {}", call, weights.shape(), x.shape());
@@ -179,6 +194,7 @@ array bincount(const array& x, const array& weights, detail::integer min_length)
 
 histogram_result histogram(const array& x, const array& edges) {
   const char* call = "histogram";
+  for (const dtype type : {x.dtype(), edges.dtype()}) ops::refuse_complex(call, type);
   check_one_axis(call, "the edges", edges);
   if (edges.size() < 2) fail("{}: {} edges make no bin; n bins take n + 1", call, edges.size());
   const std::int64_t bins = edges.size() - 1;
@@ -199,6 +215,7 @@ histogram_result histogram(const array& x, detail::integer bins, double low, dou
 }
 
 histogram_result histogram(const array& x, detail::integer bins) {
+  ops::refuse_complex("histogram", x.dtype());
   if (x.size() == 0) return histogram(x, bins, 0, 1);
   const auto [least, greatest] = extremes(x);
   return detail::histogram(x, bins.value, least, greatest);
@@ -208,6 +225,7 @@ histogram_result histogram(const array& x, detail::integer bins) {
 
 fusile::histogram_result fusile::detail::histogram(const fusile::array& x, std::int64_t bins,
                                                    fusile::scalar low, fusile::scalar high) {
+  ops::refuse_complex("histogram", x.dtype());
   const fusile::array edges = algorithms::even_edges(x.dtype(), bins, low, high, x.device());
   const double start = low.as<double>();
   const double width = (high.as<double>() - start) / static_cast<double>(bins);

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "ops/bounds.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {
@@ -68,8 +69,8 @@ array filter(const array& x, const array& mask) {
         leading, lengths);
   }
   if (leading == lengths) {
-    return ops::compact("filter", {.payload = {x}}, ops::converted("filter", mask, boolean))
-        .front();
+    return ops::from_parts(ops::compact("filter", {.payload = ops::parts_of(x)},
+                                        ops::converted("filter", mask, boolean)));
   }
   const array rows = x.reshape(replace_axes(lengths, 0, leading.size(), mask.size()));
   return take_rows("filter", rows, flat_nonzero("filter", mask));

@@ -14,6 +14,7 @@
 #include "algorithms/selection.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/exact.hpp"
 #include "ops/nodes.hpp"
 #include "ops/reducers.hpp"
@@ -62,6 +63,7 @@ value interpolate(value low, value high, value offset, value greatest) {
 array quantiles(const array& x, const std::vector<double>& q, const shape& leading,
                 const axes& along, keep_axes keep) {
   const char* call = "quantile";
+  ops::refuse_complex(call, x.dtype());
   const graph::axis_set folded = ops::resolve_axes(call, along, x.shape());
   const bool keeps = keep == keepdims || along.keep() == keepdims;
   std::vector<std::size_t> kept_axes;
@@ -122,6 +124,7 @@ std::pair<scalar, side> search_in_type(dtype type, scalar number, side end) {
 }  // namespace
 
 array sort(const array& x, int axis, bool descending) {
+  ops::refuse_complex("sort", x.dtype());
   const std::size_t along = ops::resolve_axis("sort", axis, x.shape());
   const array sorted = sort_rows("sort", {as_rows(x, along)}, descending).front();
   return ascontiguousarray(from_rows(sorted, x.shape(), along));
@@ -129,6 +132,7 @@ array sort(const array& x, int axis, bool descending) {
 
 array argsort(const array& x, int axis, bool descending) {
   const char* call = "argsort";
+  ops::refuse_complex(call, x.dtype());
   const std::size_t along = ops::resolve_axis(call, axis, x.shape());
   const array rows = as_rows(x, along);
   const array numbers = column_numbers(call, rows.shape(), x.device());
@@ -136,6 +140,7 @@ array argsort(const array& x, int axis, bool descending) {
 }
 
 top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
+  ops::refuse_complex("top_k", x.dtype());
   const std::size_t along = ops::resolve_axis("top_k", axis, x.shape());
   if (k.value < 0 || k.value > x.shape()[along]) {
     fail("top_k: k is {}, and must be from 0 to the length of axis {} of shape {}", k.value, axis,
@@ -156,6 +161,7 @@ array quantile(const array& x, const std::vector<double>& q, const axes& along, 
 
 array searchsorted(const array& sorted, const operand& values, side end) {
   const char* call = "searchsorted";
+  for (const dtype type : {sorted.dtype(), values.dtype()}) ops::refuse_complex(call, type);
   check_one_axis(call, "the sorted array", sorted);
   if (const scalar* number = values.if_scalar()) {
     const auto [bound, its_end] = search_in_type(sorted.dtype(), *number, end);

@@ -148,7 +148,7 @@ array combine_rows(const char* call, const array& target, const array& rows, con
   if ((code == op::minimum || code == op::maximum) && is_dense) {
     return combine_extremes(call, target, positions(), items, code == op::minimum);
   }
-  if (code == op::add && (type == f32 || type == f16) && rows.size() <= INT32_MAX &&
+  if (code == op::add && is_float(type) && type != f64 && rows.size() <= INT32_MAX &&
       target.size() / target.shape()[0] <= widest_exactly_summed_row &&
       target.size() <= items.size() * sort_bytes / exact_sum_bytes(rows.size())) {
     return add_exactly(call, target, positions(), items);

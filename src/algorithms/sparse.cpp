@@ -15,8 +15,11 @@
 #include "algorithms/totals.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
+#include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
+#include "runtime/device.hpp"
 
 // A matrix is checked once, when it is made, so that its products check no index.
 namespace fusile::sparse {
@@ -26,6 +29,7 @@ using algorithms::check_one_axis;
 using algorithms::counting;
 using algorithms::gather_along;
 using algorithms::lay_along;
+using ops::first_set;
 
 dtype index_type(std::int64_t greatest) { return greatest <= INT32_MAX ? i32 : i64; }
 
@@ -45,12 +49,6 @@ void check_integers(const char* call, const char* name, const array& given, std:
   }
   if (given.size() != count)
     fail("{}: {} should number {}, not {}", call, name, count, given.size());
-}
-
-/// The position of the first true flag, if there is one. Waits.
-std::optional<std::int64_t> first_set(const array& flags) {
-  if (!any(flags).item<bool>()) return {};
-  return argmax(flags.astype(u8)).item<std::int64_t>();
 }
 
 /// `name` is "rows" or "columns".
@@ -91,27 +89,48 @@ void check_factors(const shape& left, const shape& right, const array& dense) {
   }
 }
 
+bool suits_routine(const csr& left, const array& right, dtype type) {
+  return left.device().state().facts().multiplies_sparse && right.ndim() == 1 &&
+         (type == f32 || type == f64) && left.dtype() == type && left.columns().dtype() == i32 &&
+         left.row_offsets().dtype() == i32;
+}
+
+array by_routine(const char* call, const csr& left, const array& right) {
+  std::vector<graph::view> inputs;
+  for (const array& input : {left.values(), left.columns(), left.row_offsets(), right}) {
+    inputs.push_back(ops::as_whole_node(call, input).state().values);
+  }
+  return ops::add_array(call, left.device(), graph::library_call{graph::routine::sparse_product},
+                        left.shape()[0], left.dtype(), std::move(inputs));
+}
+
+struct compressed_rows {
+  array values;
+  array columns;
+  array row_offsets;
+};
+
+/// A stable sort by row, so that sums take a row's entries in the order in which they came.
+compressed_rows by_sorting(const char* call, const array& values, const array& rows,
+                           const array& columns, const shape& lengths) {
+  const dtype row_type = index_type(lengths[0]);
+  const ops::columns sorted = ops::sort_by_first(
+      call, detail::joined({rows.astype(row_type), columns.astype(index_type(lengths[1]))},
+                           ops::parts_of(values)));
+  const array each_row = counting(call, lengths[0] + 1, values.device()).astype(row_type);
+  return {ops::from_parts(std::span(sorted).subspan(2)), sorted[1],
+          searchsorted(sorted[0], each_row)};
+}
+
 }  // namespace
 
 struct csr::parts {
-  parts(const array& its_values, const array& its_columns, const array& its_offsets,
-        core::shape its_lengths)
+  parts(const compressed_rows& given, core::shape its_lengths)
       : lengths(std::move(its_lengths)),
-        values(ascontiguousarray(its_values)),
-        columns(ascontiguousarray(its_columns.astype(index_type(lengths[1])))),
-        row_offsets(ascontiguousarray(its_offsets.astype(index_type(values.size())))) {
+        values(given.values.copy()),
+        columns(given.columns.astype(index_type(lengths[1])).copy()),
+        row_offsets(given.row_offsets.astype(index_type(values.size())).copy()) {
     eval(values, columns, row_offsets);
-  }
-
-  /// A stable sort by row, so that sums take a row's entries in the order in which they came.
-  static std::shared_ptr<parts> by_sorting(const char* call, const array& values, const array& rows,
-                                           const array& columns, const core::shape& lengths) {
-    const core::dtype row_type = index_type(lengths[0]);
-    const ops::columns sorted = ops::sort_by_first(
-        call, {rows.astype(row_type), columns.astype(index_type(lengths[1])), values});
-    const array each_row = counting(call, lengths[0] + 1, values.device()).astype(row_type);
-    return std::make_shared<parts>(sorted[2], sorted[1], searchsorted(sorted[0], each_row),
-                                   lengths);
   }
 
   core::shape lengths;
@@ -129,7 +148,7 @@ csr::csr(const array& values, const array& columns, const array& row_offsets,
   check_matrix(call, values, lengths);
   check_coordinates(call, "columns", columns, values, lengths[1]);
   check_offsets(call, row_offsets, values, lengths[0]);
-  parts_ = std::make_shared<parts>(values, columns, row_offsets, lengths);
+  parts_ = std::make_shared<parts>(compressed_rows{values, columns, row_offsets}, lengths);
 }
 
 csr csr::from_triplets(const array& values, const array& rows, const array& columns,
@@ -138,7 +157,7 @@ csr csr::from_triplets(const array& values, const array& rows, const array& colu
   check_matrix(call, values, lengths);
   check_coordinates(call, "rows", rows, values, lengths[0]);
   check_coordinates(call, "columns", columns, values, lengths[1]);
-  return csr(parts::by_sorting(call, values, rows, columns, lengths));
+  return csr(std::make_shared<parts>(by_sorting(call, values, rows, columns, lengths), lengths));
 }
 
 const shape& csr::shape() const { return parts_->lengths; }
@@ -160,9 +179,9 @@ csr transpose(const csr& matrix) {
   csr::parts& own = *matrix.parts_;
   const std::scoped_lock lock(own.transposing);
   if (!own.transposed) {
-    own.transposed =
-        csr::parts::by_sorting(call, own.values, own.columns, rows_of_entries(call, matrix),
-                               {own.lengths[1], own.lengths[0]});
+    const shape lengths{own.lengths[1], own.lengths[0]};
+    own.transposed = std::make_shared<csr::parts>(
+        by_sorting(call, own.values, own.columns, rows_of_entries(call, matrix), lengths), lengths);
   }
   return csr(own.transposed);
 }
@@ -176,6 +195,7 @@ array matmul(const csr& left, const array& right) {
   const shape lengths = algorithms::replace_axes(right.shape(), 0, 1, left.shape()[0]);
   ops::check_shape(call, lengths);
   if (left.values().size() == 0 || right.size() == 0) return zeros(lengths, type, right.device());
+  if (suits_routine(left, right, type)) return by_routine(call, left, right.astype(type));
 
   const dtype working = ops::accumulator_for(type);
   const array met =
@@ -183,8 +203,11 @@ array matmul(const csr& left, const array& right) {
                    algorithms::reach::within);
   const array terms =
       lay_along(left.values(), 0, right.ndim()).astype(working) * met.astype(working);
-  const array totals = algorithms::segment_totals(
-      call, terms, left.row_offsets(), algorithms::fold_for(graph::op::add, working, working))[0];
+  const auto summed = [&](const array& x) {
+    return algorithms::segment_totals(
+        call, x, left.row_offsets(), algorithms::fold_for(graph::op::add, x.dtype(), x.dtype()))[0];
+  };
+  const array totals = is_complex(type) ? ops::by_parts(terms, summed) : summed(terms);
   return where(algorithms::is_filled(left.row_offsets(), right.ndim()), totals, 0).astype(type);
 }
 

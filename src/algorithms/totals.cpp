@@ -5,6 +5,7 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/recognize.hpp"
 #include "algorithms/runs.hpp"
+#include "ops/complex.hpp"
 #include "ops/reducers.hpp"
 #include "runtime/device.hpp"
 
@@ -23,6 +24,7 @@ bool suits_row_scan(const array& x, std::int64_t length) {
 }  // namespace
 
 graph::reducer fold_for(op code, dtype element, dtype result) {
+  if (is_complex(result)) return ops::complex_total(code, component_type(result));
   return ops::total(element, for_type(code, result), result);
 }
 
@@ -33,8 +35,9 @@ graph::reducer unfinished(graph::reducer fold) {
 }
 
 columns lifted(const char* call, const array& x, const graph::reducer& fold) {
-  const bool is_own_state = fold.lift.body.size() == 1;
-  return is_own_state ? columns{x} : ops::map(call, {{fold.lift}}, {x});
+  const columns parts = ops::parts_of(x);
+  const bool is_own_state = fold.lift.body.size() == parts.size();
+  return is_own_state ? parts : ops::map(call, {{fold.lift}}, parts);
 }
 
 columns totals_along(const char* call, columns states, std::size_t axis, const graph::reducer& fold,

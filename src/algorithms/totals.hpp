@@ -10,17 +10,18 @@ namespace fusile::algorithms {
 
 /// The type of a sum or a product of elements of `type`.
 constexpr dtype total_type(dtype type) {
-  if (is_float(type)) return type;
+  if (is_float(type) || is_complex(type)) return type;
   return is_unsigned_integer(type) ? u64 : i64;
 }
 
-/// The fold that combines elements with `code`, or for booleans its logical counterpart.
+/// The fold that combines elements with `code`, or for booleans its logical counterpart. A
+/// complex one takes and gives two parts.
 graph::reducer fold_for(op code, dtype element, dtype result);
 
 /// `fold` with its state as its results.
 graph::reducer unfinished(graph::reducer fold);
 
-/// The state of `fold` for each element of `x` alone.
+/// The state of `fold` for each element of `x` alone, which may be complex.
 columns lifted(const char* call, const array& x, const graph::reducer& fold);
 
 /// The results of `fold` for the running totals of `states` along `axis`, which may be views. They

@@ -129,13 +129,9 @@ columns vector_storage::read(const selection& part) {
 columns vector_storage::read_all(const char* call) { return read({call, where(), size()}); }
 
 void vector_storage::assign(const char* call, const columns& values) {
-  for (std::size_t leaf = 0; leaf < values.size(); ++leaf) {
-    algorithms::check_one_axis(call, "the array", values[leaf]);
-    if (values[leaf].dtype() != types()[leaf]) {
-      fail("{}: the array is {}, not {}; name its type, or convert it with astype", call,
-           values[leaf].dtype(), types()[leaf]);
-    }
-    ops::seal_checks(call, values[leaf]);
+  for (const array& leaf : values) {
+    algorithms::check_one_axis(call, "the array", leaf);
+    ops::seal_checks(call, leaf);
   }
   columns taken = algorithms::detached(call, values);
   const std::lock_guard held(state_->lock);

@@ -5,6 +5,7 @@
 #include "base/host_memory.hpp"
 #include "base/system.hpp"
 #include "cpu/engine.hpp"
+#include "cpu/lapack.hpp"
 
 namespace fusile::cpu {
 namespace {
@@ -26,6 +27,11 @@ runtime::discovery discover() {
       .multiprocessors = assumed_cores,
       .unrolled_instructions = runtime::unrolled_on_cpu,
       .row_sort_bytes = SIZE_MAX,
+      // A vector's worth of such lines fits the second-level cache.
+      .fourier_line_bytes = 32 << 10,
+      .strided_fourier_line_bytes = 32 << 10,
+      .multiplies_sparse = true,
+      .factorises = has_lapack,
       .multiplies_halves = false,
       .open = [] { return std::make_unique<engine>(); },
   };

@@ -26,9 +26,11 @@ step_runner in_one_go(std::shared_ptr<grouped_step> work) {
 step_runner prepare_library_call(const job& work, graph::routine name) {
   switch (name) {
     case graph::routine::matrix_product: return prepare_product(work);
-    case graph::routine::mtgp32: break;
+    case graph::routine::mtgp32: return prepare_mtgp32(work);
+    case graph::routine::fourier_pass: return prepare_fourier_pass(work);
+    case graph::routine::sparse_product: return prepare_sparse_product(work);
+    default: return prepare_factorisation(work);
   }
-  return prepare_mtgp32(work);
 }
 
 }  // namespace

@@ -93,6 +93,16 @@ step_runner prepare_product(const job& work);
 
 step_runner prepare_mtgp32(const job& work);
 
+/// Each lane of a vector holds a line, so a butterfly shuffles nothing.
+step_runner prepare_fourier_pass(const job& work);
+
+/// A plain loop, since a vector gather takes as long as its loads do one by one, and short rows
+/// would leave lanes idle.
+step_runner prepare_sparse_product(const job& work);
+
+/// On LAPACK, which must be there.
+step_runner prepare_factorisation(const job& work);
+
 template <class Element>
 Element* elements_at(runtime::location start) {
   return reinterpret_cast<Element*>(start.address());

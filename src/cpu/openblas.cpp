@@ -109,6 +109,8 @@ class openblas {
     });
   }
 
+  const runtime::shared_library& file() const { return file_; }
+
   template <class T>
   gemm<T> routine() const {
     return std::get<gemm<T>>(routines_);
@@ -225,6 +227,15 @@ void multiply(const openblas& library, const runtime::product_batch& batch,
 }
 
 }  // namespace
+
+const runtime::shared_library* openblas_file() {
+  const openblas* library = find_openblas();
+  return library != nullptr ? &library->file() : nullptr;
+}
+
+void for_each_with_openblas(std::int64_t count, const std::function<void(std::int64_t)>& run) {
+  if (count > 0) find_openblas()->for_each(count, run);
+}
 
 bool multiply_with_openblas(const runtime::product_batch& batch) {
   const auto forms = runtime::as_blas(batch);

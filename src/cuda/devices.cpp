@@ -55,6 +55,8 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .memory = memory,
           .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .row_sort_bytes = traits().shared_bytes,
+          .fourier_line_bytes = traits().fourier_bytes(),
+          .strided_fourier_line_bytes = traits().strided_fourier_line_bytes(),
           .scans_rows = true,
           .half_product_multiple = 8,
           .atomics = {.adds_f64 = architecture_of(device) >= 60},

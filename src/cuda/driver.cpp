@@ -180,11 +180,8 @@ class stream_driver final : public gpu::driver {
   }
 
   gpu::vendor_launch prepare_vendor_call(const plan::step& planned) override {
-    switch (planned.get<plan::library_call>()->name) {
-      case graph::routine::matrix_product: return blas_.prepare_product(planned);
-      case graph::routine::mtgp32: break;
-    }
-    return {};
+    if (planned.get<plan::library_call>()->name != graph::routine::matrix_product) return {};
+    return blas_.prepare_product(planned);
   }
 
   // Queued work starts by itself. But the caller may read the mailbox next, which a fork or a reset

@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "base/fail.hpp"
 #include "base/overloaded.hpp"
 #include "gpu/accessors.hpp"
 #include "gpu/program.hpp"
@@ -11,7 +12,8 @@ namespace {
 /// A driver reports the end of a kernel some microseconds after its mail has arrived.
 constexpr std::chrono::milliseconds polling_time{2};
 
-/// A vendor's library gets the first chance, and each routine has a portable kernel.
+/// A vendor's library gets the first chance, and each routine but the factorisations has a portable
+/// kernel.
 void prepare_library_call(const job& work, graph::routine name) {
   if (vendor_launch call = work.device.prepare_vendor_call(work.planned)) {
     work.commands.add(std::move(call));
@@ -20,6 +22,8 @@ void prepare_library_call(const job& work, graph::routine name) {
   switch (name) {
     case graph::routine::matrix_product: return prepare_product(work);
     case graph::routine::mtgp32: return prepare_mtgp32(work);
+    case graph::routine::fourier_pass: return prepare_fourier_pass(work);
+    default: fail("this device has no library for the step: {}", summary(work.planned));
   }
 }
 

@@ -94,5 +94,6 @@ void prepare_scatter(const job& work);
 void prepare_sort(const job& work);
 void prepare_product(const job& work);
 void prepare_mtgp32(const job& work);
+void prepare_fourier_pass(const job& work);
 
 }  // namespace fusile::gpu

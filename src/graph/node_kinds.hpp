@@ -142,6 +142,32 @@ enum class routine : std::uint8_t {
   /// and the second output is its state afterwards. The arguments are the stream whose chunk comes
   /// next, and how many words of that chunk were drawn before.
   mtgp32,
+  /// One pass of Stockham's FFT; see runtime/fourier_pass.hpp.
+  fourier_pass,
+  /// A sparse matrix times a vector, from the f32 or f64 values, the i32 columns and row offsets,
+  /// and
+  /// the vector, each the whole of an output. Only for a device that `multiplies_sparse`.
+  sparse_product,
+
+  // The rest are only for a device that `factorises`. They take and give batches of column-major
+  // matrices, each the whole of an output shaped (matrices, columns, rows, parts), with two parts
+  // for complex numbers.
+
+  /// The U for which A = U^H U, from the upper triangle and over it. The first pivot that is not
+  /// positive becomes NaN.
+  cholesky,
+  /// L and U in one matrix, and for each of their rows the i32 row of A that it came from.
+  lu,
+  /// The X for which TX = B, from T and B. The arguments say whether T is upper triangular, and
+  /// whether its diagonal is taken as ones.
+  triangular_solve,
+  /// A matrix whose upper triangle is R, and as many columns of Q as the output has.
+  qr,
+  /// The ascending eigenvalues from the lower triangle, a boolean for each matrix that says whether
+  /// they converged, and the vectors if there is a third output.
+  eigh,
+  /// The same for the descending singular values, with U and V^H of the outputs' shapes.
+  svd,
 };
 
 /// A routine. The planner knows nothing of it, but that its inputs must be in memory.

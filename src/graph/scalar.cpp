@@ -7,30 +7,50 @@
 namespace fusile::core {
 namespace {
 
-constexpr std::uint64_t half_sign = 0x8000;
-constexpr std::uint64_t half_infinity = 0x7c00;
-constexpr std::uint64_t half_nan = 0x7e00;
-constexpr int half_fraction_bits = 10;
-constexpr int half_min_exponent = -14;
+/// A float format of 16 bits, which the host has no type for.
+struct half_format {
+  explicit half_format(dtype type) : fraction_bits(type == f16 ? 10 : 7) {}
 
-double from_half(std::uint64_t bits) {
-  const int field = static_cast<int>((bits & half_infinity) >> half_fraction_bits);
-  const auto fraction = static_cast<double>(bits & 0x3ffU);
-  double magnitude = std::ldexp(field == 0 ? fraction : fraction + 0x400, std::max(field, 1) - 25);
-  if (field == 31) magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-  return (bits & half_sign) != 0 ? -magnitude : magnitude;
-}
+  static constexpr std::uint64_t sign = 0x8000;
+  std::uint64_t implicit_one() const { return 1ULL << fraction_bits; }
+  std::uint64_t infinity() const { return sign - implicit_one(); }
+  int min_exponent() const { return 2 - (1 << (14 - fraction_bits)); }
 
-std::uint64_t to_half(double number) {
-  const std::uint64_t sign = std::signbit(number) ? half_sign : 0;
-  const double magnitude = std::fabs(number);
-  if (std::isnan(number)) return sign | half_nan;
-  if (magnitude >= 65520) return sign | half_infinity;
-  const int exponent = std::max(std::ilogb(magnitude), half_min_exponent);
-  // A significand that rounds up to 2^11 carries into the exponent field, as it should.
-  const auto significand = std::lrint(std::ldexp(magnitude, half_fraction_bits - exponent));
-  return sign | static_cast<std::uint64_t>(((exponent - half_min_exponent) << half_fraction_bits) +
-                                           significand);
+  double decode(std::uint64_t bits) const {
+    const int field = static_cast<int>((bits & infinity()) >> fraction_bits);
+    const std::uint64_t fraction = bits % implicit_one();
+    double magnitude = std::ldexp(field == 0 ? fraction : fraction + implicit_one(),
+                                  min_exponent() + std::max(field - 1, 0) - fraction_bits);
+    if ((bits & infinity()) == infinity()) {
+      magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+    }
+    return (bits & sign) != 0 ? -magnitude : magnitude;
+  }
+
+  std::uint64_t encode(double number) const {
+    const std::uint64_t its_sign = std::signbit(number) ? sign : 0;
+    const double magnitude = std::fabs(number);
+    if (std::isnan(number)) return its_sign | infinity() | implicit_one() / 2;
+    if (std::isinf(number)) return its_sign | infinity();
+    const int exponent = std::max(std::ilogb(magnitude), min_exponent());
+    // A significand that rounds up to a power of two carries into the exponent field, as it should.
+    const std::uint64_t bits = (exponent - min_exponent()) * implicit_one() +
+                               std::lrint(std::ldexp(magnitude, fraction_bits - exponent));
+    return its_sign | std::min(bits, infinity());
+  }
+
+  int fraction_bits;
+};
+
+/// A double that rounds to a much shorter format as `number` itself does.
+template <class T>
+double for_rounding(T number) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+    constexpr T step = 1 << 12;
+    const bool is_long = std::fabs(static_cast<double>(number)) >= 0x1p53;
+    if (is_long && number % step != 0) number = (number & ~(step - 1)) | step / 2;
+  }
+  return static_cast<double>(number);
 }
 
 std::uint64_t saturate(double number, dtype type) {
@@ -47,7 +67,8 @@ template <class T>
 scalar convert(T number, dtype type) {
   switch (type) {
     case boolean: return number != 0;
-    case f16: return {f16, to_half(static_cast<double>(number))};
+    case f16:
+    case bf16: return {type, half_format(type).encode(for_rounding(number))};
     case f32: return static_cast<float>(number);
     case f64: return static_cast<double>(number);
     default: break;
@@ -62,8 +83,11 @@ scalar convert(T number, dtype type) {
 }  // namespace
 
 scalar scalar::astype(dtype type) const {
+  if (is_complex(type) || is_complex(type_)) {
+    fail("astype: a scalar is real, and cannot go from {} to {}; use std::complex", type_, type);
+  }
   if (type == type_) return *this;
-  if (type_ == f16) return convert(from_half(bits_), type);
+  if (type_ == f16 || type_ == bf16) return convert(half_format(type_).decode(bits_), type);
   if (type_ == f32)
     return convert<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits_)), type);
   if (type_ == f64) return convert(std::bit_cast<double>(bits_), type);
@@ -80,7 +104,8 @@ std::string to_string(const scalar& value) {
   if (std::isnan(value.as<double>())) return "nan";
   if (value.type() == f64) return fmt::to_string(value.as<double>());
   if (value.type() == f32) return fmt::to_string(value.as<float>());
-  return fmt::format("{:.5g}", value.as<float>());  // five digits tell any two f16 apart
+  // So many digits tell any two values apart.
+  return fmt::format("{:.{}g}", value.as<float>(), value.type() == f16 ? 5 : 4);
 }
 
 }  // namespace fusile::core

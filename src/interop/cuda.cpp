@@ -46,6 +46,12 @@ array wrap_nothing(const shape& lengths, dtype type) {
 array cuda::wrap(const void* pointer, const shape& lengths, dtype type, stream_handle stream,
                  std::function<void()> release) {
   ops::check_shape(wrap_call, lengths);
+  if (is_complex(type)) {
+    fail(
+        "{}: the parts of a {} array lie apart; wrap pairs of {}, and give their slices to "
+        "make_complex",
+        wrap_call, type, component_type(type));
+  }
   const auto address = reinterpret_cast<std::uint64_t>(pointer);
   const std::uint64_t bytes = lengths.elements() * size_of(type);
   if (bytes == 0) {

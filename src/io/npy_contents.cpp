@@ -11,7 +11,7 @@ namespace fusile::io {
 namespace {
 
 array to_array(const npy_header& header, std::span<std::byte> bytes, const device& where) {
-  const std::size_t width = size_of(header.type);
+  const std::size_t width = size_of(component_type(header.type));
   if (header.swapped) {
     for (std::size_t i = 0; i < bytes.size(); i += width) {
       std::ranges::reverse(bytes.subspan(i, width));

@@ -52,27 +52,32 @@ std::string mistaken_identity(std::string_view start) {
 /// NumPy's name for a dtype, without the byte order, such as `f4`.
 std::string type_code(dtype type) {
   if (type == boolean) return "b1";
+  if (type == bf16)
+    throw error("NumPy has no type for bf16; save astype(f32), which holds it exactly");
+  if (is_complex(type)) return fmt::format("c{}", size_of(type));
   const char kind = is_float(type) ? 'f' : (is_signed_integer(type) ? 'i' : 'u');
   return fmt::format("{}{}", kind, size_of(type));
 }
 
 [[noreturn]] void refuse_dtype(std::string_view kind) {
-  throw unsupported_contents(fmt::format(
-      "it holds {}; an array holds booleans, integers, or floats of 16 to 64 bits", kind));
+  throw unsupported_contents(
+      fmt::format("it holds {}; an array holds booleans, integers, floats of 16 to 64 bits, or "
+                  "complex numbers of 64 or 128",
+                  kind));
 }
 
 void apply_descr(std::string_view descr, npy_header& header) {
   std::string_view code = descr;
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-  for (const dtype type : {boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64}) {
+  for (const dtype type :
+       {boolean, i8, i16, i32, i64, u8, u16, u32, u64, f16, f32, f64, c64, c128}) {
     if (code != type_code(type)) continue;
     header.type = type;
     header.swapped = descr.find_first_of("<>") == 0 && descr.front() != host_order;
     return;
   }
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kinds{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kinds{{
       {"O", "Python objects, which are never unpickled"},
-      {"c", "complex numbers"},
       {"SU", "strings"},
       {"Mm", "dates or durations"},
   }};

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "lift/gamma.hpp"
+#include "math/complex.hpp"
 #include "math/float_format.hpp"
 
 namespace fusile::lift {
@@ -100,43 +101,12 @@ value is_of_class(value x, value classes) {
   return found;
 }
 
-// Complex numbers are two values. As in Thrust, an infinity may give NaN.
-
-values complex_product(const values& x) {
-  return {x[0] * x[2] - x[1] * x[3], x[0] * x[3] + x[1] * x[2]};
-}
-
-values complex_quotient(const values& x) {
-  const value scale = emit(op::fmax, emit(op::abs, x[2]), emit(op::abs, x[3]));
-  const auto small = [&](std::size_t part) { return emit(op::divide, x[part], scale); };
-  const value norm = small(2) * small(2) + small(3) * small(3);
-  const values product = complex_product({small(0), small(1), small(2), -small(3)});
-  return {emit(op::divide, product[0], norm), emit(op::divide, product[1], norm)};
-}
-
-values complex_exp(const values& z) {
-  const value length = emit(op::exp, z[0]);
-  return {length * emit(op::cos, z[1]), select(z[1] == 0, z[1], length * emit(op::sin, z[1]))};
-}
-
-values complex_log(const values& z) {
-  return {emit(op::log, emit(op::hypot, z[0], z[1])), emit(op::atan2, z[1], z[0])};
-}
-
-values complex_sqrt(const values& z) {
-  const value large = emit(op::sqrt, emit(op::hypot, z[0], z[1]) * 0.5 + emit(op::abs, z[0]) * 0.5);
-  const value small = select(large == 0, large, emit(op::divide, emit(op::abs, z[1]), large * 2));
-  return {select(z[0] < 0, small, large), emit(op::copysign, select(z[0] < 0, large, small), z[1])};
-}
-
-/// By Kahan's formula. From a real part of 20 on, the result's is 1 in either precision.
-values complex_tanh(const values& z) {
-  const value tangent = emit(op::tan, z[1]);
-  const value sine = emit(op::sinh, math::clamp_magnitude(z[0], 20));
-  const value secant_squared = 1 + tangent * tangent;
-  const value divisor = 1 + secant_squared * sine * sine;
-  return {emit(op::divide, secant_squared * emit(op::sqrt, 1 + sine * sine) * sine, divisor),
-          emit(op::divide, tangent, divisor)};
+/// Each complex number is two values. As in Thrust, an infinity may give NaN.
+template <op Code>
+values complex_operation(const values& x) {
+  small_vector<math::complex_value, 2> operands;
+  for (int i = 0; i < graph::traits(Code).arity; ++i) operands.push_back({x[2 * i], x[2 * i + 1]});
+  return math::apply_to_complex(Code, operands).parts();
 }
 
 template <op Code>
@@ -206,48 +176,28 @@ const routine_table& float_routines() {
          return {emit(op::copysign, select(emit(op::isinf, x[0]), 0, x[0] - whole), x[0]), whole};
        }},
       {"is", [](const values& x) -> values { return {is_of_class(x[0], x[1])}; }},
-      {"__mulsc3", complex_product},
-      {"__muldc3", complex_product},
-      {"__divsc3", complex_quotient},
-      {"__divdc3", complex_quotient},
-      {"cabs", operation<op::hypot>},
-      {"carg", [](const values& z) -> values { return {complex_log(z)[1]}; }},
-      {"cexp", complex_exp},
-      {"clog", complex_log},
-      {"csqrt", complex_sqrt},
-      {"cpow",
-       [](const values& x) -> values {
-         const values power =
-             complex_exp(complex_product(detail::joined(complex_log(x), values{x[2], x[3]})));
-         const value is_zero = (x[0] == 0) & (x[1] == 0) & (x[2] > 0);
-         return {select(is_zero, 0, power[0]), select(is_zero, 0, power[1])};
-       }},
-      {"csin",
-       [](const values& z) -> values {
-         return {emit(op::sin, z[0]) * emit(op::cosh, z[1]),
-                 emit(op::cos, z[0]) * emit(op::sinh, z[1])};
-       }},
-      {"ccos",
-       [](const values& z) -> values {
-         return {emit(op::cos, z[0]) * emit(op::cosh, z[1]),
-                 -emit(op::sin, z[0]) * emit(op::sinh, z[1])};
-       }},
-      {"ctanh", complex_tanh},
-      {"ctan",
-       [](const values& z) -> values {
-         const values turned = complex_tanh({z[1], z[0]});
-         return {turned[1], turned[0]};
-       }},
-      {"csinh",
-       [](const values& z) -> values {
-         return {emit(op::sinh, z[0]) * emit(op::cos, z[1]),
-                 emit(op::cosh, z[0]) * emit(op::sin, z[1])};
-       }},
-      {"ccosh",
-       [](const values& z) -> values {
-         return {emit(op::cosh, z[0]) * emit(op::cos, z[1]),
-                 emit(op::sinh, z[0]) * emit(op::sin, z[1])};
-       }},
+      {"__mulsc3", complex_operation<op::multiply>},
+      {"__muldc3", complex_operation<op::multiply>},
+      {"__divsc3", complex_operation<op::divide>},
+      {"__divdc3", complex_operation<op::divide>},
+      {"cabs", complex_operation<op::abs>},
+      {"cexp", complex_operation<op::exp>},
+      {"clog", complex_operation<op::log>},
+      {"csqrt", complex_operation<op::sqrt>},
+      {"cpow", complex_operation<op::pow>},
+      {"csin", complex_operation<op::sin>},
+      {"ccos", complex_operation<op::cos>},
+      {"ctan", complex_operation<op::tan>},
+      {"csinh", complex_operation<op::sinh>},
+      {"ccosh", complex_operation<op::cosh>},
+      {"ctanh", complex_operation<op::tanh>},
+      {"casin", complex_operation<op::asin>},
+      {"cacos", complex_operation<op::acos>},
+      {"catan", complex_operation<op::atan>},
+      {"casinh", complex_operation<op::asinh>},
+      {"cacosh", complex_operation<op::acosh>},
+      {"catanh", complex_operation<op::atanh>},
+      {"carg", [](const values& z) -> values { return {emit(op::atan2, z[1], z[0])}; }},
   };
   return all;
 }

@@ -30,6 +30,7 @@ struct float_format {
 
 constexpr float_format format_of(dtype type) {
   if (type == f16) return {10, 5};
+  if (type == bf16) return {7, 8};
   return type == f32 ? float_format{23, 8} : float_format{52, 11};
 }
 

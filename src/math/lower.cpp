@@ -117,8 +117,11 @@ graph::function with_zero_powers_apart(const graph::function& original) {
 graph::function lower(const graph::function& original, const target& device) {
   graph::verify(original);
   graph::function lowered = original.uses(op::exp) ? with_zero_powers_apart(original) : original;
+  // This comes first, since a subnormal bf16 is a subnormal f32.
+  if (lowered.uses(bf16) || std::ranges::count(lowered.arguments, bf16) > 0)
+    lowered = without_halves(lowered, bf16);
   if (!device.conforms_to_ieee) lowered = with_subnormal_arguments(lowered, device);
-  lowered = without_halves(lowered);
+  lowered = without_halves(lowered, f16);
   const auto needs_routine = [&](const graph::instruction& line) {
     return is_missing(line, lowered, device);
   };

@@ -33,7 +33,7 @@ constexpr bool converts_half(graph::op code, dtype operand) {
   return code == graph::op::half_to_float || (code == graph::op::float_to_half && operand == f32);
 }
 
-/// The type in which a lowered function holds `type`: an f16 is its u16 bits.
+/// The type in which a lowered function holds `type`: an f16 or bf16 is its u16 bits.
 constexpr dtype lowered_type(dtype type) { return detail::traits_of_dtype(type).storage; }
 
 /// `original` with only primitives and the target's own operations, and with `lowered_type` for

@@ -1,2 +1,3 @@
-target_sources(fusile_objects PRIVATE equilibrate.cpp joining.cpp lu.cpp matmul.cpp parts.cpp
-  solve.cpp)
+target_sources(fusile_objects PRIVATE batch.cpp cholesky.cpp decompositions.cpp entries.cpp
+  equilibrate.cpp inverses.cpp jacobi.cpp joining.cpp library.cpp lu.cpp matmul.cpp measures.cpp
+  parts.cpp qr.cpp solve.cpp spectra.cpp triangular.cpp)

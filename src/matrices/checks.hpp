@@ -11,6 +11,13 @@ inline void check_has_matrices(const char* call, const array& x) {
   if (x.ndim() < 2) fail("{}: shape {} is not a matrix or a batch of them", call, x.shape());
 }
 
+inline void check_square(const char* call, const array& x) {
+  check_has_matrices(call, x);
+  if (x.shape()[x.ndim() - 2] != x.shape()[x.ndim() - 1]) {
+    fail("{}: the matrix must be square, not {}", call, x.shape());
+  }
+}
+
 /// The shape to which the axes before the last two of each broadcast.
 inline shape common_batch(const char* call, const shape& a, const shape& b) {
   const auto batch_of = [](const shape& lengths) {

@@ -10,6 +10,7 @@
 #include <fusile/views.hpp>
 
 #include "math/float_format.hpp"
+#include "ops/complex.hpp"
 #include "ops/composer.hpp"
 #include "ops/primitives.hpp"
 
@@ -34,15 +35,18 @@ array is_even(const array& a) {
   return greatest <= minimum(least * even_spread, moderate_size) && least >= 1 / moderate_size;
 }
 
+/// `a` is not negative.
 array exponents_of(const array& a) {
   ops::composer f;
   const value x = f.code().argument(a.dtype());
-  const value exponent = math::exponent_as_float(math::decompose(math::magnitude(x)).exponent);
+  const value exponent = math::exponent_as_float(math::decompose(x).exponent);
   return ops::map("solve", f.finish({select(x == 0, -HUGE_VAL, cast(f32, exponent))}), {a}).front();
 }
 
 /// `x / 2^exponents`.
 array divided(const array& x, const array& exponents) {
+  if (is_complex(x.dtype()))
+    return ops::by_parts(x, [&](const array& part) { return divided(part, exponents); });
   ops::composer f;
   const graph::values given = f.arguments_like({x, exponents});
   const int limit = 2 * math::format_of(x.dtype()).bias() - 2;
@@ -83,7 +87,7 @@ equilibration::equilibration(const array& a) {
   if (all(stays).item<bool>()) return;
 
   // Each guess leads to a scaling with no element above 2. The best leaves the others largest.
-  const array given = exponents_of(a);
+  const array given = exponents_of(abs(a));
   const array rows = greatest(given - guessed_columns(given), -1);
   const array columns = greatest(given - rows, -2);
   const array best =

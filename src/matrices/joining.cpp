@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "ops/blocks.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {
@@ -39,6 +40,14 @@ dtype joint_type(const char* call, const std::vector<array>& pieces) {
 /// Many pieces are each written in place into the one result, so the time is linear in their
 /// number.
 array join(const char* call, const std::vector<array>& pieces, std::size_t axis, dtype type) {
+  if (is_complex(type)) {
+    const auto joined = [&](array (*part_of)(const array&)) {
+      std::vector<array> parts;
+      std::ranges::transform(pieces, std::back_inserter(parts), part_of);
+      return join(call, parts, axis, component_type(type));
+    };
+    return make_complex(joined(real), joined(imag));
+  }
   shape lengths = pieces.front().shape();
   lengths[axis] = 0;
   std::vector<ops::block> blocks;
@@ -156,6 +165,8 @@ array roll(const array& x, detail::integer shift) {
 }
 
 array roll(const array& x, detail::integer shift, int axis) {
+  if (is_complex(x.dtype()))
+    return ops::by_parts(x, [&](const array& part) { return roll(part, shift, axis); });
   const std::size_t rolled = ops::resolve_axis("roll", axis, x.shape());
   if (x.size() == 0) return x;
   const std::int64_t length = x.shape()[rolled];

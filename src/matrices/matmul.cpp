@@ -190,7 +190,7 @@ array product(const array& left, const array& right, const shape& batch) {
     const dtype type = left.dtype();
     const bool pads = type == f16 && std::min({m, k, n}) >= min_padded_side;
     const auto prepared = [&](const array& x) {
-      if (type == f16 && !facts.multiplies_halves) return x.astype(f32);
+      if (type == bf16 || (type == f16 && !facts.multiplies_halves)) return x.astype(f32);
       return ops::worth_storing("matmul", padded(x, pads ? facts.half_product_multiple : 1));
     };
     const factors both = batched(prepared(left), prepared(right), batch);
@@ -207,6 +207,17 @@ array product(const array& left, const array& right, const shape& batch) {
   const array columns = expand_dims(permute_last(both.right, {0, 2, 1}), -3);
   if (lies_along_last_axis(m >= n ? rows : columns)) return vecdot(rows, columns, -1);
   return vecdot(permute_last(rows, {2, 0, 1}), permute_last(columns, {2, 0, 1}), -3);
+}
+
+/// By four real products, or two if one factor is real. Three would lose small parts to rounding.
+array complex_product(const array& a, const array& b, dtype part) {
+  const auto times = [&](const array& x, const array& y) {
+    return matmul(x.astype(part), y.astype(part));
+  };
+  if (!is_complex(a.dtype())) return make_complex(times(a, real(b)), times(a, imag(b)));
+  if (!is_complex(b.dtype())) return make_complex(times(real(a), b), times(imag(a), b));
+  return make_complex(times(real(a), real(b)) - times(imag(a), imag(b)),
+                      times(real(a), imag(b)) + times(imag(a), real(b)));
 }
 
 }  // namespace
@@ -237,6 +248,7 @@ array matmul(const array& a, const array& b) {
   if (inner == 0 || lengths.elements() == 0) {
     return detail::fill("matmul", lengths, 0, detail::placement(type, a.device()));
   }
+  if (is_complex(type)) return matrices::complex_product(a, b, component_type(type));
   return matrices::product(ops::converted("matmul", left, type),
                            ops::converted("matmul", right, type), batch)
       .reshape(lengths);

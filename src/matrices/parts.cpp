@@ -1,15 +1,17 @@
 #include <algorithm>
 
 #include <fusile/elementwise.hpp>
-#include <fusile/matrices.hpp>
+#include <fusile/joining.hpp>
+#include <fusile/linalg.hpp>
 #include <fusile/reductions.hpp>
 #include <fusile/views.hpp>
 
+#include "algorithms/axes.hpp"
 #include "matrices/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 
-// Diagonals, triangles and outer products: all index arithmetic.
+// Diagonals, triangles, and outer and cross products: all index arithmetic.
 namespace fusile::core {
 namespace {
 
@@ -34,7 +36,7 @@ array diagonal_view(const char* call, const array& x, std::int64_t asked_offset)
   const std::int64_t first_column = std::max<std::int64_t>(offset, 0);
   const std::int64_t length = std::min(rows - first_row, columns - first_column);
 
-  const graph::layout& whole = x.state().values.map;
+  const graph::layout& whole = ops::layout_of(x);
   const std::size_t down = whole.rank() - 2;
   graph::layout line{.offset = whole.offset};
   if (length > 0) {
@@ -57,7 +59,7 @@ array triangle(const char* call, const array& x, std::int64_t asked_offset, bool
   const array numbered = ops::with_layout(
       ops::add_array(call, x.device(), graph::counter{}, rows + columns, i64), diagonals);
   return where(is_lower ? numbered <= rows + offset : numbered >= rows + offset, x,
-               scalar(x.dtype(), 0));
+               scalar(component_type(x.dtype()), 0));
 }
 
 }  // namespace
@@ -88,3 +90,29 @@ array outer(const array& a, const array& b) {
 }
 
 }  // namespace fusile::core
+
+namespace fusile::linalg {
+
+array matrix_transpose(const array& x) {
+  matrices::check_has_matrices("matrix_transpose", x);
+  return algorithms::move_axis(x, x.ndim() - 1, x.ndim() - 2);
+}
+
+array cross(const array& a, const array& b, int axis) {
+  const char* call = "cross";
+  const shape joint = ops::broadcast_shapes(call, a.shape(), b.shape());
+  const std::size_t from_end = joint.size() - ops::resolve_axis(call, axis, joint);
+  for (const array* x : {&a, &b}) {
+    if (x->ndim() < from_end || x->shape()[x->ndim() - from_end] != 3) {
+      fail("{}: shapes {} and {} must have 3 elements along axis {}", call, a.shape(), b.shape(),
+           axis);
+    }
+  }
+  const auto at = [&](const array& x, int i) {
+    return algorithms::slice_axis(x, x.ndim() - from_end, range(i, i + 1));
+  };
+  const auto minor = [&](int i, int j) { return at(a, i) * at(b, j) - at(a, j) * at(b, i); };
+  return concat({minor(1, 2), minor(2, 0), minor(0, 1)}, axis);
+}
+
+}  // namespace fusile::linalg

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fusile/reductions.hpp>
+
 #include "base/fail.hpp"
 
 namespace fusile::ops {
@@ -70,6 +72,11 @@ graph::axis_set resolve_axes(const char* call, const axes& chosen, const shape& 
     resolved.set(position);
   }
   return resolved;
+}
+
+std::optional<std::int64_t> first_set(const array& flags) {
+  if (!any(flags).item<bool>()) return {};
+  return argmax(flags).item<std::int64_t>();
 }
 
 bool is_in_range(scalar number, scalar converted) {

@@ -24,6 +24,9 @@ std::size_t resolve_axis(const char* call, std::int64_t axis, const shape& lengt
 /// Refuses an axis that is named twice.
 graph::axis_set resolve_axes(const char* call, const axes& chosen, const shape& lengths);
 
+/// The row-major position of the first true flag, if there is one. Waits.
+std::optional<std::int64_t> first_set(const array& flags);
+
 /// Whether `converted` is `number`, but for rounding. Any number is true or false.
 bool is_in_range(scalar number, scalar converted);
 

@@ -67,6 +67,7 @@ array with_number(const char* call, op code, const array& x, scalar number, bool
 }
 
 array compared(const char* call, op code, const operand& a, const operand& b) {
+  if (is_complex(a.dtype()) || is_complex(b.dtype())) return in_common_type(call, code, a, b);
   const array* left = a.if_array();
   const array* right = b.if_array();
   if (left != nullptr && right != nullptr) {

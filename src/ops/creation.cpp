@@ -8,9 +8,21 @@
 
 namespace fusile::detail {
 
-array fill(const char* call, const shape& lengths, scalar value, const placement& options) {
+array fill(const char* call, const shape& lengths, const operand& value, const placement& options) {
   ops::check_shape(call, lengths);
-  const scalar typed = ops::fitted(call, value, options.type.value_or(value.type()));
+  const dtype type = options.type.value_or(value.dtype());
+  const auto* both = value.if_complex_number();
+  if (is_complex(type) || both != nullptr) {
+    const auto part = [&](scalar number) {
+      return fill(call, lengths, number,
+                  placement(component_type(is_complex(type) ? type : value.dtype()),
+                            options.chosen_device()));
+    };
+    const auto [real, imaginary] =
+        both != nullptr ? *both : std::pair(*value.if_scalar(), scalar(0));
+    return ops::converted(call, make_complex(part(real), part(imaginary)), type);
+  }
+  const scalar typed = ops::fitted(call, *value.if_scalar(), type);
   return ops::add_array(call, options.chosen_device(), graph::constant{typed}, lengths,
                         typed.type());
 }

@@ -1,4 +1,3 @@
-#include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 
 #include "base/fail.hpp"
@@ -38,12 +37,12 @@ array real_binary(const char* call, op code, const operand& a, const operand& b)
 }
 
 array rounded(const char* call, op code, const array& x) {
-  return is_float(x.dtype()) ? unary(call, code, x) : x;
+  return is_float(component_type(x.dtype())) ? unary(call, code, x) : x;
 }
 
 /// Every integer is a finite f32 of the same sign.
 array classified(const char* call, op code, const array& x) {
-  return apply(call, code, {{x, is_float(x.dtype()) ? x.dtype() : f32}});
+  return apply(call, code, {{x, is_float(component_type(x.dtype())) ? x.dtype() : f32}});
 }
 
 array& assign(std::string_view symbol, array& target, array result) {
@@ -109,9 +108,6 @@ array sign(const array& x) { return unary("sign", op::sign, x); }
 array square(const array& x) { return binary("square", op::multiply, op::bit_and, x, x); }
 array reciprocal(const array& x) { return real_binary("reciprocal", op::divide, 1, x); }
 array positive(const array& x) { return x; }
-array real(const array& x) { return x; }
-array imag(const array& x) { return zeros(x.shape(), x.dtype(), x.device()); }
-array conj(const array& x) { return x; }
 
 array floor(const array& x) { return rounded("floor", op::floor, x); }
 array ceil(const array& x) { return rounded("ceil", op::ceil, x); }

@@ -3,6 +3,7 @@
 #include <fusile/evaluation.hpp>
 
 #include "base/fail.hpp"
+#include "ops/complex.hpp"
 #include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
@@ -15,6 +16,12 @@ struct device_roots {
   device where;
   std::vector<graph::node_ptr> roots;
 };
+
+columns real_arrays_in(std::span<const array> arrays) {
+  columns all;
+  for (const array& whole : arrays) all.append(ops::parts_of(whole));
+  return all;
+}
 
 std::vector<device_roots> by_device(std::span<const array> arrays) {
   std::vector<device_roots> groups;
@@ -31,14 +38,15 @@ std::vector<device_roots> by_device(std::span<const array> arrays) {
 }  // namespace
 
 void evaluate(std::span<const array> arrays) {
-  for (const array& wanted : arrays) ops::seal_checks(*wanted.state().values.source);
-  for (const auto& [where, roots] : by_device(arrays)) where.state().evaluate("eval", roots);
+  const columns parts = real_arrays_in(arrays);
+  for (const array& wanted : parts) ops::seal_checks(*wanted.state().values.source);
+  for (const auto& [where, roots] : by_device(parts)) where.state().evaluate("eval", roots);
 }
 
 std::string describe_steps(std::span<const array> arrays) {
   std::string text;
   int number = 0;
-  for (const auto& [where, roots] : by_device(arrays)) {
+  for (const auto& [where, roots] : by_device(real_arrays_in(arrays))) {
     for (const std::string& step : where.state().explain(roots)) {
       text += fmt::format("step {} on {}: {}", ++number, where.id(), step);
     }

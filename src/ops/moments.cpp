@@ -162,13 +162,15 @@ graph::reducer mean(dtype element, double count, dtype result) {
   const auto average = [&](value sum, scalars& parameters) {
     return emit(op::divide, sum, parameter_like(sum, count, parameters));
   };
-  if (element != real) return monoid(element, op::add, scalar(real, 0), result, average);
+  if (!is_float(element) || element == f16)
+    return monoid(element, op::add, scalar(real, 0), result, average);
 
   // A second sum, of elements scaled down by more than their number, serves if the first overflows.
   // The less they are scaled, the fewer become subnormal, which some processors are slow to make.
   const double unit = count <= INT32_MAX ? 0x1p32 : 0x1p60;
   graph::reducer fold{.identity = scalars(2, scalar(real, 0))};
-  fold.lift = write([&](value x) { return values{x, x * (1 / unit)}; }, real);
+  fold.lift =
+      write([&](value x) { return values{cast(real, x), cast(real, x) * (1 / unit)}; }, element);
   fold.combine = write_combine(fold.identity, added);
   fold.finish = write(
       [&](value sum, value in_units) {
@@ -177,7 +179,8 @@ graph::reducer mean(dtype element, double count, dtype result) {
         // Rounding may carry a mean of the largest numbers past them.
         const auto largest = scalar(real, math::format_of(real).infinity_bits() - 1).as<double>();
         const value held = math::clamp_magnitude(chosen, largest / unit);
-        return values{select(fits | !emit(op::isfinite, chosen), chosen, held * unit)};
+        return values{
+            cast(result, select(fits | !emit(op::isfinite, chosen), chosen, held * unit))};
       },
       real, real);
   return fold;

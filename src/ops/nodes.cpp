@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/deferred_checks.hpp"
 #include "runtime/device.hpp"
 
@@ -26,6 +27,8 @@ array to_array(graph::view values, const device& where) {
 }
 
 array with_layout(const array& x, const graph::layout& map) {
+  if (is_complex(x.dtype()))
+    return by_parts(x, [&](const array& part) { return with_layout(part, map); });
   const auto& [values, where] = x.state();
   return to_array(values.through(map), where);
 }
@@ -52,13 +55,26 @@ array add_array(const char* call, const device& where, graph::node_kind kind, co
 }
 
 array converted(const char* call, const array& x, dtype type) {
+  if (x.dtype() == type) return x;
+  if (is_complex(type)) {
+    const auto typed = [&](const array& part) {
+      return converted(call, part, component_type(type));
+    };
+    return is_complex(x.dtype()) ? by_parts(x, typed) : make_complex(typed(x), 0);
+  }
+  if (is_complex(x.dtype())) {
+    if (type == boolean) return logical_or(real(x), imag(x));
+    fail("{}: {} would lose its imaginary part as {}; take real, imag or abs first", call,
+         x.dtype(), type);
+  }
   const auto& [values, where] = x.state();
-  if (values.type() == type) return x;
   return add_array(call, where, graph::elementwise{graph::op::cast}, values.lengths(), type,
                    {values});
 }
 
 array as_whole_node(const char* call, const array& x) {
+  if (is_complex(x.dtype()))
+    return by_parts(x, [&](const array& part) { return as_whole_node(call, part); });
   const auto& [values, where] = x.state();
   if (values.is_identity()) return x;
   return add_array(call, where, graph::elementwise{graph::op::copy}, values.lengths(),
@@ -66,6 +82,8 @@ array as_whole_node(const char* call, const array& x) {
 }
 
 array worth_storing(const char* call, const array& x) {
+  if (is_complex(x.dtype()))
+    return by_parts(x, [&](const array& part) { return worth_storing(call, part); });
   const auto& [part, where] = x.state();
   const bool is_small = x.size() <= part.source_elements() / 2;
   return is_small && !where.state().is_stored(*part.source) ? as_whole_node(call, x) : x;

@@ -8,7 +8,7 @@
 #include "graph/node.hpp"
 
 // What the public operations share: from arrays to graph nodes and back. `call` is the name of the
-// public function, for errors.
+// public function, for errors. Those that give one array for another take complex ones too.
 namespace fusile::ops {
 
 struct array_state {
@@ -22,6 +22,9 @@ struct array_state {
 };
 
 array to_array(graph::view values, const device& where);
+
+/// That of `x`, or of each of its parts.
+inline const graph::layout& layout_of(const array& x) { return x.real_state().values.map; }
 
 /// The same data as `x` through another layout.
 array with_layout(const array& x, const graph::layout& map);

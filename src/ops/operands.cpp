@@ -2,19 +2,17 @@
 
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::ops {
 namespace {
 
-dtype own_type(const operand& given) {
-  return given.if_array() != nullptr ? given.if_array()->dtype() : given.if_scalar()->type();
-}
-
 dtype type_beside_number(dtype array_type, dtype number_type) {
   if (array_type == boolean) return number_type;
-  const bool is_float_beside_integers = is_float(number_type) && !is_float(array_type);
-  return is_float_beside_integers ? number_type : array_type;
+  if (is_integer(array_type))
+    return is_float(component_type(number_type)) ? number_type : array_type;
+  return is_complex(number_type) ? result_type(array_type, c64) : array_type;
 }
 
 /// Whether `code` gives the same for a number past a float type's range as for an infinity, once
@@ -28,8 +26,8 @@ bool tolerates_overflow(graph::op code) {
 }  // namespace
 
 dtype common_type(const char* call, const operand& a, const operand& b) {
-  const dtype left = own_type(a);
-  const dtype right = own_type(b);
+  const dtype left = a.dtype();
+  const dtype right = b.dtype();
   if (a.if_array() != nullptr && b.if_array() == nullptr) return type_beside_number(left, right);
   if (a.if_array() == nullptr && b.if_array() != nullptr) return type_beside_number(right, left);
   try {
@@ -44,7 +42,7 @@ dtype real_type(dtype type) { return is_float(type) ? type : result_type(type, f
 array apply(const char* call, graph::op code, std::initializer_list<typed_operand> operands) {
   const graph::op_traits& row = graph::traits(code);
   const dtype type = std::prev(operands.end())->type;
-  if (!admits(row.takes, type)) {
+  if (!is_complex(type) && !admits(row.takes, type)) {
     fail("{}: not defined for {}; convert with astype first", call, type);
   }
 
@@ -58,6 +56,7 @@ array apply(const char* call, graph::op code, std::initializer_list<typed_operan
     where = values->device();
   }
   if (!where) where = default_device();
+  if (is_complex(type)) return apply_to_complex(call, code, operands, *where);
 
   std::vector<graph::view> inputs;
   inputs.reserve(operands.size());
@@ -67,7 +66,7 @@ array apply(const char* call, graph::op code, std::initializer_list<typed_operan
       inputs.push_back(constant_view(
           may_overflow ? number->astype(wanted) : fitted(call, *number, wanted), lengths));
     } else {
-      const array typed = converted(call, *given.if_array(), wanted);
+      const array typed = as_array(call, given, wanted, *where);
       inputs.push_back(broadcast_view(call, typed.state().values, lengths));
     }
   }

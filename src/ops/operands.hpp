@@ -12,7 +12,7 @@ namespace fusile::ops {
 /// The type in which two operands meet; see `operand`.
 dtype common_type(const char* call, const operand& a, const operand& b);
 
-/// The float type in which a function of real numbers takes `type`.
+/// The float or complex type in which a function such as `exp` takes `type`.
 dtype real_type(dtype type);
 
 struct typed_operand {

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "ops/captures.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/composer.hpp"
 #include "ops/deferred_checks.hpp"
 #include "ops/draws.hpp"
@@ -30,6 +31,7 @@ class node_builder {
     edges_.reserve(edges_.size() + streamed.size());
     for (const array& input : streamed) {
       check_same_device(call_, where_, input.device());
+      refuse_complex(call_, input.dtype());
       edges_.push_back(broadcast_view(call_, input.state().values, lengths));
     }
   }
@@ -173,7 +175,7 @@ columns map(const char* call, const traced_function& f, const columns& inputs) {
   if (f.check) return checked_map(call, f, inputs);
   shape lengths = inputs.front().shape();
   for (const array& input : inputs) {
-    const shape& own = input.state().values.lengths();
+    const shape& own = layout_of(input).lengths;
     if (own != lengths) lengths = broadcast_shapes(call, lengths, own);
   }
   if (f.printed) {

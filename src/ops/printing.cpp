@@ -58,17 +58,24 @@ graph::layout ends_of(const graph::layout& whole, excerpt& shown) {
 
 excerpt fetch(const array& values) {
   excerpt shown;
-  const array ends = ops::with_layout(values, ends_of(values.state().values.map, shown));
-  const std::size_t size = size_of(values.dtype());
-  std::vector<std::byte> bytes(ends.size() * size);
+  const array ends = ops::with_layout(values, ends_of(ops::layout_of(values), shown));
+  const dtype part = component_type(values.dtype());
+  std::vector<std::byte> bytes(ends.size() * size_of(values.dtype()));
   ends.copy_to(bytes, values.dtype());
+  const auto number_at = [&](std::size_t byte) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[byte], size_of(part));
+    return to_string(scalar(part, bits));
+  };
 
   std::size_t width = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += size) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[at], size);
-    width =
-        std::max(width, shown.cells.emplace_back(to_string(scalar(values.dtype(), bits))).size());
+  for (std::size_t at = 0; at < bytes.size(); at += size_of(values.dtype())) {
+    std::string& cell = shown.cells.emplace_back(number_at(at));
+    if (is_complex(values.dtype())) {
+      const std::string imaginary = number_at(at + size_of(part));
+      cell += (imaginary.starts_with('-') ? "" : "+") + imaginary + 'i';
+    }
+    width = std::max(width, cell.size());
   }
   if (values.ndim() > 1) {
     for (std::string& cell : shown.cells) cell.insert(0, width - cell.size(), ' ');

@@ -140,6 +140,11 @@ array float_range(scalar start, scalar stop, scalar step, dtype type, dtype work
 }  // namespace
 
 array arange(scalar start, scalar stop, scalar step, const placement& options) {
+  if (options.type && is_complex(*options.type)) {
+    return arange(start, stop, step,
+                  placement(component_type(*options.type), options.chosen_device()))
+        .astype(*options.type);
+  }
   if (exact(step) == 0) fail("arange: the step from {} to {} is 0", start, stop);
   std::optional<dtype> widest;
   bool are_whole = true;
@@ -162,6 +167,10 @@ array arange(scalar start, scalar stop, scalar step, const placement& options) {
 
 array linspace(double start, double stop, std::int64_t count, const placement& options) {
   const dtype type = options.type.value_or(f32);
+  if (is_complex(type)) {
+    return linspace(start, stop, count, placement(component_type(type), options.chosen_device()))
+        .astype(type);
+  }
   if (!is_float(type)) fail("linspace: {} is not a float type; use arange, or astype", type);
   if (count < 0) fail("linspace: the count, {}, is negative", count);
   if (!std::isfinite(start) || !std::isfinite(stop)) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "graph/arithmetic.hpp"
+#include "math/complex.hpp"
 #include "math/wide.hpp"
 #include "ops/fold_writing.hpp"
 
@@ -85,6 +86,18 @@ graph::reducer monoid(dtype element, op code, scalar identity, dtype result,
 graph::reducer total(dtype element, op code, dtype result) {
   if (code == op::multiply && is_float(result)) return product_of_floats(element, result);
   return monoid(element, code, neutral_element(code, accumulator_for(result)), result);
+}
+
+graph::reducer complex_total(op code, dtype part) {
+  graph::reducer fold{.identity = {neutral_element(code, part), neutral_element(op::add, part)}};
+  fold.lift =
+      write([](value real, value imaginary) { return values{real, imaginary}; }, part, part);
+  fold.combine = write_combine(fold.identity, [&](const values& a, const values& b) {
+    const std::array operands{math::complex_value::of(a), math::complex_value::of(b)};
+    return math::apply_to_complex(code, operands).parts();
+  });
+  fold.finish = fold.lift;
+  return fold;
 }
 
 graph::reducer position_of_extreme(dtype element, bool seeks_largest, dtype index) {

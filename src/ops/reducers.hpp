@@ -32,6 +32,9 @@ graph::reducer monoid(dtype element, graph::op code, scalar identity, dtype resu
 /// So only the result can overflow or vanish, and the roundings of many factors do not add up.
 graph::reducer total(dtype element, graph::op code, dtype result);
 
+/// The sum or the product of complex numbers, each given as two parts of type `part`.
+graph::reducer complex_total(graph::op code, dtype part);
+
 /// The sum over `count`, as the float type `result`. It is finite if the elements are.
 graph::reducer mean(dtype element, double count, dtype result);
 

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
@@ -37,11 +38,13 @@ class request {
   /// A type that holds that number. A GPU takes two instructions for each on 64 bits.
   dtype count_type() const { return count() <= INT32_MAX ? u32 : i64; }
 
-  /// Folds `inputs`. No elements give `of_nothing`, or an error if there is none.
+  /// Folds `inputs`. No elements give `of_nothing`, or an error if there is none. Two results are
+  /// the parts of a complex one.
   array run(graph::reducer fold, const detail::columns& inputs,
             std::optional<scalar> of_nothing = {}) const {
     const device where = inputs.front().device();
-    const dtype type = fold.finish.result_types().front();
+    const dtypes types = fold.finish.result_types();
+    const dtype type = types.size() == 1 ? types[0] : result_type(types[0], c64);
     if (folded_.elements() == 0) {
       if (!of_nothing) {
         fail("{}: shape {} has no elements along the reduced axes, so there is no result", call_,
@@ -59,9 +62,15 @@ class request {
       views.push_back((flattens ? input.reshape(two_axes) : input).state().values);
     }
     graph::reduction work{std::move(fold), flattens ? graph::axis_set(0b10) : axes_};
-    const array results = ops::add_array(
-        call_, where, std::move(work), flattens ? kept_.elements() : kept_, type, std::move(views));
-    return ops::with_layout(results, graph::layout::row_major(result_));
+    const graph::node_ptr made = ops::add_node(
+        call_, where, std::move(work),
+        graph::outputs_like(flattens ? kept_.elements() : kept_, types), std::move(views));
+    detail::columns parts;
+    for (std::size_t output = 0; output < types.size(); ++output) {
+      parts.push_back(ops::to_array(
+          graph::view::whole(made, output).through(graph::layout::row_major(result_)), where));
+    }
+    return ops::from_parts(parts);
   }
 
   /// Each element's row-major position among the folded axes.
@@ -74,14 +83,20 @@ class request {
     return ops::with_layout(ops::add_array(call_, where, graph::counter{}, folded_, i64), spread);
   }
 
-  /// Combines the elements of `x` with `code`, in the accumulator for `result`.
+  /// Combines the elements of `x` with `code`, in the accumulator for `result`; complex ones part
+  /// by part.
   array total(const array& x, op code, scalar identity, dtype result,
               const ops::finisher& finish = {}) const {
+    if (is_complex(result)) {
+      return ops::by_parts(
+          x, [&](const array& part) { return total(part, code, identity, part.dtype(), finish); });
+    }
     const scalar start = identity.astype(accumulator_for(result));
     return run(ops::monoid(x.dtype(), code, start, result, finish), {x}, start);
   }
 
   array extreme(const array& x, bool is_largest, std::optional<scalar> of_nothing = {}) const {
+    ops::refuse_complex(call_, x.dtype());
     const dtype type = accumulator_for(x.dtype());
     const op code = type == boolean ? (is_largest ? op::bit_or : op::bit_and)
                                     : (is_largest ? op::maximum : op::minimum);
@@ -90,11 +105,13 @@ class request {
   }
 
   array extreme_number(const array& x, bool is_largest) const {
+    ops::refuse_complex(call_, x.dtype());
     const scalar limit = is_largest ? ops::lowest(x.dtype()) : ops::highest(x.dtype());
     return extreme(is_float(x.dtype()) ? where(isnan(x), limit, x) : x, is_largest, limit);
   }
 
   array position_of_extreme(const array& x, bool is_largest) const {
+    ops::refuse_complex(call_, x.dtype());
     return run(ops::position_of_extreme(x.dtype(), is_largest, count_type()),
                {x, positions(x.device())});
   }
@@ -105,6 +122,12 @@ class request {
   }
 
   array spread(const array& x, double correction, bool takes_root, dtype type) const {
+    if (is_complex(x.dtype())) {
+      const auto of = [&](const array& part) {
+        return spread(part, correction, takes_root, part.dtype());
+      };
+      return takes_root ? hypot(of(real(x)), of(imag(x))) : of(real(x)) + of(imag(x));
+    }
     if (!(correction >= 0)) fail("{}: the correction, {}, must be 0 or more", call_, correction);
     const double divisor = count() > correction ? count() - correction : NAN;
     return run(ops::variance(x.dtype(), divisor, takes_root, type), {x});
@@ -120,11 +143,14 @@ class request {
 };
 
 dtype sum_type(const array& x) {
-  if (is_float(x.dtype())) return x.dtype();
+  if (is_float(component_type(x.dtype()))) return x.dtype();
   return is_unsigned_integer(x.dtype()) ? u64 : i64;
 }
 
 dtype mean_type(const array& x) { return is_float(x.dtype()) ? x.dtype() : f64; }
+
+/// A fold converts real elements itself.
+array as_truths(const array& x) { return is_complex(x.dtype()) ? x.astype(boolean) : x; }
 
 }  // namespace
 
@@ -135,10 +161,14 @@ array sum(const array& x, const axes& along, keep_axes keep) {
 
 array prod(const array& x, const axes& along, keep_axes keep) {
   return request("prod", x, along, keep)
-      .run(ops::total(x.dtype(), op::multiply, sum_type(x)), {x}, 1);
+      .run(is_complex(x.dtype()) ? ops::complex_total(op::multiply, component_type(x.dtype()))
+                                 : ops::total(x.dtype(), op::multiply, sum_type(x)),
+           ops::parts_of(x), 1);
 }
 
 array mean(const array& x, const axes& along, keep_axes keep) {
+  if (is_complex(x.dtype()))
+    return ops::by_parts(x, [&](const array& part) { return mean(part, along, keep); });
   const request asked("mean", x, along, keep);
   return asked.run(ops::mean(x.dtype(), asked.count(), mean_type(x)), {x});
 }
@@ -182,11 +212,11 @@ array argmin(const array& x, const axes& along, keep_axes keep) {
 }
 
 array all(const array& x, const axes& along, keep_axes keep) {
-  return request("all", x, along, keep).total(x, op::bit_and, true, boolean);
+  return request("all", x, along, keep).total(as_truths(x), op::bit_and, true, boolean);
 }
 
 array any(const array& x, const axes& along, keep_axes keep) {
-  return request("any", x, along, keep).total(x, op::bit_or, false, boolean);
+  return request("any", x, along, keep).total(as_truths(x), op::bit_or, false, boolean);
 }
 
 array count_nonzero(const array& x, const axes& along, keep_axes keep) {
@@ -203,7 +233,7 @@ array vecdot(const array& a, const array& b, int axis) {
   }
   const dtype type = ops::common_type("vecdot", a, b);
   const dtype working = accumulator_for(type);
-  const array products = ops::apply("vecdot", op::multiply, {{a, working}, {b, working}});
+  const array products = ops::apply("vecdot", op::multiply, {{conj(a), working}, {b, working}});
   return request("vecdot", products, {axis}, {}).total(products, op::add, 0, type);
 }
 
@@ -214,6 +244,10 @@ array vector_norm(const array& x, const axes& along, keep_axes keep) {
 array vector_norm(const array& x, const axes& along, double order, keep_axes keep) {
   const request asked("vector_norm", x, along, keep);
   if (std::isnan(order)) fail("vector_norm: the order is nan");
+  if (is_complex(x.dtype())) {
+    if (order != 2) return vector_norm(abs(x), along, order, keep);
+    return hypot(vector_norm(real(x), along, keep), vector_norm(imag(x), along, keep));
+  }
   const dtype type = mean_type(x);
   const array size = abs(ops::converted("vector_norm", x, accumulator_for(type)));
 

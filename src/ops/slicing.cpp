@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "ops/blocks.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 #include "plan/cuts.hpp"
 #include "runtime/device.hpp"
@@ -79,8 +80,7 @@ graph::view assigned_values(const array& target, const operand& values, const sh
   if (const scalar* number = values.if_scalar()) {
     return ops::constant_view(ops::fitted("set", *number, target.dtype()), lengths);
   }
-  ops::check_same_device("set", target.device(), values.if_array()->device());
-  const array typed = ops::converted("set", *values.if_array(), target.dtype());
+  const array typed = ops::as_array("set", values, target.dtype(), target.device());
   return ops::broadcast_view("set", typed.state().values, lengths);
 }
 
@@ -104,6 +104,7 @@ std::optional<array> as_padding(const array& target, const layout& region, const
 }  // namespace
 
 array array::slice(const std::vector<subscript>& part) const {
+  if (imaginary_) return ops::by_parts(*this, [&](const array& x) { return x.slice(part); });
   const array view = ops::with_layout(*this, sliced("slice", state().values.map, part));
   return is_worth_detaching(view) ? ops::as_whole_node("slice", view) : view;
 }
@@ -111,6 +112,14 @@ array array::slice(const std::vector<subscript>& part) const {
 array slice(const array& x, const std::vector<subscript>& part) { return x.slice(part); }
 
 void array::set(const std::vector<subscript>& part, const operand& values) & {
+  if (imaginary_) {
+    const auto written = [&](array target, const array& given) {
+      target.set(part, given);
+      return target;
+    };
+    *this = ops::by_parts(*this, ops::as_array("set", values, dtype(), device()), written);
+    return;
+  }
   const layout region = sliced("set", layout::row_major(shape()), part);
   const graph::view written = assigned_values(*this, values, region.lengths);
   if (region.lengths.elements() == 0) return;

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "graph/faults.hpp"
+#include "math/complex.hpp"
 
 namespace fusile::ops {
 namespace {
@@ -166,6 +167,14 @@ symbol trace_operation(op code, std::initializer_list<symbol> operands) {
   std::size_t count = 0;
   for (const symbol next : operands) known.at(count++) = trace.value_of(next);
   return trace.symbol_for(trace.code().apply(code, std::span(known).first(count)));
+}
+
+symbols trace_complex(op code, std::initializer_list<symbols> operands) {
+  tracer& trace = tracer::current();
+  small_vector<math::complex_value, 2> numbers;
+  for (const symbols& parts : operands)
+    numbers.push_back(math::complex_value::of(trace.values_of(parts)));
+  return trace.symbols_for(math::apply_to_complex(code, numbers).parts());
 }
 
 symbols trace_loop(const symbols& initial, symbol_function condition, symbol_function body) {

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 #include "ops/tracing.hpp"
 
@@ -33,10 +34,12 @@ symbol read_or_zero(tracer& trace, std::size_t number, const graph::values& indi
 
 }  // namespace
 
-void check_view(const array& values, dtype type) {
-  if (values.dtype() == type) return;
-  fail("view: the array is {}, not {}; name its type, or convert it with astype", values.dtype(),
-       type);
+columns parts_as(const char* call, const array& values, dtype type) {
+  if (values.dtype() != type) {
+    fail("{}: the array is {}, not {}; name its type, or convert it with astype", call,
+         values.dtype(), type);
+  }
+  return ops::parts_of(values);
 }
 
 symbol trace_read(const array& table, const symbols& indices) {

@@ -2,10 +2,12 @@
 #include <cstring>
 
 #include <fusile/creation.hpp>
+#include <fusile/evaluation.hpp>
 
 #include "base/fail.hpp"
 #include "base/host_memory.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/deferred_checks.hpp"
 #include "ops/nodes.hpp"
 #include "runtime/device.hpp"
@@ -75,12 +77,30 @@ array upload_as_is(const char* call, std::span<const std::byte> bytes, const sha
   return ops::to_array(graph::view::whole(where.state().upload(call, bytes, lengths, type)), where);
 }
 
+void check_keeps_parts(const char* call, dtype from, dtype to) {
+  if (is_complex(from) && !is_complex(to)) {
+    fail(
+        "{}: {} would lose its imaginary part as {}; use std::complex, or take real, imag or abs "
+        "first",
+        call, from, to);
+  }
+}
+
 }  // namespace
 
 array detail::upload(const char* call, std::span<const std::byte> bytes, const shape& lengths,
                      dtype type, const placement& options) {
   const device where = options.chosen_device();
   const dtype wanted = options.type.value_or(type);
+  check_keeps_parts(call, type, wanted);
+  if (is_complex(wanted)) {
+    const placement of_parts(component_type(wanted), where);
+    if (!is_complex(type)) return upload(call, bytes, lengths, type, of_parts).astype(wanted);
+    const array split = ops::deinterleaved(
+        call, upload(call, bytes, {lengths.elements(), 2}, component_type(type), of_parts));
+    eval(split);
+    return split.reshape(lengths);
+  }
   if (wanted == type) return upload_as_is(call, bytes, lengths, type, where);
 
   make_host_room(call, lengths.elements() * size_of(wanted), where);
@@ -103,18 +123,27 @@ array core::from_bytes(std::span<const std::byte> bytes, const shape& lengths, d
 
 array array::to(const core::device& target) const {
   if (target == device()) return *this;
-  const array ready = started("to");
+  if (imaginary_) {
+    eval(*this);
+    return ops::by_parts(*this, [&](const array& part) { return part.to(target); });
+  }
+  const array ready = started("to", dtype());
   const std::size_t length = size() * size_of(dtype());
   const auto bytes = std::make_unique_for_overwrite<std::byte[]>(length);  // NOLINT(*-c-arrays)
   download("to", ready, {bytes.get(), length});
   return upload_as_is("to", {bytes.get(), length}, shape(), dtype(), target);
 }
 
-scalar array::item() const {
+void array::check_is_single() const {
   if (size() != 1) {
     fail("item: shape {} has {} elements, not one; use to_vector, or reduce or slice it first",
          shape(), size());
   }
+}
+
+scalar array::item() const {
+  check_is_single();
+  check_keeps_parts("item", dtype(), component_type(dtype()));
   std::uint64_t bits = 0;
   download("item", *this, std::as_writable_bytes(std::span(&bits, 1)).first(size_of(dtype())));
   return {dtype(), bits};
@@ -122,7 +151,9 @@ scalar array::item() const {
 
 scalar array::item_as(core::dtype type) const { return checked_cast("item", item(), type); }
 
-array array::started(const char* call) const {
+array array::started(const char* call, core::dtype type) const {
+  check_keeps_parts(call, dtype(), type);
+  if (is_complex(type)) return ops::interleaved(call, *this).started(call, component_type(type));
   array ready = readable(call, *this);
   if (size() == 0) return ready;
   ops::require_checks(call, ready);
@@ -139,6 +170,11 @@ void array::read_into(const char* call, std::span<std::byte> destination, core::
   if (const std::size_t needed = size() * size_of(type); destination.size() != needed) {
     fail("{}: shape {} as {} takes {} bytes, not {}", call, shape(), type, needed,
          destination.size());
+  }
+  check_keeps_parts(call, dtype(), type);
+  if (is_complex(type)) {
+    ops::interleaved(call, *this).read_into(call, destination, component_type(type));
+    return;
   }
   if (type == dtype()) {
     download(call, *this, destination);

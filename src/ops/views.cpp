@@ -6,14 +6,14 @@
 
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 
 namespace fusile::core {
 namespace {
 
 using graph::layout;
-
-const layout& layout_of(const array& x) { return x.state().values.map; }
+using ops::layout_of;
 
 shape with_inferred_length(const shape& from, const shape& asked) {
   shape target = asked;
@@ -72,6 +72,8 @@ array permute_dims(const array& x, const axes& order) {
 }
 
 array broadcast_to(const array& x, const shape& lengths) {
+  if (is_complex(x.dtype()))
+    return ops::by_parts(x, [&](const array& part) { return broadcast_to(part, lengths); });
   ops::check_shape("broadcast_to", lengths);
   return ops::to_array(ops::broadcast_view("broadcast_to", x.state().values, lengths), x.device());
 }
@@ -126,6 +128,7 @@ array expand_dims(const array& x, int axis) {
 }
 
 array ascontiguousarray(const array& x) {
+  if (is_complex(x.dtype())) return ops::by_parts(x, ascontiguousarray);
   const graph::view& part = x.state().values;
   const bool is_small_part = x.size() < part.source_elements() / 8;
   return x.is_contiguous() && !is_small_part ? x : ops::as_whole_node("ascontiguousarray", x);

@@ -52,6 +52,14 @@ std::string_view name_of(graph::scan_output stores) {
 std::string_view name_of(graph::routine name) {
   switch (name) {
     case graph::routine::matrix_product: return "multiply";
+    case graph::routine::fourier_pass: return "fft pass";
+    case graph::routine::sparse_product: return "sparse product";
+    case graph::routine::cholesky: return "cholesky";
+    case graph::routine::lu: return "lu";
+    case graph::routine::triangular_solve: return "triangular solve";
+    case graph::routine::qr: return "qr";
+    case graph::routine::eigh: return "eigh";
+    case graph::routine::svd: return "svd";
     case graph::routine::mtgp32: break;
   }
   return "mtgp32";

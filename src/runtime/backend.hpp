@@ -157,6 +157,14 @@ struct found_device {
   int unrolled_instructions = unrolled_on_gpu;
   /// The room for sorting one row; see `plan::sorted_row_bytes`.
   std::size_t row_sort_bytes = 16 << 10;
+  /// The longest line that one pass of an FFT takes, if its elements are next to each other and if
+  /// they are not.
+  std::size_t fourier_line_bytes = 8 << 10;
+  std::size_t strided_fourier_line_bytes = 1 << 10;
+  /// Whether it has a routine of its own for a sparse matrix times a vector.
+  bool multiplies_sparse = false;
+  /// Whether it has a library for the routines from `cholesky` on. Asking may load that.
+  bool (*factorises)() = [] { return false; };
   /// Whether it has a scan of its own for many rows.
   bool scans_rows = false;
   /// Whether its matrix products take f16, and the multiple that their sides should then be.

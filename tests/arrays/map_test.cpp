@@ -166,8 +166,10 @@ TEST(Tracing, TakesAndGivesNestedElements) {
   });
   static_assert(std::is_same_v<decltype(recorded)::result, std::pair<std::tuple<float>, int>>);
   const fu::detail::columns leaves =
-      fu::detail::map(*recorded.function, {fu::asarray({5, 6}), fu::asarray({2.F, 3.F}),
-                                           fu::asarray({true, false}), fu::asarray({10.F, 100.F})});
+      fu::detail::map(*recorded.function,
+                      {fu::asarray({5, 6}), fu::asarray({2.F, 3.F}), fu::asarray({true, false}),
+                       fu::asarray({10.F, 100.F})},
+                      fu::detail::leaf_types<std::tuple<row, float>>());
   ASSERT_EQ(leaves.size(), 2);
   expect_all({{"first", leaves[0], listed(fu::f32, {20, 300})},
               {"second", leaves[1], listed(fu::i32, {5, -1})}});

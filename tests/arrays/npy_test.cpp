@@ -42,11 +42,12 @@ struct sample {
   std::string file, outcome, descr, fortran, shape, values;
 };
 
+/// Those of real numbers, and those that are refused.
 std::vector<sample> npy_samples() {
   std::vector<sample> found;
   for (const std::string& line : split(contents(samples / "expected.tsv"), '\n')) {
     const std::vector<std::string> cells = split(line, '\t');
-    if (!cells[0].ends_with(".npy")) continue;
+    if (!cells[0].ends_with(".npy") || cells[3] == "<c8") continue;
     found.push_back({cells[0], cells[2], cells[3], cells[4], cells[5], cells[8]});
   }
   return found;
@@ -139,7 +140,7 @@ class Npy : public testing::Test {
 };
 
 TEST_F(Npy, LoadsEachSampleAsNumPyDoes) {
-  ASSERT_EQ(npy_samples().size(), 19U);
+  ASSERT_EQ(npy_samples().size(), 18U);
   for (const sample& expected : npy_samples()) {
     SCOPED_TRACE(expected.file);
     const fs::path path = samples / expected.file;
@@ -168,7 +169,7 @@ TEST_F(Npy, SavesTheBytesThatNumPyWrote) {
 
 TEST_F(Npy, RoundTripsViewsOfEveryDtype) {
   for (const fu::dtype type : {fu::boolean, fu::i8, fu::i16, fu::i32, fu::i64, fu::u8, fu::u16,
-                               fu::u32, fu::u64, fu::f16, fu::f32, fu::f64}) {
+                               fu::u32, fu::u64, fu::f16, fu::f32, fu::f64, fu::c64, fu::c128}) {
     const fu::array view = flip(transpose(fu::arange(24).reshape({2, 3, 4}).astype(type)), 1);
     fu::save(file, view);
     const fu::array loaded = fu::load(file);
@@ -191,10 +192,27 @@ TEST_F(Npy, TakesAnyByteButZeroAsTrue) {
   EXPECT_EQ(sum(loaded).item<int>(), 2);
 }
 
+TEST_F(Npy, HoldsComplexNumbers) {
+  using number = std::complex<double>;
+  const fu::array loaded = fu::load(samples / "complex64.npy");
+  EXPECT_EQ(loaded.dtype(), fu::c64);
+  EXPECT_THAT(loaded.to_vector<number>(), ElementsAre(number(1, 2), number(3, -4)));
+  fu::save(file, loaded);
+  EXPECT_EQ(contents(file), contents(samples / "complex64.npy"));
+
+  const std::string one_and_two = "\x3f\xf0\0\0\0\0\0\0\x40\0\0\0\0\0\0\0"s;
+  EXPECT_EQ(load_bytes(npy(dictionary(">c16", "()"), one_and_two)).item<number>(), number(1, 2));
+}
+
+TEST_F(Npy, HasNoFormForBfloat16) {
+  EXPECT_THAT([&] { fu::save(file, fu::ones(2, fu::bf16)); },
+              refusal("save", file, "no type for bf16"));
+  EXPECT_FALSE(fs::exists(file));
+}
+
 TEST_F(Npy, SaysWhatARefusedSampleIs) {
   for (const auto& [name, cause] : {std::pair{"object.npy", "Python objects"},
                                     {"structured.npy", "structured"},
-                                    {"complex64.npy", "complex numbers (dtype '<c8')"},
                                     {"truncated_data.npy", "needs 96 bytes, and it holds 76"},
                                     {"csv_named_npy.npy", "CSV"},
                                     {"two_stored.npz", "such as an .npz"},

@@ -57,7 +57,9 @@ TEST(Convolve, TakesAnyRankAndSize) {
   for (const auto& [signal, window] : cases) {
     const fu::array x = small_numbers(signal);
     const fu::array w = small_numbers(window);
-    EXPECT_TRUE(matches(convolve(x, w), on_host(x, w), {.any_zero = true})) << signal;
+    EXPECT_TRUE(matches(convolve(x, w, convolve_mode::full, fu::convolve_method::direct),
+                        on_host(x, w), {.any_zero = true}))
+        << signal;
   }
 }
 

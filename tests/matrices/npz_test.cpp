@@ -87,7 +87,7 @@ TEST_F(Npz, KeepsEveryTypeShapeAndName) {
                                              {"été/2.npy", counting(fu::i32, {0, 3})},
                                              {"../large", counting(fu::i32, {300, 301})}};
   for (const fu::dtype type : all_types()) {
-    expected.emplace(to_string(type), listed(type, special_values(type)));
+    if (type != fu::bf16) expected.emplace(to_string(type), listed(type, special_values(type)));
   }
   fu::named_arrays arrays;
   for (const auto& [name, values] : expected) arrays.emplace(name, upload(values));

@@ -137,7 +137,7 @@ TEST(Solve, RefusesEveryMatrixOfDeficientRank) {
       "singular");
   std::mt19937 words(1);
   for (const fu::dtype type : float_types()) {
-    if (type == fu::f16) continue;
+    if (size_of(type) == 2) continue;
     for (const int n : type == fu::f32 ? std::vector{2, 3, 4, 5, 100} : std::vector{20}) {
       for (int turn = 0; turn < (n < 20 ? 20 : 2); ++turn) {
         // Whole numbers give a singular matrix, and fractions one that is so but for rounding.

@@ -22,6 +22,15 @@ TEST(Sparse, MultipliesFromEitherSide) {
       matches(matmul(transpose(dense), transpose(m)), {fu::i32, {2, 3}, {10, 0, 20, 13, 0, 32}}));
 }
 
+TEST(Sparse, HoldsComplexNumbers) {
+  using number = std::complex<double>;
+  const csr m = csr::from_triplets(asarray({number(0, 1), number(2, 0)}), asarray({1, 0}),
+                                   asarray({0, 1}), {2, 2});
+  EXPECT_THAT(matmul(transpose(m), asarray({number(1, 1), number(0, 3)})).to_vector<number>(),
+              testing::ElementsAre(-3., number(2, 2)));
+  EXPECT_THAT(m.to_dense().to_vector<number>(), testing::ElementsAre(0., 2., number(0, 1), 0.));
+}
+
 TEST(Sparse, TakesTripletsWithVeryUnevenRows) {
   constexpr std::int64_t count = 100'000;
   for (const std::int64_t height : {40, 3000}) {

@@ -100,6 +100,10 @@ void add_workloads(std::vector<workload>& all) {
   add("small-product", [] { multiply(128, 128, type); });
   add("tall-product", [] { multiply(65536, 32, type); });
   add("odd-product", [] { multiply(8191, 8191, type); });
+  add("fft", [] {
+    const fu::array x = data({4096, 1000}, type);
+    fu::eval(fu::fft::fft2(make_complex(x, x)));
+  });
   add("normal", [] {
     fu::random::philox generator;
     fu::eval(fu::random::normal(generator, {many}, 0, 1, type));

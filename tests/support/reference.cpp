@@ -17,6 +17,7 @@ struct float_format {
 
 float_format format_of(fu::dtype type) {
   if (type == fu::f16) return {11, 15};
+  if (type == fu::bf16) return {8, 127};
   return type == fu::f32 ? float_format{24, 127} : float_format{53, 1023};
 }
 
@@ -38,7 +39,7 @@ dtypes integer_types() {
   return {fu::i8, fu::i16, fu::i32, fu::i64, fu::u8, fu::u16, fu::u32, fu::u64};
 }
 
-dtypes float_types() { return {fu::f16, fu::f32, fu::f64}; }
+dtypes float_types() { return {fu::f16, fu::bf16, fu::f32, fu::f64}; }
 
 dtypes all_types() {
   dtypes types = integer_types();
@@ -66,7 +67,8 @@ real ulp(real number, fu::dtype type) {
 }
 
 real flushed_below(fu::dtype type) {
-  const bool flushes = type >= fu::f32 && fu::default_device().flushes_subnormals();
+  const bool flushes =
+      is_float(type) && type != fu::f16 && fu::default_device().flushes_subnormals();
   return flushes ? ulp(0, type) / ulp(1, type) : 0;
 }
 
@@ -74,7 +76,7 @@ real rounded(real number, fu::dtype type) {
   if (type == fu::boolean) return number != 0 ? 1 : 0;
   if (type == fu::f32) return static_cast<float>(number);
   if (type == fu::f64) return static_cast<double>(number);
-  if (type == fu::f16) {
+  if (is_float(type)) {
     const real nearest = std::rint(number / ulp(number, type)) * ulp(number, type);
     return std::fabs(nearest) > highest(type) ? std::copysign(inf, number) : nearest;
   }

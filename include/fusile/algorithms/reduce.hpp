@@ -41,7 +41,7 @@ std::pair<columns, columns> fold_runs(const char* call, const columns& keys,
 template <element Term, class T, class Operator>
 T fold_terms(const call_site& at, const columns& terms, const T& initial, const Operator& combine) {
   static_assert(
-      any_record<T> || leaf_count<T>() == leaf_count<Term>(),
+      !converts_by_leaves<T, Term> || leaf_count<T>() == leaf_count<Term>(),
       "these elements do not convert to the initial value: they are not tuples of one length");
   using partial = partial_total_t<Operator, T, Term>;
   return from_scalars<T>(fold(at.name, at.convert<partial, Term>(terms), to_scalars(initial),

@@ -90,7 +90,9 @@ It for_each_in_range(const char* call, const It& first, std::int64_t count, cons
 /// The predicate that an element equals `value`.
 template <class T, class Value>
 auto equal_to_value(const Value& value) {
-  if constexpr (any_record<T>) {
+  if constexpr (complex_number<T>) {
+    return [wanted = as_element<T>(value)](const auto& x) { return x == wanted; };
+  } else if constexpr (any_record<T>) {
     return [wanted = as_element<T>(value)](const T& x) -> bool { return x == wanted; };
   } else {
     return [wanted = as_element<T>(value)](const auto& x) { return all_parts_equal(x, wanted); };

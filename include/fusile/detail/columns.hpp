@@ -10,6 +10,7 @@
 
 #include <fusile/creation.hpp>
 #include <fusile/detail/trace.hpp>
+#include <fusile/elementwise.hpp>
 #include <fusile/evaluation.hpp>
 
 // Elements as the library holds them, with each leaf apart, and their way to and from the host.
@@ -21,6 +22,8 @@ constexpr std::size_t leaf_count() {
     return 1;
   } else if constexpr (record<T>) {
     return word_count<T>;
+  } else if constexpr (complex_element<T>) {
+    return 2;
   } else {
     return []<std::size_t... Indices>(std::index_sequence<Indices...>) {
       return (std::size_t{0} + ... + leaf_count<host_t<std::tuple_element_t<Indices, T>>>());
@@ -53,6 +56,8 @@ template <element T>
 std::vector<T> to_host(const columns& parts) {
   if constexpr (number<T>) {
     return parts.front().to_vector<T>();
+  } else if constexpr (complex_number<T>) {
+    return make_complex(parts[0], parts[1]).template to_vector<T>();
   } else {
     evaluate(parts);
     const dtypes types = leaf_types<T>();

@@ -112,6 +112,11 @@ auto as_element(const T& value) {
   }
 }
 
+/// Whether a conversion takes no function of the whole element.
+template <class To, class From>
+concept converts_by_leaves =
+    std::same_as<To, From> || (!any_record<To, From> && !(complex_element<To> && number<From>));
+
 /// An element that is given by value. A pair or tuple is const, or it could be assigned to in vain.
 template <class T>
 using read_only = std::conditional_t<std::is_class_v<T> && element<T>, const T, T>;
@@ -213,7 +218,7 @@ class call_site {
   /// Elements of type `From` as `To`.
   template <element To, element From>
   columns convert(const columns& values) const {
-    if constexpr (std::same_as<To, From> || !any_record<To, From>) {
+    if constexpr (converts_by_leaves<To, From>) {
       static_assert(leaf_count<To>() == leaf_count<From>(),
                     "these elements do not convert: they are not tuples of one length");
       return converted(values, leaf_types<To>());

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <fusile/dtype.hpp>
+
 // A record is a struct or an enum that a vector holds as plain words, one array for each. Only
 // lifted functions can make sense of them, so no type is a record unless FUSILE_LIFTS is defined.
 namespace fusile::detail {
@@ -51,8 +53,8 @@ inline constexpr bool is_group<std::pair<First, Second>> = true;
 template <class T>
 concept record =
     lifts && (std::is_class_v<T> || std::is_enum_v<T>) && !is_group<std::remove_cv_t<T>> &&
-    !requires { typename T::iterator_category; } && !std::is_empty_v<T> &&
-    !std::is_polymorphic_v<T> && std::is_trivially_copy_constructible_v<T> &&
+    !complex_number<std::remove_cv_t<T>> && !requires { typename T::iterator_category; } &&
+    !std::is_empty_v<T> && !std::is_polymorphic_v<T> && std::is_trivially_copy_constructible_v<T> &&
     std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T> &&
     std::is_copy_assignable_v<T> && word_count<T> <= max_record_words && !function_object<T>;
 

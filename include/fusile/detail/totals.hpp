@@ -29,6 +29,8 @@ template <element Wide, element Narrow>
 constexpr bool holds_every() {
   if constexpr (part_count<Wide>() != part_count<Narrow>() || record<Wide>) {
     return true;  // The conversion itself reports this.
+  } else if constexpr (complex_number<Wide>) {
+    return sizeof(Wide) >= sizeof(Narrow);
   } else if constexpr (number<Wide>) {
     using wide = std::numeric_limits<Wide>;
     using narrow = std::numeric_limits<Narrow>;

@@ -51,6 +51,9 @@ symbol trace_literal(scalar value);
 symbol trace_cast(symbol value, dtype type);
 symbol trace_operation(op code, std::initializer_list<symbol> operands);
 
+/// The one or two parts of `code` on operands of one or two parts each, all of one float type.
+symbols trace_complex(op code, std::initializer_list<symbols> operands);
+
 /// The state after `while (condition(state)) state = body(state)`.
 symbols trace_loop(const symbols& initial, symbol_function condition, symbol_function body);
 

@@ -68,7 +68,7 @@ class vector_iterator
   void write(const detail::selection& part, const detail::columns& values,
              detail::transaction& changes) const {
     if (!is_writable) detail::refuse_write(part.call);
-    if constexpr (detail::any_record<T, From>) {
+    if constexpr (!detail::converts_by_leaves<std::remove_const_t<T>, From>) {
       changes.add(checked(), part.through(position_),
                   detail::call_site(part).convert<std::remove_const_t<T>, From>(values));
     } else {

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 
 #include <fusile/convolution.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/evaluation.hpp>
+#include <fusile/fft.hpp>
 #include <fusile/padding.hpp>
 #include <fusile/reductions.hpp>
 #include <fusile/views.hpp>
@@ -15,9 +17,8 @@
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
+#include "signals/transform.hpp"
 
-// The direct method: a sum over a view of every window. The planner unrolls a small one into a
-// stencil.
 namespace fusile::core {
 namespace {
 
@@ -64,9 +65,10 @@ array covered_by_windows(const char* call, array x, const shape& window,
   return std::ranges::all_of(margins, is_empty) ? ops::worth_storing(call, x) : pad(x, margins);
 }
 
-/// The sum of each window of `x` times `weights`, whose type `x` is converted to.
+/// The sum of each window of `x` times `weights`, whose type `x` is converted to. The planner
+/// unrolls a small window into a stencil.
 array weighted_windows(const char* call, const array& x, const array& weights) {
-  const graph::layout& whole = x.state().values.map;
+  const graph::layout& whole = ops::layout_of(x);
   graph::layout windows{.offset = whole.offset};
   shape window;
   for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
@@ -98,7 +100,57 @@ array weighted_windows(const char* call, const array& x, const array& weights) {
   return sum(terms, inside).astype(weights.dtype());
 }
 
-array convolved(const char* call, const array& x, const array& weights, convolve_mode mode) {
+/// The transforms of a convolution. Along an axis where one array has length 1, it only broadcasts.
+struct transform_plan {
+  transform_plan(const shape& signal, const shape& weights, const std::vector<stretch>& wanted) {
+    for (std::size_t axis = 0; axis < signal.size(); ++axis) {
+      const auto [shorter, longer] = std::minmax({signal[axis], weights[axis]});
+      const auto [first, count] = wanted[axis];
+      std::int64_t length = longer;
+      if (shorter > 1) {
+        // The end may wrap round onto results that are not wanted.
+        length =
+            signals::fast_length(std::max({longer, first + count, shorter + longer - 1 - first}));
+        along.push_back(axis);
+        lengths.push_back(length);
+      }
+      elements *= static_cast<double>(length);
+      direct_terms *= static_cast<double>(count);
+    }
+    direct_terms *= static_cast<double>(std::min(signal.elements(), weights.elements()));
+  }
+
+  bool beats_direct_method() const {
+    // In terms of the direct method: for each element and each halving of the length, and for a
+    // call.
+    constexpr double butterfly_cost = 4;
+    constexpr double call_cost = 1 << 21;
+    const double halvings = std::log2(static_cast<double>(lengths.elements()));
+    return !along.empty() && direct_terms > butterfly_cost * elements * (halvings + 4) + call_cost;
+  }
+
+  std::vector<std::size_t> along;
+  shape lengths;
+  double elements = 1;
+  double direct_terms = 1;
+};
+
+/// `x` and `weights` have one float or complex type.
+array by_fft(const array& x, const array& weights, const transform_plan& plan,
+             const std::vector<stretch>& wanted) {
+  const bool is_real = !is_complex(x.dtype());
+  const auto spectrum = [&](const array& of) {
+    return (is_real ? fft::rfftn : fft::fftn)(of, plan.lengths, plan.along, {});
+  };
+  const array all = (is_real ? fft::irfftn : fft::ifftn)(spectrum(x) * spectrum(weights),
+                                                         plan.lengths, plan.along, {});
+  std::vector<subscript> part;
+  for (const auto& [first, count] : wanted) part.emplace_back(range(first, first + count));
+  return ascontiguousarray(all.slice(part));
+}
+
+array convolved(const char* call, const array& x, const array& weights, convolve_mode mode,
+                convolve_method method) {
   ops::check_same_device(call, x.device(), weights.device());
   if (x.ndim() != weights.ndim()) {
     fail(
@@ -113,23 +165,39 @@ array convolved(const char* call, const array& x, const array& weights, convolve
   if (type == boolean) fail("{}: not defined for {}; convert with astype first", call, type);
 
   const std::vector<stretch> wanted = wanted_results(call, x.shape(), weights.shape(), mode);
+  const dtype working = ops::accumulator_for(type);
+  if (method == convolve_method::fft && is_integer(type)) {
+    fail("{}: an FFT would round {}; convert to floats with astype, or leave the method open", call,
+         type);
+  }
+  if (method != convolve_method::direct && !is_integer(type)) {
+    const transform_plan plan(x.shape(), weights.shape(), wanted);
+    // Through an FFT, one NaN or overflow would reach every result.
+    const auto stays_finite = [&] {
+      const auto size = [&](const array& of) { return sum(abs(of.astype(working))); };
+      return isfinite(size(x) * size(weights) * plan.lengths.elements()).item<bool>();
+    };
+    if (method == convolve_method::fft ? !plan.along.empty()
+                                       : plan.beats_direct_method() && stays_finite()) {
+      return by_fft(x.astype(working), weights.astype(working), plan, wanted).astype(type);
+    }
+  }
   const bool swaps = weights.size() > x.size();
   const array& smaller = swaps ? x : weights;
   const array covered = covered_by_windows(call, swaps ? weights : x, smaller.shape(), wanted);
   // Fused, each element would be computed again for every window that holds it.
   eval(covered);
-  return weighted_windows(call, covered, flip(smaller).astype(ops::accumulator_for(type)))
-      .astype(type);
+  return weighted_windows(call, covered, flip(smaller).astype(working)).astype(type);
 }
 
 }  // namespace
 
-array convolve(const array& x, const array& weights, convolve_mode mode) {
-  return convolved("convolve", x, weights, mode);
+array convolve(const array& x, const array& weights, convolve_mode mode, convolve_method method) {
+  return convolved("convolve", x, weights, mode, method);
 }
 
-array correlate(const array& x, const array& weights, convolve_mode mode) {
-  return convolved("correlate", x, flip(weights), mode);
+array correlate(const array& x, const array& weights, convolve_mode mode, convolve_method method) {
+  return convolved("correlate", x, flip(conj(weights)), mode, method);
 }
 
 }  // namespace fusile::core
