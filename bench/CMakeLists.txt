@@ -4,7 +4,7 @@ target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
 target_sources(fusile-bench PRIVATE functors/table.cpp loops/table.cpp openblas_peers.cpp)
 target_sources(fusile-bench PRIVATE everyday/algorithm_workloads.cpp everyday/fusion_workloads.cpp
-  everyday/inputs.cpp everyday/table.cpp)
+  everyday/inputs.cpp everyday/table.cpp everyday/toolbox_workloads.cpp)
 if(FUSILE_CLANG)
   add_lifted_sources(fusile-bench SOURCES functors/programs.cu)
   set_source_files_properties(functors/table.cpp PROPERTIES COMPILE_DEFINITIONS FUSILE_LIFTED_PROGRAMS)

@@ -158,7 +158,8 @@ int run(const options& chosen) {
   if (!chosen.filters.empty() && chosen.filters.front() == "functors") {
     return print_functor_table(chosen) ? 0 : 1;
   }
-  if (!chosen.filters.empty() && chosen.filters.front() == "everyday") {
+  if (!chosen.filters.empty() &&
+      (chosen.filters.front() == "everyday" || chosen.filters.front() == "toolbox")) {
     print_everyday_table(chosen);
     return 0;
   }

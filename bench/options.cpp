@@ -23,7 +23,8 @@ Every element of every result is checked, the peers' too. A fault makes the exit
 Peers stand beside the devices of their processor. -DFUSILE_CUDA_PEERS=ON builds those for NVIDIA
 cards, and -DFUSILE_OPENMP_PEERS=ON those for the CPU.
 
-`fusile-bench everyday [NAME...]` times everyday array work. bench/everyday/compare.py runs it beside
+`fusile-bench everyday [NAME...]` times everyday array work, and `fusile-bench toolbox [NAME...]` FFTs,
+factorisations, convolutions and sparse products. bench/everyday/compare.py runs either beside
 NumPy, PyTorch, JAX and CuPy, and checks its checksums against theirs.
 
 `fusile-bench functors [NAME...]` times Thrust programs with ordinary functors, beside nvcc's build.
@@ -48,8 +49,9 @@ options parse_options(int argc, char** argv) {
   options chosen;
   CLI::App app("Times Fusile's workloads beside their peers, on random f32 data.", "fusile-bench");
   app.footer(columns_help);
-  app.add_option("workloads", chosen.filters,
-                 "Run only those whose names contain one of these; or everyday, loops or functors");
+  app.add_option(
+      "workloads", chosen.filters,
+      "Run only those whose names contain one of these; or everyday, toolbox, loops or functors");
   app.add_option("-d,--device", chosen.devices, "Device ids, such as cuda0,d0 (default: the best)")
       ->delimiter(',')
       ->allow_extra_args(false);

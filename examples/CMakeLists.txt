@@ -1,6 +1,6 @@
 foreach(example
     arithmetic asian_option describe group_by heat k_means mandelbrot norm pagerank
-    principal_components random_matrix saxpy tour variance)
+    principal_components random_matrix saxpy spectral tour variance)
   string(REPLACE _ - name fusile-${example})
   add_executable(${name} ${example}.cpp)
   target_link_libraries(${name} PRIVATE fusile::fusile fmt::fmt)

@@ -1,5 +1,4 @@
-// The principal components of a table in a .npy file. Power iteration finds the direction in which
-// the rows vary most; taking that out of the covariance matrix uncovers the next.
+// The principal components of a table in a .npy file: the eigenvectors of its covariance matrix.
 
 #include <cmath>
 #include <cstdio>
@@ -19,10 +18,8 @@ constexpr const char* usage = R"(Usage: fusile-principal-components FILE.npy [CO
 Prints the COUNT (default 3) directions in which the rows of a table vary most.
 )";
 
-/// A share of the whole variance that f32 cannot tell from none.
-constexpr double negligible = 1e-6;
-constexpr int max_steps = 10'000;
-constexpr int steps_between_checks = 10;
+/// A share of the whole variance that rounding may explain.
+constexpr double negligible = 1e-12;
 
 fu::array covariance_of(const fu::array& table) {
   if (table.ndim() != 2 || table.shape()[0] < 2) {
@@ -34,51 +31,25 @@ fu::array covariance_of(const fu::array& table) {
   return matmul(transpose(centred), centred) / (x.shape()[0] - 1);
 }
 
-fu::array length_of(const fu::array& v) { return sqrt(matmul(v, v)); }
-
-struct component {
-  fu::array direction;
-  double variance = 0;
-  bool has_settled = false;
-};
-
-/// Each product stretches `v` most along the direction of the greatest variance.
-component largest_component(const fu::array& covariance, fu::array v, double tolerance) {
-  component found;
-  for (int step = 0; step < max_steps && !found.has_settled; step += steps_between_checks) {
-    for (int i = 0; i < steps_between_checks; ++i) {
-      v = matmul(covariance, v);
-      v = v / length_of(v);
-    }
-    const fu::array stretched = matmul(covariance, v);
-    found.variance = matmul(v, stretched).item<double>();
-    found.has_settled = length_of(stretched - found.variance * v).item<double>() <= tolerance;
-  }
-  // Either sign would do. This one makes the largest weight positive.
-  found.direction = v * sign(max(v) + min(v) + negligible);
-  return found;
-}
-
 void report(const fu::array& table, std::int64_t count) {
-  fu::array covariance = covariance_of(table);
+  const fu::array covariance = covariance_of(table);
   const auto whole = trace(covariance).item<double>();
   if (!std::isfinite(whole)) throw std::runtime_error("the table holds NaN or infinity");
   fmt::print("{} rows of {}, with a variance of {:.5g} in all\n", table.shape()[0],
              table.shape()[1], whole);
 
-  fu::random::philox generator(1);
-  for (std::int64_t i = 1; i <= count; ++i) {
-    if (trace(covariance).item<double>() <= negligible * whole) {
+  const auto [ascending, directions] = fu::linalg::eigh(covariance);
+  const std::vector<double> variances = flip(ascending).to_vector<double>();
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (i == std::ssize(variances) || variances[i] <= negligible * whole) {
       fmt::print("No variance is left.\n");
       return;
     }
-    const fu::array start = fu::random::normal(generator, {table.shape()[1]});
-    const auto [direction, variance, has_settled] =
-        largest_component(covariance, start, negligible * whole);
-    fmt::print("{}: variance {:.5g} ({:.1f}%) along {:.3f}{}\n", i, variance,
-               100 * variance / whole, fmt::join(direction.to_vector<float>(), " "),
-               has_settled ? "" : " (unsettled: the next is almost as large)");
-    covariance = covariance - variance * outer(direction, direction);
+    // Either sign would do. This one makes the largest weight positive.
+    const fu::array v = directions.slice({fu::range(), -1 - i});
+    const fu::array direction = where(max(v) + min(v) < 0, -v, v);
+    fmt::print("{}: variance {:.5g} ({:.1f}%) along {:.3f}\n", i + 1, variances[i],
+               100 * variances[i] / whole, fmt::join(direction.to_vector<float>(), " "));
   }
 }
 

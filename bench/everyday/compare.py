@@ -3,6 +3,7 @@
 
     bench/everyday/compare.py -d cuda0,d0                 # beside PyTorch, torch.compile, JAX and CuPy
     bench/everyday/compare.py -d cpu -n 2^24 softmax      # beside NumPy
+    bench/everyday/compare.py -d cpu -g toolbox           # `fusile-bench toolbox`, beside SciPy
 
 A time is the median of warm calls that wait, in ms. A ratio is the fastest peer's time over Fusile's.
 A first call has a new process and empty caches. It exits with 1 if a checksum differs.
@@ -22,8 +23,15 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import toolbox_peers  # noqa: F401 (it adds to WORKLOADS)
 from libraries import LIBRARIES
 from peers import COMPILERS, WORKLOADS
+
+# For each group: on the CPU, and on a GPU.
+USUAL_PEERS = {
+    "everyday": ("NumPy", "PyTorch,torch.compile,JAX,CuPy"),
+    "toolbox": ("SciPy", "PyTorch,CuPy"),
+}
 
 CACHES = (
     "FUSILE_CACHE_DIR",
@@ -128,6 +136,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-b", "--bench", default="fusile-bench", help="the program to run")
     parser.add_argument("-d", "--devices", default="cuda0", help="such as cuda0,d0, or cpu")
     parser.add_argument("-f", "--first-calls", action="store_true", help="time those too")
+    parser.add_argument("-g", "--group", default="everyday", choices=USUAL_PEERS)
     parser.add_argument("-n", "--size", default="2^28", choices=[f"2^{n}" for n in range(14, 29)])
     parser.add_argument("-p", "--peers", help=f"some of {','.join(LIBRARIES)}")
     parser.add_argument("-s", "--seconds", type=float, default=0.1, help="for each timing")
@@ -137,8 +146,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     given = parse_arguments()
     devices = given.devices.split(",")
-    usual_peers = "NumPy" if devices == ["cpu"] else "PyTorch,torch.compile,JAX,CuPy"
-    command = [given.bench, "--tsv", "-n", given.size, "everyday"]
+    usual_peers = USUAL_PEERS[given.group][devices != ["cpu"]]
+    command = [given.bench, "--tsv", "-n", given.size, given.group]
     rows = run_fusile([*command, *given.names, "-d", given.devices, "-s", str(given.seconds)], {})
     ours = {(row["workload"], row["device"]): row for row in rows}
     names = list(dict.fromkeys(row["workload"] for row in rows))

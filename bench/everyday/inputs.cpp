@@ -26,7 +26,8 @@ fu::array inputs::integers(const fu::shape& lengths, std::int64_t end, fu::dtype
 }
 
 double checksum(const fu::array& result) {
-  return mean(abs(result.astype(fu::f64)) * unit_interval(hashed(result.shape(), 0)))
+  return mean(abs(result.astype(result_type(result.dtype(), fu::f64))) *
+              unit_interval(hashed(result.shape(), 0)))
       .item<double>();
 }
 

@@ -66,8 +66,12 @@ class Library:
         return (self.hashed(shape, self.made) % end).astype(dtype)
 
     def checksum(self, result: Array) -> float:
-        flat = self.to_maker(result).astype("float64").reshape(-1)
-        return float((abs(flat) * self.unit_interval(flat.shape, 0)).mean())
+        sizes = abs(self.to_maker(result).astype("complex128")).reshape(-1)
+        return float((sizes * self.unit_interval(sizes.shape, 0)).mean())
+
+
+class SciPy(Library):
+    name = "SciPy"
 
 
 class CuPy(Library):
@@ -143,4 +147,4 @@ class CompiledTorch(Torch):
         return self.xp.compile(function, dynamic=False)
 
 
-LIBRARIES = {kind.name: kind for kind in (Library, CuPy, Jax, Torch, CompiledTorch)}
+LIBRARIES = {kind.name: kind for kind in (Library, SciPy, CuPy, Jax, Torch, CompiledTorch)}

@@ -36,7 +36,8 @@ void print_row(const everyday::workload& work, int shrinking, const options& cho
   const std::uint64_t input_bytes = fu::counters().bytes_in_use;
   run();
   const auto counted = fu::counters();
-  if (counted.kernels_launched == 0) throw std::runtime_error("everyday: a workload ran nothing");
+  if (counted.kernels_launched == 0)
+    throw std::runtime_error(fmt::format("{} ran nothing", work.name));
   const double ms = median_milliseconds(run, chosen.seconds);
   fmt::print("{:{}}\t{}\t{:.4f}\t{:.0f}\t{}\t{:.1f}\t{:.9g}\n", work.name, chosen.tsv ? 1 : 18,
              fu::default_device().id(), ms, first_ms, counted.kernels_launched,
@@ -47,12 +48,16 @@ void print_row(const everyday::workload& work, int shrinking, const options& cho
 }  // namespace
 
 void print_everyday_table(const options& chosen) {
-  std::vector<everyday::workload> works = everyday::fusion_workloads();
-  std::ranges::copy(everyday::algorithm_workloads(), std::back_inserter(works));
+  const std::string& group = chosen.filters.front();
+  std::vector<everyday::workload> works = everyday::toolbox_workloads();
+  if (group == "everyday") {
+    works = everyday::fusion_workloads();
+    std::ranges::copy(everyday::algorithm_workloads(), std::back_inserter(works));
+  }
   if (const std::span names = std::span(chosen.filters).subspan(1); !names.empty()) {
     for (const std::string& name : names) {
       if (std::ranges::count(works, name, &everyday::workload::name) == 0) {
-        throw std::runtime_error(fmt::format("everyday: there is no \"{}\"; see --list", name));
+        throw std::runtime_error(fmt::format("{}: there is no \"{}\"; see --list", group, name));
       }
     }
     std::erase_if(works,
@@ -66,7 +71,7 @@ void print_everyday_table(const options& chosen) {
   const int shrinking = full_power - std::countr_zero(size);
   if (chosen.sizes.size() > 1 || !std::has_single_bit(size) || shrinking < 0 ||
       shrinking > max_shrinking) {
-    throw std::runtime_error("everyday: the size must be one power of two, from 2^14 to 2^28");
+    throw std::runtime_error(group + ": the size must be one power of two, from 2^14 to 2^28");
   }
 
   std::vector<fu::device> devices(chosen.devices.begin(), chosen.devices.end());

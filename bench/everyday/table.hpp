@@ -4,7 +4,8 @@
 
 namespace bench {
 
-/// Times the workloads of everyday/workloads.hpp. Filters after the first choose some by name.
+/// Times the workloads of everyday/workloads.hpp. The first filter is `everyday` or `toolbox`, and
+/// any others choose some by name.
 void print_everyday_table(const options& chosen);
 
 }  // namespace bench

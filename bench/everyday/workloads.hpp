@@ -47,6 +47,9 @@ struct workload {
 std::vector<workload> fusion_workloads();
 std::vector<workload> algorithm_workloads();
 
+/// A group of its own, whose peers are in toolbox_peers.py.
+std::vector<workload> toolbox_workloads();
+
 /// A mean of the elements' magnitudes under uneven weights, so that it notices a wrong order too.
 double checksum(const fu::array& result);
 

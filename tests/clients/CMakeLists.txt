@@ -20,8 +20,9 @@ add_cases(clients cases.sh
   describe_bad_input
   random_matrix asian_option
   example_arithmetic example_saxpy example_norm example_variance example_group_by example_k_means
-  example_heat example_mandelbrot example_pagerank example_principal_components thrust_program
-  bench_table bench_filters bench_loops bench_everyday bench_bad_usage)
+  example_heat example_mandelbrot example_pagerank example_principal_components
+  example_spectral thrust_program
+  bench_table bench_filters bench_loops bench_everyday bench_toolbox bench_bad_usage)
 
 # The benchmark's figures rest on its check, which must be able to fail.
 add_executable(fusile-measure-tests measure_test.cpp ${PROJECT_SOURCE_DIR}/bench/measure.cpp)

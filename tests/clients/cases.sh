@@ -138,6 +138,12 @@ example_pagerank() {
   shows 'rows of two integers'
 }
 
+example_spectral() {
+  succeeds fusile-spectral
+  # Vortices of one wavenumber k only decay, by exp(-nu k^2 t).
+  shows '^Taylor-Green vortex: .* 0.960789, and should be 0.960789$' '^t = 4: energy 0\.'
+}
+
 example_principal_components() {
   # Four points about (10, 10, 7): at +-(8, 6, 0) and +-(-3, 4, 0) from it.
   write_npy '|u1' '(4, 3)' '\x12\x10\x07\x02\x04\x07\x07\x0e\x07\x0d\x06\x07'
@@ -200,6 +206,11 @@ bench_everyday() {
   succeeds /usr/bin/python3 -B "$here/../../bench/everyday/compare.py" -d cpu -n 2^18 -s 0
   lines 42 '^\| `[a-z-]+` \| NumPy'
   exits 1 fusile-bench everyday nonesuch
+}
+
+bench_toolbox() {
+  succeeds /usr/bin/python3 -B "$here/../../bench/everyday/compare.py" -d cpu -g toolbox -n 2^18 -s 0
+  lines 15 '^\| `[a-z-]+` \| SciPy'
 }
 
 bench_bad_usage() {
