@@ -1,5 +1,5 @@
 foreach(example
-    arithmetic asian_option describe group_by heat k_means mandelbrot norm pagerank
+    arithmetic asian_option describe group_by heat k_means mandelbrot norm out_of_core pagerank
     principal_components random_matrix saxpy spectral tour variance)
   string(REPLACE _ - name fusile-${example})
   add_executable(${name} ${example}.cpp)

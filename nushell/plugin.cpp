@@ -20,8 +20,9 @@ constexpr const char* oldest_nushell = "0.114.0";
 
 std::pair<int, int> major_and_minor(std::string_view version) {
   std::pair<int, int> numbers;
-  const char* const end = version.data() + version.size();
-  const char* const point = std::from_chars(version.data(), end, numbers.first).ptr;
+  const char* const end = std::to_address(version.end());
+  const char* const point =
+      std::from_chars(std::to_address(version.begin()), end, numbers.first).ptr;
   if (point != end) std::from_chars(point + 1, end, numbers.second);
   return numbers;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -73,6 +74,9 @@ class array {
   /// to `boolean`.
   [[nodiscard]] array astype(core::dtype type) const;
 
+  /// The same bits as another type of the same size, neither boolean nor complex. Lazy.
+  [[nodiscard]] array bit_cast(core::dtype type) const;
+
   /// The same values on `target`. Unless they are there already, this waits and copies at once.
   [[nodiscard]] array to(const core::device& target) const;
 
@@ -85,9 +89,23 @@ class array {
   /// A view of a part, or a lazy copy of a tiny one. Axes past the last subscript are taken whole.
   array slice(const std::vector<subscript>& part) const;
 
+  /// `slice({part})`.
+  array operator[](const subscript& part) const { return slice({part}); }
+
+  /// `filter` by a boolean mask, which waits, or `take` of rows by integers.
+  array operator[](const array& chosen) const;
+
   /// Replaces a part with `values`, which are broadcast to it and converted to this array's dtype.
   /// Copies and views made earlier keep their values.
   void set(const std::vector<subscript>& part, const operand& values) &;
+
+  /// The same for what `(*this)[chosen]` reads. Of equal indices the last wins, and they are
+  /// checked as by `take`. With a mask, it waits only if each chosen element or row has values of
+  /// its own.
+  template <std::same_as<array> Chosen>
+  void set(const Chosen& chosen, const operand& values) & {
+    *this = with_chosen(chosen, values);
+  }
 
   // A write to a temporary, such as `a.slice(...) = b`, does not compile.
   template <class Values = array>
@@ -96,6 +114,11 @@ class array {
   }
   template <class Values>
   void set(const std::vector<subscript>& /*part*/, const Values& /*values*/) && {
+    detail::refuse_write_to_temporary<Values>();
+  }
+
+  template <std::same_as<array> Chosen, class Values>
+  void set(const Chosen& /*chosen*/, const Values& /*values*/) && {
     detail::refuse_write_to_temporary<Values>();
   }
 
@@ -129,6 +152,11 @@ class array {
     }
   }
 
+  /// A `std::future` of `to_vector`, which runs on a thread of its own. Destroying the future waits
+  /// for that. Defined in <fusile/async.hpp>.
+  template <array_element T>
+  auto to_vector_async() const;
+
   /// Like `to_vector`, into memory that the caller owns, which must be of exactly the right size.
   void copy_to(std::span<std::byte> destination, core::dtype type) const;
 
@@ -146,6 +174,7 @@ class array {
   friend array imag(const array& x);
   friend array make_complex(const operand& real_part, const operand& imaginary_part);
 
+  array with_chosen(const array& chosen, const operand& values) const;
   void check_is_single() const;
   scalar item_as(core::dtype type) const;
   void read_into(const char* call, std::span<std::byte> destination, core::dtype type) const;

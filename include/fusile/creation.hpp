@@ -102,6 +102,34 @@ array ones(const shape& lengths, const Options&... options) {
   return detail::fill("ones", lengths, 1.F, detail::placement(options...));
 }
 
+/// An array to `set` parts of. It is zeros, which cost nothing until they are needed.
+template <creation_option... Options>
+array empty(const shape& lengths, const Options&... options) {
+  return detail::fill("empty", lengths, 0.F, detail::placement(options...));
+}
+
+/// These have the shape of `x`, and by default its dtype and device.
+template <creation_option... Options>
+array full_like(const array& x, const operand& value, const Options&... options) {
+  return detail::fill("full_like", x.shape(), value,
+                      detail::placement(x.dtype(), x.device(), options...));
+}
+
+template <creation_option... Options>
+array zeros_like(const array& x, const Options&... options) {
+  return full_like(x, 0, options...);
+}
+
+template <creation_option... Options>
+array ones_like(const array& x, const Options&... options) {
+  return full_like(x, 1, options...);
+}
+
+template <creation_option... Options>
+array empty_like(const array& x, const Options&... options) {
+  return full_like(x, 0, options...);
+}
+
 /// `start`, `start + step`, ... short of `stop`. By default `i64` if all three are integers, else
 /// the widest float among them. A step that reaches `stop` but for rounding is taken to reach it.
 template <creation_option... Options>

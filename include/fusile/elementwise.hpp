@@ -106,6 +106,18 @@ array less_equal(const operand& a, const operand& b);
 array greater(const operand& a, const operand& b);
 array greater_equal(const operand& a, const operand& b);
 
+/// Whether `a` equals `b` or lies within `atol + rtol * abs(b)` of a finite `b`, as in NumPy.
+array isclose(const operand& a, const operand& b, double rtol = 1e-5, double atol = 1e-8,
+              bool equal_nan = false);
+
+/// Whether that holds everywhere. Waits.
+bool allclose(const operand& a, const operand& b, double rtol = 1e-5, double atol = 1e-8,
+              bool equal_nan = false);
+
+/// `x` with NaN and the infinities replaced; those by default with the type's finite limits.
+array nan_to_num(const array& x, double nan = 0, std::optional<double> positive_infinity = {},
+                 std::optional<double> negative_infinity = {});
+
 // Logic, where anything but zero is true
 
 array logical_and(const operand& a, const operand& b);
@@ -120,9 +132,25 @@ array bitwise_or(const operand& a, const operand& b);
 array bitwise_xor(const operand& a, const operand& b);
 array bitwise_invert(const array& x);
 
-/// A count that is negative, or at least the type's width, shifts every bit out.
+/// A count that is negative, or at least the type's width, shifts every bit out. Where no type
+/// holds both, as for `u64` and `i32`, the result has that of `x`.
 array bitwise_left_shift(const operand& x, const operand& count);
 array bitwise_right_shift(const operand& x, const operand& count);
+
+/// `x` with the bits that leave at one end coming back at the other. The count may be of any
+/// integer type, and negative.
+array rotate_left(const array& x, const operand& count);
+array rotate_right(const array& x, const operand& count);
+
+/// The ones in each magnitude, as `u8`. As in NumPy, -1 has one; convert it to an unsigned type to
+/// count those of its two's complement.
+array bitwise_count(const array& x);
+
+/// As `u8`. Zero gives the type's width, and a negative number 0.
+array count_leading_zeros(const array& x);
+
+/// See `array::bit_cast`.
+array bit_cast(const array& x, dtype type);
 
 // Operators
 

@@ -77,6 +77,15 @@ class expr {
     return {};
   }
 
+  /// The bits of a float as the unsigned integer of its size, or those of an integer as the float.
+  /// Throws unless that is `type`; `fusile::bit_cast<T>` gives any other.
+  auto bit_cast(dtype type) const {
+    using bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    using result = std::conditional_t<std::floating_point<T>, bits,
+                                      std::conditional_t<sizeof(T) == 8, double, float>>;
+    return expr<result>(detail::trace_bit_cast(symbol_, type, dtype_of<result>));
+  }
+
   /// The library's side of the handle.
   detail::symbol symbol() const { return symbol_; }
 

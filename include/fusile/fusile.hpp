@@ -2,6 +2,7 @@
 
 #include <fusile/algorithms.hpp>
 #include <fusile/array.hpp>
+#include <fusile/async.hpp>
 #include <fusile/branches.hpp>
 #include <fusile/complex_expr.hpp>
 #include <fusile/convolution.hpp>
@@ -11,8 +12,10 @@
 #include <fusile/elementwise.hpp>
 #include <fusile/evaluation.hpp>
 #include <fusile/expr.hpp>
+#include <fusile/expr_bits.hpp>
 #include <fusile/expr_math.hpp>
 #include <fusile/fft.hpp>
+#include <fusile/flat_map.hpp>
 #include <fusile/grouping.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/joining.hpp>
@@ -26,5 +29,8 @@
 #include <fusile/padding.hpp>
 #include <fusile/random.hpp>
 #include <fusile/reductions.hpp>
+#include <fusile/rolling.hpp>
+#include <fusile/sets.hpp>
 #include <fusile/sparse.hpp>
+#include <fusile/type_limits.hpp>
 #include <fusile/views.hpp>

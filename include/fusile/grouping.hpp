@@ -16,8 +16,9 @@ core::histogram_result histogram(const array& x, std::int64_t bins, scalar low, 
 // Totals and counts of groups of elements. Each gives the same bits on every run.
 namespace fusile::core {
 
-/// How a group's elements combine. `min` and `max` propagate NaN, and f16 accumulates in f32.
-enum class reduction : std::uint8_t { sum, prod, min, max };
+/// How a group's elements combine. `min` and `max` propagate NaN, and f16 accumulates in f32. The
+/// last three take integers and booleans.
+enum class reduction : std::uint8_t { sum, prod, min, max, bitwise_and, bitwise_or, bitwise_xor };
 
 /// `target`, with row `i` of `values` combined into its row `indices[i]`. The indices are 1-d, and
 /// checked as by `take`. `values` are broadcast, and converted to the target's dtype, which for
@@ -29,6 +30,10 @@ enum class reduction : std::uint8_t { sum, prod, min, max };
 /// Typed as `sum`, `prod`, `min` or `max`. An empty segment gives 0, 1, or the type's highest or
 /// lowest value. Lazy; offsets that are out of range or decrease are thrown as by `take`.
 array segmented_reduce(const array& values, const array& offsets, reduction how);
+
+/// The same from `begins[i]` up to `ends[i]`. These segments may overlap, and come in any order. A
+/// long one costs no more than one of about a thousand rows.
+array segmented_reduce(const array& values, const array& begins, const array& ends, reduction how);
 
 /// How often each number from 0 to the greatest occurs in a 1-d array of integers, as `i64`.
 /// Waits, to learn the result's length. Throws for a negative number.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <fusile/array.hpp>
@@ -22,9 +23,13 @@ array tile(const array& x, const shape& copies);
 array repeat(const array& x, detail::integer copies);
 array repeat(const array& x, detail::integer copies, int axis);
 
+/// The same with an integer count for each, or one for all. Waits, to learn the result's length.
+array repeat(const array& x, const array& counts, std::optional<int> axis = {});
+
 /// Moves the elements `shift` places towards the end of `axis`, wrapping round. With no axis, they
 /// move in row-major order and the shape is kept. Fuses into its readers.
 array roll(const array& x, detail::integer shift);
 array roll(const array& x, detail::integer shift, int axis);
+array roll(const array& x, const std::vector<std::int64_t>& shifts, const axes& along);
 
 }  // namespace fusile::core

@@ -13,15 +13,12 @@
 // matrix with NaN or an infinity gives NaN. They start their work at once, and some wait for it.
 namespace fusile::linalg {
 
-using core::diagonal, core::matmul, core::outer, core::solve, core::trace, core::vecdot,
-    core::vector_norm;
+using core::diagonal, core::matmul, core::matrix_transpose, core::tensordot, core::outer,
+    core::solve, core::trace, core::vecdot, core::vector_norm;
 
 enum class triangle : bool { lower, upper };
 enum class diagonal_of : bool { matrix, ones };
 enum class mode : bool { reduced, complete };
-
-/// A view with the last two axes swapped. It does not conjugate.
-array matrix_transpose(const array& x);
 
 /// The lower triangular L for which `a` is L L^H, or its adjoint. Reads only the lower triangle.
 /// Waits, and throws if `a` is not positive definite.

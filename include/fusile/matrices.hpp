@@ -17,6 +17,14 @@ array matmul(const array& a, const array& b);
 /// nearly that rounding leaves a solution no right digit, however rows and columns are scaled.
 array solve(const array& a, const array& b);
 
+/// Sums products over the last `count` axes of `a` and the first of `b`, or over pairs of axes. The
+/// result has the other axes of `a`, and then those of `b`. It is a `matmul`.
+array tensordot(const array& a, const array& b, int count = 2);
+array tensordot(const array& a, const array& b, const axes& of_a, const axes& of_b);
+
+/// A view with the last two axes swapped. It does not conjugate.
+array matrix_transpose(const array& x);
+
 /// The matrix of `a[i] * b[j]`, for two vectors. Fuses into its readers.
 array outer(const array& a, const array& b);
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <fusile/array.hpp>
+#include <fusile/sets.hpp>
 
 // Sorting arrays, and what follows from it. Sorts are stable and lazy. The two zeros are equal, and
 // NaN comes last in either direction.
@@ -12,6 +14,9 @@ namespace fusile::core {
 
 /// The `i64` indices along `axis` that would sort `x`; see `take_along_axis`.
 array argsort(const array& x, int axis = -1, bool descending = false);
+
+/// The same for keys of one shape, of which the last decides first, as in NumPy.
+array lexsort(const std::vector<array>& keys, int axis = -1);
 
 struct top_k_result {
   array values;
@@ -33,20 +38,15 @@ array quantile(const array& x, const std::vector<double>& q, const axes& along =
 /// Which end of a run of equal elements a search finds.
 enum class side : bool { left, right };
 
-/// For each of `values`, the `i64` position at which it could join the ascending 1-d array
-/// `sorted`. Numbers of any two types are compared exactly. Lazy.
+/// For each of `values`, the `i64` position at which it could join the ascending array `sorted`.
+/// Numbers of any two types are compared exactly. If `sorted` has several axes, each line along its
+/// last serves the line of `values` that broadcasts with it. Lazy.
 array searchsorted(const array& sorted, const operand& values, side end = side::left);
 
-/// The distinct elements, ascending. Each NaN is distinct. Waits, to learn their number.
-array unique_values(const array& x);
-
-struct unique_counts_result {
-  array values;
-  array counts;
-};
-
-/// `unique_values`, and how often each occurs, as `i64`.
-unique_counts_result unique_counts(const array& x);
+/// The line through the points at the ascending 1-d `places` with these `heights`, at each of `x`.
+/// Before the first and after the last it is `left` and `right`, by default their heights. Lazy.
+array interp(const array& x, const array& places, const array& heights,
+             std::optional<double> left = {}, std::optional<double> right = {});
 
 }  // namespace fusile::core
 

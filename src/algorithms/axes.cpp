@@ -1,7 +1,5 @@
 #include "algorithms/axes.hpp"
 
-#include <numeric>
-
 #include <fusile/views.hpp>
 
 #include "algorithms/writing.hpp"
@@ -11,14 +9,6 @@
 #include "ops/nodes.hpp"
 
 namespace fusile::algorithms {
-
-array move_axis(const array& x, std::size_t from, std::size_t to) {
-  std::vector<std::size_t> order(x.ndim());
-  std::iota(order.begin(), order.end(), 0);
-  order.erase(order.begin() + from);
-  order.insert(order.begin() + to, from);
-  return permute_dims(x, order);
-}
 
 array slice_axis(const array& x, std::size_t axis, const range& part) {
   std::vector<subscript> parts(axis, range());

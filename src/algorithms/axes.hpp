@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fusile/array.hpp>
+#include <fusile/views.hpp>
 
 #include "ops/composer.hpp"
 
@@ -8,7 +8,9 @@
 namespace fusile::algorithms {
 
 /// A view of `x` in which axis `from` has become axis `to`.
-array move_axis(const array& x, std::size_t from, std::size_t to);
+inline array move_axis(const array& x, std::size_t from, std::size_t to) {
+  return moveaxis(x, static_cast<int>(from), static_cast<int>(to));
+}
 
 /// A view of a part of one axis.
 array slice_axis(const array& x, std::size_t axis, const range& part);

@@ -1,5 +1,6 @@
 #include <fusile/creation.hpp>
 #include <fusile/cumulative.hpp>
+#include <fusile/joining.hpp>
 #include <fusile/views.hpp>
 
 #include "algorithms/axes.hpp"
@@ -43,6 +44,35 @@ array cumulative_sum(const array& x, std::optional<int> axis, std::optional<dtyp
 array cumulative_prod(const array& x, std::optional<int> axis, std::optional<dtype> type,
                       bool include_initial) {
   return accumulate("cumulative_prod", op::multiply, x, axis, type, include_initial);
+}
+
+array cumulative_max(const array& x, std::optional<int> axis) {
+  ops::refuse_complex("cumulative_max", x.dtype());
+  return accumulate("cumulative_max", op::maximum, x, axis, x.dtype(), /*include_initial=*/false);
+}
+
+array cumulative_min(const array& x, std::optional<int> axis) {
+  ops::refuse_complex("cumulative_min", x.dtype());
+  return accumulate("cumulative_min", op::minimum, x, axis, x.dtype(), /*include_initial=*/false);
+}
+
+array diff(const array& x, int axis, int order, const std::optional<array>& prepend,
+           const std::optional<array>& append) {
+  const std::size_t along = ops::resolve_axis("diff", axis, x.shape());
+  if (order < 0) fail("diff: the order, {}, is negative", order);
+  const auto as_edge = [&](const array& end) {
+    return end.ndim() == 0 ? broadcast_to(end, replace_axes(x.shape(), along, along + 1, 1)) : end;
+  };
+  std::vector<array> pieces{x};
+  if (prepend) pieces.insert(pieces.begin(), as_edge(*prepend));
+  if (append) pieces.push_back(as_edge(*append));
+  array left = pieces.size() > 1 ? concat(pieces, axis) : x;
+  for (int turn = 0; turn < order && left.shape()[along] > 0; ++turn) {
+    const array later = slice_axis(left, along, range(1, {}));
+    const array earlier = slice_axis(left, along, range(0, -1));
+    left = left.dtype() == boolean ? later != earlier : later - earlier;
+  }
+  return left;
 }
 
 }  // namespace fusile::core

@@ -11,6 +11,7 @@
 #include "algorithms/order.hpp"
 #include "algorithms/row_updates.hpp"
 #include "algorithms/segments.hpp"
+#include "algorithms/short_segments.hpp"
 #include "algorithms/tally.hpp"
 #include "algorithms/totals.hpp"
 #include "base/fail.hpp"
@@ -26,14 +27,59 @@ namespace {
 
 using namespace algorithms;
 
-op operation(reduction how) {
-  constexpr std::array codes{op::add, op::multiply, op::minimum, op::maximum};
-  return codes.at(static_cast<std::size_t>(how));
+op operation(const char* call, reduction how, dtype type) {
+  constexpr std::array codes{op::add,     op::multiply, op::minimum, op::maximum,
+                             op::bit_and, op::bit_or,   op::bit_xor};
+  ops::refuse_complex(call, type);
+  const op code = codes.at(static_cast<std::size_t>(how));
+  if (type != boolean && !admits(graph::traits(code).takes, type))
+    fail("{}: bitwise reductions are not defined for {}", call, type);
+  return code;
 }
 
-scalar total_of_nothing(reduction how, dtype type) {
-  return how == reduction::sum ? scalar(type, 0) : ops::neutral_element(operation(how), type);
-}
+/// The checked arguments of a `segmented_reduce`.
+class segment_request {
+ public:
+  static constexpr const char* call = "segmented_reduce";
+
+  segment_request(const array& values, reduction how)
+      : values_(values),
+        length_(values.shape()[ops::resolve_axis(call, 0, values.shape())]),
+        code_(operation(call, how, values.dtype())),
+        type_(how == reduction::sum || how == reduction::prod ? total_type(values.dtype())
+                                                              : values.dtype()) {}
+
+  void check_bounds(const char* name, const array& bounds) const {
+    check_one_axis(call, name, bounds);
+    ops::check_same_device(call, values_.device(), bounds.device());
+    if (!is_integer(bounds.dtype()))
+      fail("{}: {} are {}, not integers; convert them with astype", call, name, bounds.dtype());
+  }
+
+  graph::reducer fold() const { return fold_for(code_, values_.dtype(), type_); }
+
+  /// The totals with those of empty segments put right, under a check of the bounds' range.
+  array finished(const array& totals, const array& begins, const array& ends) const {
+    const scalar nothing = code_ == op::add ? scalar(type_, 0) : ops::neutral_element(code_, type_);
+    array result = where(lay_along(begins < ends, 0, values_.ndim()), totals,
+                         full({}, nothing, values_.device()));
+    // One fault for each segment, so that the kernel of the totals can report them.
+    const array furthest = maximum(begins.astype(u64), ends.astype(u64));
+    ops::add_check(result, where(furthest > length_, furthest, 0),
+                   [length = length_, given = ends.dtype()](std::uint64_t greatest) {
+                     if (greatest == 0) return std::string();
+                     return fmt::format("{}: offset {} is out of range for length {}", call,
+                                        scalar(given, greatest), length);
+                   });
+    return result;
+  }
+
+ private:
+  array values_;
+  std::int64_t length_;
+  op code_;
+  dtype type_;
+};
 
 /// The values as `type`. For an extreme, integers saturate as floats do: one that wrapped could win
 /// in place of the true extreme.
@@ -45,17 +91,6 @@ array converted_for(const char* call, const array& given, dtype type, reduction 
   }
   typed = where(given > ops::highest(type), ops::highest(type), typed);
   return where(given < ops::lowest(type), ops::lowest(type), typed);
-}
-
-/// Adds to `fresh` a check for 1-d `bounds` that decrease somewhere.
-void check_ascent(const char* call, const char* name, const array& fresh, const array& bounds) {
-  const array rises = bounds.slice({range(0, -1)}) <= bounds.slice({range(1, {})});
-  const array falls = where(rises, 0, counting(call, rises.size(), rises.device()) + 1);
-  ops::add_check(fresh, falls.astype(u64), [call, name](std::uint64_t position) {
-    if (position == 0) return std::string();
-    return fmt::format("{}: the {} must not decrease, as they do at position {}", call, name,
-                       position);
-  });
 }
 
 /// Whether dividing by the width of even bins, in the type of their edges, errs by less than a bin.
@@ -121,7 +156,7 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
                            return scatter_reduce(base, indices, part, how);
                          });
   }
-  ops::refuse_complex(call, target.dtype());
+  const op code = operation(call, how, target.dtype());
   const std::int64_t length = target.shape()[ops::resolve_axis(call, 0, target.shape())];
   check_one_axis(call, "the indices", indices);
   ops::check_same_device(call, target.device(), indices.device());
@@ -135,41 +170,43 @@ array scatter_reduce(const array& target, const array& indices, const operand& v
       ops::to_array(ops::broadcast_view(call, given.state().values, lengths), target.device());
   const array rows =
       ops::checked_positions(call, indices, {length, ops::negative_indices::from_end});
-  return combine_rows(call, target, rows, items, operation(how));
+  return combine_rows(call, target, rows, items, code);
 }
 
 array segmented_reduce(const array& values, const array& offsets, reduction how) {
-  const char* call = "segmented_reduce";
+  const char* call = segment_request::call;
   if (is_complex(values.dtype()) && how == reduction::sum) {
     return ops::by_parts(values,
                          [&](const array& part) { return segmented_reduce(part, offsets, how); });
   }
-  ops::refuse_complex(call, values.dtype());
-  const std::int64_t length = values.shape()[ops::resolve_axis(call, 0, values.shape())];
-  check_one_axis(call, "the offsets", offsets);
-  ops::check_same_device(call, values.device(), offsets.device());
+  const segment_request asked(values, how);
+  asked.check_bounds("the offsets", offsets);
   if (offsets.size() == 0) fail("{}: there are no offsets; n segments take n + 1", call);
-  if (!is_integer(offsets.dtype())) {
-    fail("{}: the offsets are {}, not integers; convert them with astype", call, offsets.dtype());
+  array totals = asked.finished(segment_totals(call, values, offsets, asked.fold())[0],
+                                offsets[range(0, -1)], offsets[range(1, {})]);
+  ops::check_ascent(call, "offsets", totals, offsets);
+  return totals;
+}
+
+array segmented_reduce(const array& values, const array& begins, const array& ends, reduction how) {
+  const char* call = segment_request::call;
+  if (is_complex(values.dtype()) && how == reduction::sum) {
+    return ops::by_parts(
+        values, [&](const array& part) { return segmented_reduce(part, begins, ends, how); });
   }
-
-  const bool widens = how == reduction::sum || how == reduction::prod;
-  const dtype type = widens ? total_type(values.dtype()) : values.dtype();
-  const graph::reducer fold = fold_for(operation(how), values.dtype(), type);
-  array totals =
-      where(is_filled(offsets, values.ndim()), segment_totals(call, values, offsets, fold)[0],
-            full({}, total_of_nothing(how, type), values.device()));
-
-  // One fault for each segment, so that the kernel of the totals can report them.
-  const array ends =
-      maximum(offsets.slice({range(0, -1)}).astype(u64), offsets.slice({range(1, {})}).astype(u64));
-  ops::add_check(totals, where(ends > length, ends, 0),
-                 [call, length, given = offsets.dtype()](std::uint64_t greatest) {
-                   if (greatest == 0) return std::string();
-                   return fmt::format("{}: offset {} is out of range for length {}", call,
-                                      scalar(given, greatest), length);
-                 });
-  check_ascent(call, "offsets", totals, offsets);
+  const segment_request asked(values, how);
+  asked.check_bounds("the begins", begins);
+  asked.check_bounds("the ends", ends);
+  if (begins.size() != ends.size())
+    fail("{}: there are {} begins and {} ends", call, begins.size(), ends.size());
+  array totals = asked.finished(totals_of_any_segments(call, values, begins, ends, asked.fold())[0],
+                                begins, ends);
+  const array reversed =
+      where(begins > ends, counting(call, begins.size(), begins.device()) + 1, 0);
+  ops::add_check(totals, reversed.astype(u64), [call](std::uint64_t number) {
+    return number == 0 ? std::string()
+                       : fmt::format("{}: segment {} ends before it begins", call, number - 1);
+  });
   return totals;
 }
 
@@ -206,7 +243,7 @@ histogram_result histogram(const array& x, const array& edges) {
     return {select(ops::is_equal(number[0], f.read(edges, last_edge)), last_edge, passed) - 1};
   };
   const array counts = count_positions(call, map_columns(call, {flattened(x)}, bin_of)[0], bins);
-  check_ascent(call, "edges", counts, edges);
+  ops::check_ascent(call, "edges", counts, edges);
   return {counts, edges};
 }
 
@@ -227,7 +264,7 @@ fusile::histogram_result fusile::detail::histogram(const fusile::array& x, std::
                                                    fusile::scalar low, fusile::scalar high) {
   ops::refuse_complex("histogram", x.dtype());
   const fusile::array edges = algorithms::even_edges(x.dtype(), bins, low, high, x.device());
-  const double start = low.as<double>();
+  const auto start = low.as<double>();
   const double width = (high.as<double>() - start) / static_cast<double>(bins);
   if (!core::can_compute_bins(edges, start, width)) return core::histogram(x, edges);
   const fusile::array found = core::even_bins(x, edges, start, width);

@@ -10,9 +10,9 @@
 #include "algorithms/axes.hpp"
 #include "algorithms/order.hpp"
 #include "algorithms/row_sort.hpp"
-#include "algorithms/runs.hpp"
 #include "algorithms/selection.hpp"
 #include "base/fail.hpp"
+#include "ops/bounds.hpp"
 #include "ops/checks.hpp"
 #include "ops/complex.hpp"
 #include "ops/exact.hpp"
@@ -139,6 +139,25 @@ array argsort(const array& x, int axis, bool descending) {
   return from_rows(sort_rows(call, {rows, numbers}, descending)[1], x.shape(), along).astype(i64);
 }
 
+array lexsort(const std::vector<array>& keys, int axis) {
+  const char* call = "lexsort";
+  if (keys.empty()) fail("{}: there are no keys", call);
+  const shape lengths = keys.front().shape();
+  const std::size_t along = ops::resolve_axis(call, axis, lengths);
+  array order = column_numbers(call, as_rows(keys.front(), along).shape(), keys.front().device());
+  for (const array& key : keys) {
+    ops::refuse_complex(call, key.dtype());
+    if (key.shape() != lengths)
+      fail("{}: the keys have shapes {} and {}; they must be the same", call, lengths, key.shape());
+    const array rows = as_rows(key, along);
+    order = sort_rows(
+        call,
+        {&key == keys.data() ? rows : gather_along(call, rows, order.astype(i64), 1, reach::within),
+         order})[1];
+  }
+  return from_rows(order, lengths, along).astype(i64);
+}
+
 top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
   ops::refuse_complex("top_k", x.dtype());
   const std::size_t along = ops::resolve_axis("top_k", axis, x.shape());
@@ -162,7 +181,7 @@ array quantile(const array& x, const std::vector<double>& q, const axes& along, 
 array searchsorted(const array& sorted, const operand& values, side end) {
   const char* call = "searchsorted";
   for (const dtype type : {sorted.dtype(), values.dtype()}) ops::refuse_complex(call, type);
-  check_one_axis(call, "the sorted array", sorted);
+  if (sorted.ndim() == 0) check_one_axis(call, "the sorted array", sorted);
   if (const scalar* number = values.if_scalar()) {
     const auto [bound, its_end] = search_in_type(sorted.dtype(), *number, end);
     return searchsorted(sorted, full({}, bound, sorted.device()), its_end);
@@ -173,24 +192,53 @@ array searchsorted(const array& sorted, const operand& values, side end) {
   const auto is_before = [end](value met, value wanted) {
     return end == side::left ? precedes(met, wanted) : !precedes(wanted, met);
   };
-  return count_before_each(call, sorted, sought, is_before);
+  if (sorted.ndim() == 1) return count_before_each(call, sorted, sought, is_before);
+
+  const std::size_t last = sorted.ndim() - 1;
+  const auto search = [&](composer& f, const graph::values& given) -> graph::values {
+    const value length = f.parameter(sorted.shape()[last]);
+    return {bisect(f, as_type_of(length, 0), length, [&](value place) {
+      return is_before(read_along(f, sorted, last, given[0], place), given[1]);
+    })};
+  };
+  return map_columns(call, {line_starts(call, sorted, last), sought}, search).front();
 }
 
-array unique_values(const array& x) {
-  const char* call = "unique_values";
-  const columns sorted = ops::sort_by_first(call, {flattened(x)});
-  return ops::compact(call, {.payload = sorted},
-                      run_starts(call, sorted, previous_keys(call, sorted)))
-      .front();
-}
+array interp(const array& x, const array& places, const array& heights, std::optional<double> left,
+             std::optional<double> right) {
+  const char* call = "interp";
+  check_one_axis(call, "the places", places);
+  if (heights.shape() != places.shape() || places.size() == 0) {
+    fail("{}: the places have shape {} and the heights {}; they must be the same, and not empty",
+         call, places.shape(), heights.shape());
+  }
+  for (const array* next : {&x, &heights})
+    ops::check_same_device(call, places.device(), next->device());
+  for (const array* next : {&x, &places}) ops::refuse_complex(call, next->dtype());
+  const auto inexact = [](dtype type) { return is_float(component_type(type)) ? type : f64; };
+  const dtype type =
+      result_type(inexact(heights.dtype()), inexact(ops::common_type(call, x, places)));
+  const dtype working = ops::accumulator_for(type);
 
-unique_counts_result unique_counts(const array& x) {
-  const char* call = "unique_counts";
-  const array units = ones(x.size(), i64, x.device());
-  const columns sorted = ops::sort_by_first(call, {flattened(x)});
-  const columns runs = reduce_runs(call, sorted, next_keys(call, sorted), nullptr, {units},
-                                   combining(units, op::add));
-  return {runs[0], runs[1]};
+  const array after = flattened(searchsorted(places, x, side::right));
+  const auto at = [&](const array& table, int back) {
+    return gather_along(call, table, maximum(after - back, 0), 0).reshape(x.shape());
+  };
+  // Integers are subtracted first, so that nanoseconds since 1970 keep their digits.
+  const auto past_start = [&](const array& place) {
+    const bool is_whole = is_integer(place.dtype()) && is_integer(places.dtype());
+    const dtype exact = is_whole ? i64 : component_type(working);
+    return (place.astype(exact) - at(places, 1).astype(exact)).astype(component_type(working));
+  };
+  const array low = at(heights, 1).astype(working);
+  const array high = at(heights, 0).astype(working);
+  const array is_level = x == at(places, 1) || low == high;
+  array y = where(is_level, low, low + past_start(x) / past_start(at(places, 0)) * (high - low));
+  if (left) y = where(x < places[0], *left, y);
+  if (right) y = where(x > places[-1], *right, y);
+  array result = where(isnan(x), NAN, y).astype(type);
+  ops::check_ascent(call, "places", result, places);
+  return result;
 }
 
 }  // namespace fusile::core

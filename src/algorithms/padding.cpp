@@ -58,6 +58,7 @@ array pad(const array& x, const std::vector<pad_width>& widths, scalar value) {
   array padded =
       detail::fill(call, padded_shape(x, each), value, detail::placement(x.dtype(), x.device()));
   std::vector<subscript> middle;
+  middle.reserve(x.ndim());
   for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
     middle.emplace_back(range(each[axis].before, each[axis].before + x.shape()[axis]));
   }

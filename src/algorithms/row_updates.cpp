@@ -137,7 +137,8 @@ array combine_rows(const char* call, const array& target, const array& rows, con
     return combine_by_sorting(call, target, rows, items, code);
   const auto positions = [&] { return elements_of_rows(call, target, rows); };
   const bool is_dense = target.size() / dense_ratio <= items.size();
-  if (type == boolean) code = for_type(code, type) == op::bit_or ? op::maximum : op::minimum;
+  if (type == boolean && code != op::bit_xor)
+    code = for_type(code, type) == op::bit_or ? op::maximum : op::minimum;
 
   if (code == op::add && is_integer(type) && (size_of(type) >= 4 || is_dense)) {
     const dtype word = size_of(type) == 8 ? u64 : u32;
@@ -154,6 +155,26 @@ array combine_rows(const char* call, const array& target, const array& rows, con
     return add_exactly(call, target, positions(), items);
   }
   return combine_by_sorting(call, target, rows, items, code);
+}
+
+array assign_rows(const char* call, const array& target, const array& rows, const array& items,
+                  bool may_clash) {
+  const std::int64_t length = target.shape()[0];
+  const auto send = [&](const array& to, const array& sent) {
+    return ops::scatter(call, target, elements_of_rows(call, target, to), sent);
+  };
+  if (!may_clash || items.size() == 0 || length == 0) return send(rows, items);
+
+  const array numbers = counting(call, rows.size(), rows.device()).astype(index_type(rows.size()));
+  if (length / dense_ratio <= rows.size() && numbers.dtype() == u32) {
+    const array last =
+        ops::scatter(call, zeros(length, u32, rows.device()), rows, numbers, scatter_mode::maximum);
+    return send(where(gather_along(call, last, rows, 0) == numbers, rows, length), items);
+  }
+  const columns sorted = ops::sort_by_first(call, {rows.astype(type_holding(length)), numbers});
+  const columns keys{sorted[0]};
+  return send(where(run_ends(call, keys, next_keys(call, keys)), sorted[0].astype(i64), length),
+              take_rows(call, items, sorted[1]));
 }
 
 }  // namespace fusile::algorithms

@@ -9,4 +9,9 @@ namespace fusile::algorithms {
 array combine_rows(const char* call, const array& target, const array& rows, const array& items,
                    op code);
 
+/// The same where each row of `items` replaces the one that it names. If different ones
+/// `may_clash`, the last wins.
+array assign_rows(const char* call, const array& target, const array& rows, const array& items,
+                  bool may_clash);
+
 }  // namespace fusile::algorithms

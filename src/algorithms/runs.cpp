@@ -102,7 +102,7 @@ columns reduce_runs(const char* call, const columns& keys, const columns& next,
 }
 
 op for_type(op code, dtype type) {
-  if (type != boolean) return code;
+  if (type != boolean || code == op::bit_or || code == op::bit_xor) return code;
   return code == op::add || code == op::maximum ? op::bit_or : op::bit_and;
 }
 

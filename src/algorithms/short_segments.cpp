@@ -98,11 +98,18 @@ values fold_rows(composer& f, const graph::reducer& fold, const level& source, c
   return part_of(carried, 1);
 }
 
+struct segment_list {
+  array begins;
+  array ends;
+  /// Both in one array, if each segment begins where the one before it ends.
+  std::optional<array> bounds = {};
+};
+
 class segment_folder {
  public:
-  segment_folder(const char* call, level rows, const array& bounds, const graph::reducer& fold)
+  segment_folder(const char* call, level rows, segment_list segments, const graph::reducer& fold)
       : call_(call),
-        bounds_(bounds),
+        segments_(std::move(segments)),
         fold_(fold),
         rank_(rows.items.front().ndim()),
         index_(rows.rows() <= INT32_MAX / 2 ? i32 : i64),
@@ -114,12 +121,12 @@ class segment_folder {
 
   columns totals() const {
     const int lanes = count_lanes();
-    const columns partial = partial_totals(lanes);
+    columns partial = partial_totals(lanes);
     if (lanes == 1) return partial;
     columns inputs;
     for (int lane = 0; lane < lanes; ++lane) {
       for (const array& part : partial) {
-        graph::layout own{lay_along(bounds_.slice({range(1, {})}), 0, rank_).shape()};
+        graph::layout own{lay_along(segments_.ends, 0, rank_).shape()};
         own.strides[0] = lanes;
         own.offset = lane;
         inputs.push_back(ops::with_layout(part, own));
@@ -142,7 +149,7 @@ class segment_folder {
     constexpr std::int64_t fewest_rows = 1 << 18;
     constexpr std::uint64_t most_lanes = 8;
     const level& rows = levels_.front();
-    const std::int64_t segments = bounds_.size() - 1;
+    const std::int64_t segments = segments_.ends.size();
     if (rows.rows() < fewest_rows || segments < 2 ||
         rows.items.front().size() != rows.items.front().shape()[0])
       return 1;
@@ -152,19 +159,18 @@ class segment_folder {
 
   /// With one lane the results, and with more a state for each lane of each segment.
   columns partial_totals(int lanes) const {
-    const auto by_segment = [&](const range& part) {
-      const array each =
-          broadcast_to(lay_along(bounds_.slice({part}), 0, 2), {bounds_.size() - 1, lanes});
+    const auto by_segment = [&](const array& limits) {
+      const array each = broadcast_to(lay_along(limits, 0, 2), {limits.size(), lanes});
       return lanes == 1 ? lay_along(each, 0, rank_) : each;
     };
-    columns inputs{by_segment(range(0, -1)), by_segment(range(1, {})),
-                   counting(call_, lanes == 1 ? shape() : shape(lanes), bounds_.device())};
+    columns inputs{by_segment(segments_.begins), by_segment(segments_.ends),
+                   counting(call_, lanes == 1 ? shape() : shape(lanes), segments_.ends.device())};
     for (const level& each : levels_) {
       for (const array& start : each.starts(call_))
         inputs.push_back(lanes == 1 ? start : start.reshape({}));
     }
     return map_columns(call_, inputs, [&](composer& f, const values& given) {
-      f.allow_inlined_tables();
+      if (segments_.bounds) f.allow_inlined_tables();
       const share own_rows{cast(index_, given[2]), lanes};
       value first = within_rows(f, given[0]);
       value end = within_rows(f, given[1]);
@@ -191,23 +197,27 @@ class segment_folder {
     return cast(index_, emit(op::minimum, cast(u64, bound), rows));
   }
 
+  /// For a block of the last level.
+  value lies_in_a_segment(composer& f, value block, const array& bounds) const {
+    const value bits = f.parameter(scalar(block_bits * levels_.size()).astype(index_));
+    const value passed = count_leading(f, {bounds}, [&](const values& bound) {
+      return within_rows(f, bound[0]) <= block << bits;
+    });
+    const value next = f.read(bounds, emit(op::minimum, passed, f.parameter(bounds.size() - 1)));
+    return (passed > 0) & (within_rows(f, next) >= (block + 1) << bits);
+  }
+
   /// The states of the whole blocks of the last level. Those that no segment needs are left
   /// neutral.
   columns block_totals() const {
     const level& below = levels_.back();
-    const int row_bits = block_bits * static_cast<int>(levels_.size());
-    const array blocks = counting(call_, below.rows() / block_rows, bounds_.device());
+    const array blocks = counting(call_, below.rows() / block_rows, segments_.ends.device());
     const columns inputs = joined({lay_along(blocks, 0, rank_)}, below.starts(call_));
     return map_columns(call_, inputs, [&](composer& f, const values& given) {
-      f.allow_inlined_tables();
+      if (segments_.bounds) f.allow_inlined_tables();
       const value block = cast(index_, given[0]);
-      const value bits = f.parameter(scalar(row_bits).astype(index_));
-      const value passed = count_leading(f, {bounds_}, [&](const values& bound) {
-        return within_rows(f, bound[0]) <= block << bits;
-      });
-      const value next =
-          f.read(bounds_, emit(op::minimum, passed, f.parameter(bounds_.size() - 1)));
-      const value is_needed = (passed > 0) & (within_rows(f, next) >= (block + 1) << bits);
+      const value is_needed = segments_.bounds ? lies_in_a_segment(f, block, *segments_.bounds)
+                                               : f.code().literal(true);
       const value first = block << block_bits;
       return fold_rows(f, fold_, below, part_of(given, 1),
                        gapless(first, select(is_needed, first + block_rows, first)),
@@ -216,7 +226,7 @@ class segment_folder {
   }
 
   const char* call_;
-  const array& bounds_;
+  segment_list segments_;
   const graph::reducer& fold_;
   std::size_t rank_;
   dtype index_;
@@ -229,7 +239,15 @@ columns totals_by_loops(const char* call, const columns& items, const array& bou
                         const graph::reducer& fold, const std::optional<array>& order) {
   level rows{.lift = &fold.lift, .order = order};
   for (const array& item : items) rows.items.push_back(ops::worth_storing(call, item));
-  return segment_folder(call, std::move(rows), bounds, fold).totals();
+  return segment_folder(call, std::move(rows), {bounds[range(0, -1)], bounds[range(1, {})], bounds},
+                        fold)
+      .totals();
+}
+
+columns totals_of_any_segments(const char* call, const array& x, const array& begins,
+                               const array& ends, const graph::reducer& fold) {
+  return segment_folder(call, {{ops::worth_storing(call, x)}, &fold.lift}, {begins, ends}, fold)
+      .totals();
 }
 
 }  // namespace fusile::algorithms

@@ -11,4 +11,8 @@ namespace fusile::algorithms {
 columns totals_by_loops(const char* call, const columns& items, const array& bounds,
                         const graph::reducer& fold, const std::optional<array>& order = {});
 
+/// The same for segments that may overlap, and come in any order.
+columns totals_of_any_segments(const char* call, const array& x, const array& begins,
+                               const array& ends, const graph::reducer& fold);
+
 }  // namespace fusile::algorithms

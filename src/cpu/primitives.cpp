@@ -62,6 +62,7 @@ std::string half_type(const ir_writer& ir) {
 }  // namespace
 
 bool is_instruction(op code, dtype type) {
+  if (code == op::count_bits) return true;
 #ifdef __x86_64__
   // Processors with AVX2 have F16C. On others LLVM would call routines that the process may lack.
   if (!__builtin_cpu_supports("avx2")) return false;
@@ -120,6 +121,7 @@ ir_value write_primitive(ir_writer& ir, const graph::instruction& line,
     case op::less: return compare(by_type("fcmp olt", "icmp slt", "icmp ult"));
     case op::less_equal: return compare(by_type("fcmp ole", "icmp sle", "icmp ule"));
     case op::select: return ir.select(in[0], in[1], in[2]);
+    case op::count_bits: return intrinsic("ctpop");
     case op::floor: return intrinsic("floor");
     case op::ceil: return intrinsic("ceil");
     case op::trunc: return intrinsic("trunc");

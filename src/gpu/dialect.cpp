@@ -16,6 +16,7 @@ using graph::op;
 /// Whether the device's prelude defines an operation that is no primitive.
 bool is_in_prelude(const device_traits& device, op code, dtype type) {
   if (math::converts_half(code, type)) return device.converts_halves;
+  if (code == op::count_bits) return type == u32;
   if (!device.has_own_maths) return false;
   if (code == op::minimum || code == op::maximum) return type == f32;
   return is_float(type) && graph::has_flag(code, graph::op_flags::in_cuda);

@@ -12,8 +12,8 @@ namespace {
 /// A driver reports the end of a kernel some microseconds after its mail has arrived.
 constexpr std::chrono::milliseconds polling_time{2};
 
-/// A vendor's library gets the first chance, and each routine but the factorisations has a portable
-/// kernel.
+/// A vendor's library gets the first chance, and then a portable kernel. Routines with neither are
+/// never asked for, since the front end has portable forms of them.
 void prepare_library_call(const job& work, graph::routine name) {
   if (vendor_launch call = work.device.prepare_vendor_call(work.planned)) {
     work.commands.add(std::move(call));

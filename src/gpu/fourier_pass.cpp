@@ -86,7 +86,7 @@ void prepare_fourier_pass(const job& work) {
     in_order |= word(stages[stage]) << (radix_bits * stage);
   }
   const std::uint64_t places = work.traits.fourier_bytes() / (2 * size_of(pass.type));
-  const std::uint64_t group_lines = std::min<std::uint64_t>(
+  const auto group_lines = std::min<std::uint64_t>(
       {std::bit_floor(places / pass.length), std::bit_ceil(word(pass.lines())), group_size});
 
   const skeleton code{pass_text,

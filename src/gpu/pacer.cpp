@@ -16,7 +16,7 @@ constexpr unsigned default_slice_milliseconds = 250;
 double slice_seconds(const device_traits& device) {
   unsigned milliseconds = device.may_have_watchdog ? default_slice_milliseconds : 0;
   const char* variable = std::getenv("FUSILE_TIME_SLICE");
-  const std::string_view text = variable != nullptr ? variable : "";
+  const std::string text = variable != nullptr ? variable : "";
   const char* const end = text.data() + text.size();
   const auto [stop, problem] = std::from_chars(text.data(), end, milliseconds);
   if (!text.empty() && (problem != std::errc() || stop != end)) {

@@ -1,5 +1,5 @@
 target_sources(fusile_objects PRIVATE files.cpp host_buffer.cpp names.cpp npy.cpp npy_contents.cpp
-  npy_header.cpp npz.cpp)
+  npy_header.cpp npy_rows.cpp npz.cpp)
 
 # Debian 12's CMake package for libzip names programs that libzip-dev does not install.
 find_library(ZIP_LIBRARY zip)

@@ -6,14 +6,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <fusile/error.hpp>
 
-#include "base/draft.hpp"
 #include "base/system.hpp"
 
 namespace fusile::io {
@@ -104,9 +102,12 @@ void overwrite(const descriptor& old, const descriptor& fresh) {
   copy(0, magic_size);
 }
 
-base::draft draft_beside(const fs::path& target, mode_t mode) {
+base::draft draft_beside(const fs::path& target, bool has_old_file) {
+  // A link under /proc/self/fd may lead to a file that has no name.
+  if (has_old_file && !has_regular_file(target)) throw error("the file is in no folder");
   try {
-    return {target.parent_path(), ".tmp", mode};
+    return {target.parent_path(), ".tmp",
+            static_cast<mode_t>(has_old_file ? S_IRUSR | S_IWUSR : DEFFILEMODE)};
   } catch (const error& cause) {
     throw error(fmt::format("cannot create a file in the folder \"{}\": {}",
                             target.has_parent_path() ? target.parent_path().string() : ".",
@@ -119,23 +120,20 @@ base::draft draft_beside(const fs::path& target, mode_t mode) {
 input_file::input_file(const std::string& path)
     : descriptor(checked(path), O_RDONLY), size_(status().st_size) {}
 
-void replace_file(const std::string& path, const std::function<void(const descriptor&)>& write) {
-  // Opened for writing, since a rename would ignore that it is read-only.
-  std::optional<descriptor> old;
-  if (has_regular_file(path)) old.emplace(path, O_WRONLY);
-  const fs::path target = end_of_links(path);
-  // A link under /proc/self/fd may lead to a file that has no name.
-  if (old && !has_regular_file(target)) throw error("the file is in no folder");
+// The old file is opened for writing, since a rename would ignore that it is read-only.
+replacement::replacement(const std::string& path)
+    : old_(has_regular_file(path) ? std::make_unique<descriptor>(path, O_WRONLY) : nullptr),
+      target_(end_of_links(path)),
+      draft_(draft_beside(target_, has_old_file())) {}
 
-  base::draft fresh = draft_beside(target, old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
-  write(fresh.file());
-  const bool can_rename = !old || (may_rename_over(*old) && copy_metadata(*old, fresh.file()));
+void replacement::commit() {
+  const bool can_rename = !old_ || (may_rename_over(*old_) && copy_metadata(*old_, file()));
   // Without the sync, a crash could leave the name on an empty file.
-  check_system(fsync(fresh.file().number()) == 0);
+  check_system(fsync(file().number()) == 0);
   if (can_rename) {
-    fresh.publish(target);
+    draft_.publish(target_);
   } else {
-    overwrite(*old, fresh.file());
+    overwrite(*old_, file());
   }
 }
 

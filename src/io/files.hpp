@@ -1,9 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <filesystem>
+#include <memory>
 #include <string>
 
-#include "base/descriptor.hpp"
+#include "base/draft.hpp"
 
 // Users' files. Errors here give only the cause; the caller adds the call and the file.
 namespace fusile::io {
@@ -19,11 +20,22 @@ class input_file : public base::descriptor {
   std::uint64_t size_;
 };
 
-/// Makes what `write` puts in an empty file the contents of `path`, or throws and changes nothing.
-/// Nothing else about the path changes: symbolic links are followed, and an existing file keeps its
-/// owner, permissions, extended attributes and other names. The file is replaced in one step where
-/// that allows it, and is otherwise overwritten from a complete draft.
-void replace_file(const std::string& path,
-                  const std::function<void(const base::descriptor&)>& write);
+/// A draft whose bytes become the contents of a path on `commit`. Until then, and if that throws,
+/// the path is unchanged. Nothing else about it changes: symbolic links are followed, and an
+/// existing file keeps its owner, permissions, extended attributes and other names. The file is
+/// replaced in one step where that allows it, and is otherwise overwritten from the complete draft.
+class replacement {
+ public:
+  explicit replacement(const std::string& path);
+
+  const base::descriptor& file() const { return draft_.file(); }
+  bool has_old_file() const { return old_ != nullptr; }
+  void commit();
+
+ private:
+  std::unique_ptr<base::descriptor> old_;
+  std::filesystem::path target_;
+  base::draft draft_;
+};
 
 }  // namespace fusile::io

@@ -21,7 +21,9 @@ array load(const std::string& path, const device& where) {
 void save(const std::string& path, const array& values) {
   io::naming("save:", path, [&] {
     const io::host_buffer contents = io::encode_npy(values);
-    io::replace_file(path, [&](const base::descriptor& file) { file.write(0, contents.bytes()); });
+    io::replacement next(path);
+    next.file().write(0, contents.bytes());
+    next.commit();
   });
 }
 

@@ -25,26 +25,38 @@ array to_array(const npy_header& header, std::span<std::byte> bytes, const devic
 
 }  // namespace
 
-array decode_npy(std::uint64_t size, const byte_reader& read, const device& where) {
-  std::string start(std::min<std::uint64_t>(size, npy_start_bytes), '\0');
-  read(std::as_writable_bytes(std::span(start)));
-  const npy_header header = parse_npy_header(start);
-
+npy_header checked_npy_header(std::uint64_t size, std::string_view start) {
+  npy_header header = parse_npy_header(start);
   const std::size_t needed = data_bytes(header.type, header.lengths);
   const std::uint64_t held = size - header.data_offset;
   if (needed > held) {
     throw error(fmt::format("the file is truncated: shape {} of {} needs {} bytes, and it holds {}",
                             to_string(header.lengths), to_string(header.type), needed, held));
   }
+  return header;
+}
+
+array decode_elements(const npy_header& header, const byte_reader& fill, const device& where) {
+  const std::size_t needed = data_bytes(header.type, header.lengths);
   if (needed > where.memory()) {
     throw out_of_memory(
         fmt::format("it needs {} bytes, and {} has {}", needed, where.id(), where.memory()));
   }
   const host_buffer data(needed, where);
-  const std::string_view first = std::string_view(start).substr(header.data_offset, needed);
-  std::ranges::copy(std::as_bytes(std::span(first)), data.bytes().begin());
-  read(data.bytes().subspan(first.size()));
+  fill(data.bytes());
   return to_array(header, data.bytes(), where);
+}
+
+array decode_npy(std::uint64_t size, const byte_reader& read, const device& where) {
+  std::string start(std::min<std::uint64_t>(size, npy_start_bytes), '\0');
+  read(std::as_writable_bytes(std::span(start)));
+  const npy_header header = checked_npy_header(size, start);
+  const auto fill = [&](std::span<std::byte> bytes) {
+    const std::string_view first = std::string_view(start).substr(header.data_offset, bytes.size());
+    std::ranges::copy(std::as_bytes(std::span(first)), bytes.begin());
+    read(bytes.subspan(first.size()));
+  };
+  return decode_elements(header, fill, where);
 }
 
 host_buffer encode_npy(const array& values) {

@@ -100,7 +100,9 @@ void write_npz(const std::string& path, const named_arrays& arrays) {
       entries.push_back({name, contents.emplace_back(encode_npy(named.second)).bytes()});
     });
   }
-  replace_file(path, [&](const base::descriptor& file) { write_zip(file, entries); });
+  replacement next(path);
+  write_zip(next.file(), entries);
+  next.commit();
 }
 
 void refuse_if_passed_over(const named_arrays& arrays, const std::string& name) {

@@ -22,17 +22,6 @@ int bias_of(value x) { return math::format_of(x.type()).bias(); }
 /// A pattern of `group` ones and as many zeros.
 std::uint64_t alternating(int group) { return UINT64_MAX / ((std::uint64_t{1} << group) + 1); }
 
-value count_ones(value x) {
-  for (int group = 1; group < width_of(x); group *= 2)
-    x = (x & alternating(group)) + (x >> group & alternating(group));
-  return x;
-}
-
-value count_leading_zeros(value x) {
-  for (int shift = 1; shift < width_of(x); shift *= 2) x = x | x >> shift;
-  return count_ones(~x);
-}
-
 /// Reverses the order of the groups of this many bits.
 value reversed(value x, int least_group) {
   for (int group = least_group; group < width_of(x); group *= 2) {
@@ -211,9 +200,10 @@ const routine_table& integer_routines() {
       {"smax", signed_operation<op::maximum>},
       {"umin", operation<op::minimum>},
       {"umax", operation<op::maximum>},
-      {"ctpop", [](const values& x) -> values { return {count_ones(x[0])}; }},
-      {"ctlz", [](const values& x) -> values { return {count_leading_zeros(x[0])}; }},
-      {"cttz", [](const values& x) -> values { return {count_ones(~x[0] & (x[0] - 1))}; }},
+      {"ctpop", operation<op::count_bits>},
+      {"ctlz", operation<op::count_leading_zeros>},
+      {"cttz",
+       [](const values& x) -> values { return {emit(op::count_bits, ~x[0] & (x[0] - 1))}; }},
       {"bswap", [](const values& x) -> values { return {reversed(x[0], 8)}; }},
       {"bitreverse", [](const values& x) -> values { return {reversed(x[0], 1)}; }},
       {"fshl",

@@ -73,4 +73,28 @@ value shift_right(value x, value count) {
   return is_signed_integer(x.type()) ? shifted : select(is_within_width(count), shifted, 0);
 }
 
+value count_bits(value x) {
+  if (x.type() != u32) {
+    const auto in_word = [](value bits) { return emit(op::count_bits, convert(u32, bits)); };
+    const value bits = as_unsigned(x);
+    return convert(x.type(),
+                   width_of(x) == 64 ? in_word(bits) + in_word(bits >> 32) : in_word(bits));
+  }
+  x = x - (x >> 1 & 0x55555555);
+  x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+  return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+value count_leading_zeros(value x) {
+  for (int shift = 1; shift < width_of(x); shift *= 2) x = x | x >> shift;
+  return emit(op::count_bits, ~x);
+}
+
+value rotate_left(value x, value count) {
+  const value bits = as_unsigned(x);
+  const value places = as_unsigned(count);
+  return convert(x.type(),
+                 bits << (places & (width_of(x) - 1)) | bits >> (-places & (width_of(x) - 1)));
+}
+
 }  // namespace fusile::math

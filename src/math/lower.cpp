@@ -29,6 +29,9 @@ value expand_on_integers(op code, std::span<const value> in) {
     case op::abs: return integer_abs(in[0]);
     case op::sign: return integer_sign(in[0]);
     case op::pow: return integer_pow(in[0], in[1]);
+    case op::count_bits: return count_bits(in[0]);
+    case op::count_leading_zeros: return count_leading_zeros(in[0]);
+    case op::rotate_left: return rotate_left(in[0], in[1]);
     case op::half_to_float: return half_to_float(in[0]);
     case op::philox: return philox_word(in[0], in[1], in[2]);
     default: fail_undefined(code, in[0]);

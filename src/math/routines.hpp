@@ -30,6 +30,9 @@ value integer_abs(value x);
 value integer_sign(value x);
 value shift_left(value x, value count);
 value shift_right(value x, value count);
+value count_bits(value x);
+value count_leading_zeros(value x);
+value rotate_left(value x, value count);
 
 // conversions.cpp
 value cast_to(dtype type, value x);

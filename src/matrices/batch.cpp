@@ -7,7 +7,6 @@
 #include <fusile/views.hpp>
 
 #include "algorithms/axes.hpp"
-#include "math/float_format.hpp"
 #include "matrices/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
@@ -18,10 +17,6 @@ namespace fusile::matrices {
 array identities(const array& like, std::int64_t rows, std::int64_t columns) {
   return broadcast_to(eye(rows, columns, like.dtype(), like.device()),
                       {like.shape()[0], rows, columns});
-}
-
-double epsilon(dtype type) {
-  return std::ldexp(1, -math::format_of(component_type(type)).fraction_bits);
 }
 
 batch::batch(const char* call, const array& x, kind needed)

@@ -2,6 +2,7 @@
 
 #include <fusile/elementwise.hpp>
 #include <fusile/linalg.hpp>
+#include <fusile/type_limits.hpp>
 
 // The factorisations work on arrays shaped (matrices, rows, columns), of f32, f64, c64 or c128.
 namespace fusile::matrices {
@@ -18,8 +19,7 @@ inline array adjoint(const array& x) { return conj(linalg::matrix_transpose(x));
 /// An identity for each matrix of `like`, of its type.
 array identities(const array& like, std::int64_t rows, std::int64_t columns);
 
-/// The gap between 1 and the next number of a type, or of its parts.
-double epsilon(dtype type);
+inline double epsilon(dtype type) { return finfo(type).eps; }
 
 /// The type of the results for matrices of `given`.
 constexpr dtype inexact_type(dtype given) { return is_float(component_type(given)) ? given : f64; }

@@ -178,4 +178,14 @@ array roll(const array& x, detail::integer shift, int axis) {
   return ops::as_whole_node("roll", twice.slice(along(rolled, start, length)));
 }
 
+array roll(const array& x, const std::vector<std::int64_t>& shifts, const axes& along) {
+  const std::size_t count = along.list() ? along.list()->size() : x.ndim();
+  if (shifts.size() != count)
+    fail("roll: there are {} shifts for {} axes; give one for each", shifts.size(), count);
+  array rolled = x;
+  for (std::size_t i = 0; i < count; ++i)
+    rolled = roll(rolled, shifts[i], static_cast<int>(along.list() ? (*along.list())[i] : i));
+  return rolled;
+}
+
 }  // namespace fusile::core

@@ -194,7 +194,7 @@ array product(const array& left, const array& right, const shape& batch) {
       return ops::worth_storing("matmul", padded(x, pads ? facts.half_product_multiple : 1));
     };
     const factors both = batched(prepared(left), prepared(right), batch);
-    const array whole = tiled_product(both, both.left.dtype()).astype(type);
+    array whole = tiled_product(both, both.left.dtype()).astype(type);
     if (both.m() == m && both.n() == n) return whole;
     return ascontiguousarray(whole.slice(corner(whole, m, n)));
   }

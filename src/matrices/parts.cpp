@@ -80,6 +80,11 @@ array triu(const array& x, detail::integer offset) {
   return triangle("triu", x, offset.value, /*is_lower=*/false);
 }
 
+array matrix_transpose(const array& x) {
+  matrices::check_has_matrices("matrix_transpose", x);
+  return moveaxis(x, -1, -2);
+}
+
 array outer(const array& a, const array& b) {
   if (a.ndim() != 1 || b.ndim() != 1) {
     fail("outer: both must be vectors: left is {}, right is {}; reshape them to (-1) first",
@@ -92,11 +97,6 @@ array outer(const array& a, const array& b) {
 }  // namespace fusile::core
 
 namespace fusile::linalg {
-
-array matrix_transpose(const array& x) {
-  matrices::check_has_matrices("matrix_transpose", x);
-  return algorithms::move_axis(x, x.ndim() - 1, x.ndim() - 2);
-}
 
 array cross(const array& a, const array& b, int axis) {
   const char* call = "cross";

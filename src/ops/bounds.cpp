@@ -1,8 +1,11 @@
 #include "ops/bounds.hpp"
 
+#include <fusile/elementwise.hpp>
+
 #include "base/fail.hpp"
 #include "graph/arithmetic.hpp"
 #include "ops/composer.hpp"
+#include "ops/nodes.hpp"
 #include "ops/primitives.hpp"
 
 namespace fusile::ops {
@@ -43,6 +46,17 @@ array checked_positions(const char* call, const array& indices, const index_boun
   };
   add_check(positions, faults, explain, scope);
   return positions;
+}
+
+void check_ascent(const char* call, const char* name, const array& fresh, const array& bounds) {
+  const array rises = bounds.slice({range(0, -1)}) <= bounds.slice({range(1, {})});
+  const array falls =
+      where(rises, 0, add_array(call, rises.device(), graph::counter{}, rises.size(), i64) + 1);
+  add_check(fresh, falls.astype(u64), [call, name](std::uint64_t position) {
+    if (position == 0) return std::string();
+    return fmt::format("{}: the {} must not decrease, as they do at position {}", call, name,
+                       position);
+  });
 }
 
 }  // namespace fusile::ops

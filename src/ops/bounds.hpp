@@ -20,4 +20,8 @@ struct index_bounds {
 array checked_positions(const char* call, const array& indices, const index_bounds& bounds,
                         check_scope scope = check_scope::all_elements);
 
+/// Adds to `fresh`, a new node that nothing else holds yet, a check for 1-d `bounds` that decrease
+/// somewhere.
+void check_ascent(const char* call, const char* name, const array& fresh, const array& bounds);
+
 }  // namespace fusile::ops

@@ -3,6 +3,7 @@
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 
+#include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
 
@@ -10,6 +11,8 @@ namespace fusile::detail {
 
 array fill(const char* call, const shape& lengths, const operand& value, const placement& options) {
   ops::check_shape(call, lengths);
+  if (value.if_array() != nullptr)
+    fail("{}: the value is an array, not a number; use broadcast_to", call);
   const dtype type = options.type.value_or(value.dtype());
   const auto* both = value.if_complex_number();
   if (is_complex(type) || both != nullptr) {

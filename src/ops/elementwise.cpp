@@ -147,12 +147,6 @@ array bitwise_xor(const operand& a, const operand& b) {
   return binary("bitwise_xor", op::bit_xor, a, b);
 }
 array bitwise_invert(const array& x) { return unary("bitwise_invert", op::bit_not, x); }
-array bitwise_left_shift(const operand& x, const operand& count) {
-  return binary("bitwise_left_shift", op::shift_left, x, count);
-}
-array bitwise_right_shift(const operand& x, const operand& count) {
-  return binary("bitwise_right_shift", op::shift_right, x, count);
-}
 
 array operator%(const operand& a, const operand& b) {
   const dtype type = common_type("operator%", a, b);

@@ -71,6 +71,96 @@ array permute_dims(const array& x, const axes& order) {
   return ops::with_layout(x, permuted);
 }
 
+array moveaxis(const array& x, const axes& sources, const axes& destinations) {
+  const char* call = "moveaxis";
+  const graph::axis_set moved = ops::resolve_axes(call, sources, x.shape());
+  const graph::axis_set taken = ops::resolve_axes(call, destinations, x.shape());
+  if (!sources.list() || !destinations.list() || moved.count() != taken.count()) {
+    fail("{}: name one destination for each axis of shape {} that moves", call, x.shape());
+  }
+  std::vector<std::int64_t> order(x.ndim());
+  for (std::size_t i = 0; i < moved.count(); ++i) {
+    order[ops::resolve_axis(call, (*destinations.list())[i], x.shape())] = (*sources.list())[i];
+  }
+  for (std::size_t place = 0, next = 0; place < x.ndim(); ++place) {
+    if (taken[place]) continue;
+    while (moved[next]) ++next;
+    order[place] = static_cast<std::int64_t>(next++);
+  }
+  return permute_dims(x, order);
+}
+
+array moveaxis(const array& x, int source, int destination) {
+  return moveaxis(x, axes{source}, axes{destination});
+}
+
+std::vector<array> unstack(const array& x, int axis) {
+  const array turned =
+      moveaxis(x, static_cast<int>(ops::resolve_axis("unstack", axis, x.shape())), 0);
+  std::vector<array> slices(turned.shape()[0]);
+  for (std::size_t i = 0; i < slices.size(); ++i) slices[i] = turned[i];
+  return slices;
+}
+
+array sliding_window_view(const array& x, detail::integer length, int axis) {
+  const char* call = "sliding_window_view";
+  layout windows = layout_of(x);
+  const std::size_t along = ops::resolve_axis(call, axis, windows.lengths);
+  if (length.value < 1 || length.value > windows.lengths[along]) {
+    fail("{}: the window is {}, and must be from 1 to the length of axis {} of shape {}", call,
+         length.value, axis, x.shape());
+  }
+  windows.push_back(length.value, windows.strides[along]);
+  windows.lengths[along] -= length.value - 1;
+  if (windows.lengths[along] == 1) windows.strides[along] = 0;
+  ops::check_shape(call, windows.lengths);
+  return ops::with_layout(x, windows);
+}
+
+array sliding_window_view(const array& x, std::initializer_list<detail::integer> window,
+                          const axes& along) {
+  const char* call = "sliding_window_view";
+  if (along.list() && along.list()->size() != window.size()) {
+    fail("{}: there are {} axes and the window {}; give a length for each", call,
+         along.list()->size(), shape(window));
+  }
+  array windows = x;
+  for (std::int64_t i = 0; const detail::integer length : window) {
+    const std::int64_t axis = along.list() ? (*along.list())[i] : i - std::ssize(window);
+    windows = sliding_window_view(windows, length,
+                                  static_cast<int>(ops::resolve_axis(call, axis, x.shape())));
+    ++i;
+  }
+  return windows;
+}
+
+shape broadcast_shapes(const std::vector<shape>& shapes) {
+  shape joint;
+  for (const shape& lengths : shapes)
+    joint = ops::broadcast_shapes("broadcast_shapes", joint, lengths);
+  return joint;
+}
+
+std::vector<array> broadcast_arrays(const std::vector<array>& arrays) {
+  shape joint;
+  for (const array& x : arrays) joint = ops::broadcast_shapes("broadcast_arrays", joint, x.shape());
+  std::vector<array> views = arrays;
+  for (array& x : views) x = broadcast_to(x, joint);
+  return views;
+}
+
+std::vector<array> meshgrid(const std::vector<array>& lines, grid_indexing order) {
+  std::vector<array> laid = lines;
+  for (std::size_t i = 0; i < laid.size(); ++i) {
+    if (laid[i].ndim() != 1)
+      fail("meshgrid: array {} must be 1-d, not of shape {}; use reshape", i, laid[i].shape());
+    shape lengths = std::vector(laid.size(), 1);
+    lengths[order == grid_indexing::xy && i < 2 && laid.size() > 1 ? 1 - i : i] = laid[i].size();
+    laid[i] = laid[i].reshape(lengths);
+  }
+  return broadcast_arrays(laid);
+}
+
 array broadcast_to(const array& x, const shape& lengths) {
   if (is_complex(x.dtype()))
     return ops::by_parts(x, [&](const array& part) { return broadcast_to(part, lengths); });

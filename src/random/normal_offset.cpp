@@ -63,6 +63,7 @@ class tail {
   }
 
  private:
+  // NOLINTNEXTLINE(modernize-use-std-numbers): where `real` is a class, <numbers> has no constants.
   static real above(real x) { return extended::erfc(x / extended::sqrt(real(2))) / 2; }
 
   real start_;

@@ -1,1 +1,2 @@
-target_sources(fusile_objects PRIVATE convolution.cpp fft.cpp transform.cpp)
+target_sources(fusile_objects PRIVATE convolution.cpp fft.cpp rolling.cpp rolling_median.cpp
+  transform.cpp)

@@ -117,13 +117,15 @@ struct transform_plan {
       elements *= static_cast<double>(length);
       direct_terms *= static_cast<double>(count);
     }
-    direct_terms *= static_cast<double>(std::min(signal.elements(), weights.elements()));
+    // A window of several axes is made of short runs, which the direct method takes more slowly.
+    const std::int64_t window = std::min(signal.elements(), weights.elements());
+    direct_terms *= static_cast<double>(window) * (along.size() > 1 ? 5 : 1);
   }
 
   bool beats_direct_method() const {
     // In terms of the direct method: for each element and each halving of the length, and for a
     // call.
-    constexpr double butterfly_cost = 4;
+    constexpr double butterfly_cost = 8;
     constexpr double call_cost = 1 << 21;
     const double halvings = std::log2(static_cast<double>(lengths.elements()));
     return !along.empty() && direct_terms > butterfly_cost * elements * (halvings + 4) + call_cost;
@@ -145,6 +147,7 @@ array by_fft(const array& x, const array& weights, const transform_plan& plan,
   const array all = (is_real ? fft::irfftn : fft::ifftn)(spectrum(x) * spectrum(weights),
                                                          plan.lengths, plan.along, {});
   std::vector<subscript> part;
+  part.reserve(wanted.size());
   for (const auto& [first, count] : wanted) part.emplace_back(range(first, first + count));
   return ascontiguousarray(all.slice(part));
 }

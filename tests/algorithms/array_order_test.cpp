@@ -113,7 +113,7 @@ TEST(Searchsorted, FindsEitherSideWithNanLast) {
   EXPECT_TRUE(holds(searchsorted(sorted, sought, fu::side::right), {3, 0, 5, 4}));
   EXPECT_TRUE(holds(searchsorted(fu::asarray({1, 2, 3}), 2.5F), {2}));
   EXPECT_TRUE(holds(searchsorted(fu::zeros(0), sought), {0, 0, 0, 0}));
-  EXPECT_ERROR(searchsorted(sought, 1), "searchsorted", "1-d", "(2, 2)");
+  EXPECT_ERROR(searchsorted(fu::asarray(2), 1), "searchsorted", "1-d", "()");
 }
 
 TEST(Unique, CountsEachValueAndKeepsEachNan) {

@@ -204,6 +204,46 @@ TEST_F(Npy, HoldsComplexNumbers) {
   EXPECT_EQ(load_bytes(npy(dictionary(">c16", "()"), one_and_two)).item<number>(), number(1, 2));
 }
 
+TEST_F(Npy, ReadsRangesOfRowsInEitherOrder) {
+  const std::string numbers = "\0\1\0\2\0\3\0\4\0\5\0\6"s;
+  for (const auto& [order, expected] :
+       {std::pair("False"s, std::vector{3, 4, 5, 6}), {"True", {2, 5, 3, 6}}}) {
+    load_bytes(
+        npy("{'descr': '>i2', 'fortran_order': " + order + ", 'shape': (3, 2), }\n", numbers));
+    const fu::npy_reader in(file);
+    EXPECT_EQ(in.shape(), fu::shape({3, 2}));
+    EXPECT_EQ(in.read(1, 100).to_vector<int>(), expected);
+    EXPECT_EQ(in.read(3, 1).shape(), fu::shape({0, 2}));
+    EXPECT_THAT([&] { in.read(4, 1); },
+                refusal("npy_reader", file, "1 rows from row 4 are out of range"));
+  }
+  EXPECT_THAT([&] { fu::npy_reader(samples / "truncated_data.npy"); },
+              refusal("npy_reader", samples, "truncated"));
+}
+
+TEST_F(Npy, WritesRowsThatAppearAtClose) {
+  const fu::array all = fu::arange(36, fu::f32).reshape({12, 3});
+  fu::npy_writer out(file);
+  out.append(all[fu::range(0, 9)]);
+  EXPECT_THAT([&] { out.append(fu::ones({1, 4})); },
+              refusal("npy_writer", file, "f32 (1, 4) do not continue f32 (9, 3)"));
+  EXPECT_FALSE(fs::exists(file));
+  out.close();
+  EXPECT_THAT([&] { out.append(all); }, refusal("npy_writer", file, "it is closed"));
+
+  const std::string before = contents(file);
+  fu::npy_writer(file, fu::write_mode::append).append(all);
+  EXPECT_EQ(contents(file), before);
+  EXPECT_EQ(files_in_folder(), 1);
+
+  fu::npy_writer more(file, fu::write_mode::append);
+  more.append(all[fu::range(9, {})]);
+  more.close();
+  const std::string appended = contents(file);
+  fu::save(file, all);
+  EXPECT_EQ(appended, contents(file));
+}
+
 TEST_F(Npy, HasNoFormForBfloat16) {
   EXPECT_THAT([&] { fu::save(file, fu::ones(2, fu::bf16)); },
               refusal("save", file, "no type for bf16"));

@@ -48,8 +48,7 @@ TEST(RowStages, SoftmaxIsOneKernelAndRight) {
 TEST(RowStages, APowerThatVanishesDividesAsZero) {
   const float infinity = std::numeric_limits<float>::infinity();
   const fu::array powers = stored(fu::full({6}, -1e9F));
-  const fu::array divisors =
-      fu::asarray({2.F, -3e38F, 1e-44F, -infinity, 0.F, infinity - infinity});
+  const fu::array divisors = fu::asarray({2.F, -3e38F, 1e-44F, -infinity, 0.F, NAN});
   const std::vector<float> found = (exp(powers) / divisors).to_vector<float>();
   for (const int i : {0, 1, 2, 3}) {
     EXPECT_EQ(found[i], 0) << i;

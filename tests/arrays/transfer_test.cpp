@@ -152,5 +152,13 @@ TEST(Astype, AFusedRoundTripStillRounds) {
        {"f16 sums", x.astype(fu::f16) + 1 + 1, listed(fu::f16, {2048, 2.0996, inf, -298.75})}});
 }
 
+TEST(Transfer, AFutureHoldsTheValuesOfItsCallOrTheirError) {
+  fu::array x = fu::arange(3);
+  std::future<std::vector<float>> later = x.to_vector_async<float>();
+  x.set({0}, 9);
+  EXPECT_THAT(later.get(), testing::ElementsAre(0, 1, 2));
+  EXPECT_ERROR(take(x, x).to_vector_async<int>().get(), "take: index 9");
+}
+
 }  // namespace
 }  // namespace fusile_test

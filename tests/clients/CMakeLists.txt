@@ -21,7 +21,7 @@ add_cases(clients cases.sh
   random_matrix asian_option
   example_arithmetic example_saxpy example_norm example_variance example_group_by example_k_means
   example_heat example_mandelbrot example_pagerank example_principal_components
-  example_spectral thrust_program
+  example_out_of_core example_spectral thrust_program
   bench_table bench_filters bench_loops bench_everyday bench_toolbox bench_bad_usage)
 
 # The benchmark's figures rest on its check, which must be able to fail.

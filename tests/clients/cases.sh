@@ -127,6 +127,15 @@ example_k_means() {
   shows '\(-4.0, 1.0\)' '\(2.0, 5.0\)' '\(3.0, -2.0\)'
 }
 
+example_out_of_core() {
+  # 128 MiB, in which each row is (k, 15 - k) for k from 0 to 15 in turn.
+  /usr/bin/python3 -c 'import sys, numpy
+k = numpy.arange(2**23) % 16.0
+numpy.save(sys.argv[1], numpy.stack([k, 15 - k], 1))' "$scratch/large.npy"
+  succeeds fusile-out-of-core "$scratch/large.npy" 16
+  shows '^means 7.5 7.5$' '^deviations 4.6098 4.6098$' '^from 0 to 15:( 2097152){8}$'
+}
+
 example_pagerank() {
   # Pages 0 and 1 link to page 2, which has no links. The ranks are 10/47, 10/47 and 27/47.
   write_npy '|u1' '(2, 2)' '\x00\x02\x01\x02'

@@ -118,7 +118,8 @@ void pose_chain(void* first) {
 
 void pose_core(VkPhysicalDeviceProperties& device) {
   device.vendorID = posed().vendor;
-  std::snprintf(device.deviceName, sizeof device.deviceName, "posing as %s", posed().device.data());
+  std::snprintf(device.deviceName, sizeof device.deviceName, "posing as %s",
+                std::string(posed().device).c_str());
   VkPhysicalDeviceLimits& limits = device.limits;
   // Lavapipe does not mind being asked for more than it offers.
   const bool is_software = device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

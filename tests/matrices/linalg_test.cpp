@@ -10,7 +10,6 @@ namespace {
 namespace linalg = fu::linalg;
 using namespace std::complex_literals;
 using fu::array;
-using fu::range;
 
 constexpr double threshold = 10;
 

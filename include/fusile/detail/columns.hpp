@@ -20,10 +20,10 @@ template <element T>
 constexpr std::size_t leaf_count() {
   if constexpr (number<T>) {
     return 1;
-  } else if constexpr (record<T>) {
-    return word_count<T>;
   } else if constexpr (complex_element<T>) {
     return 2;
+  } else if constexpr (record<T>) {
+    return word_count<T>;
   } else {
     return []<std::size_t... Indices>(std::index_sequence<Indices...>) {
       return (std::size_t{0} + ... + leaf_count<host_t<std::tuple_element_t<Indices, T>>>());

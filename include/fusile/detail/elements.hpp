@@ -95,10 +95,10 @@ template <element T>
 constexpr int part_count() {
   if constexpr (number<T>) {
     return -1;
-  } else if constexpr (record<T>) {
-    return -2;
   } else if constexpr (complex_element<T>) {
     return -3;
+  } else if constexpr (record<T>) {
+    return -2;
   } else {
     return std::tuple_size_v<T>;
   }
@@ -146,11 +146,11 @@ auto map_leaves(const F& f, const First& first, const Rest&... rest) {
     return first;
   } else if constexpr (number<First>) {
     return f(first, rest...);
-  } else if constexpr (record<First>) {
-    return detail::map_words(f, first, rest...);
   } else if constexpr (complex_element<First>) {
     const auto real = f(first.real(), rest.real()...);
     return detail::with_parts(real, f(first.imag(), rest.imag()...));
+  } else if constexpr (record<First>) {
+    return detail::map_words(f, first, rest...);
   } else {
     return detail::map_parts(std::make_index_sequence<part_count<First>()>(), f, first, rest...);
   }

@@ -95,6 +95,10 @@ FUSILE_OPERATION(ieee_remainder, 2, floats, same, 60, none)
 // A count outside the width shifts every bit out.
 FUSILE_OPERATION(shift_left, 2, integers, same, 2, none)
 FUSILE_OPERATION(shift_right, 2, integers, same, 2, none)
+// Of the two's complement, at the type's own width. A rotation's count is taken modulo that.
+FUSILE_OPERATION(count_bits, 1, integers, same, 3, none)
+FUSILE_OPERATION(count_leading_zeros, 1, integers, same, 12, none)
+FUSILE_OPERATION(rotate_left, 2, integers, same, 4, none)
 // NaN if either is.
 FUSILE_OPERATION(minimum, 2, numbers, same, 2, exact)
 FUSILE_OPERATION(maximum, 2, numbers, same, 2, exact)

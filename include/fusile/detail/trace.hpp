@@ -49,6 +49,8 @@ symbol trace_parameter(scalar value);
 symbol trace_literal(scalar value);
 
 symbol trace_cast(symbol value, dtype type);
+/// Throws unless the type that was `asked` for is the one that the result is `held` as.
+symbol trace_bit_cast(symbol given, dtype asked, dtype held);
 symbol trace_operation(op code, std::initializer_list<symbol> operands);
 
 /// The one or two parts of `code` on operands of one or two parts each, all of one float type.
