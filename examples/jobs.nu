@@ -40,10 +40,5 @@ export def monte-carlo-pi [points: int, device?: string]: nothing -> float {
 
 # The weights of the input's columns, then the intercept, that best predict `target`.
 export def least-squares [target: any]: any -> list<float> {
-  let data = $in
-  let x = $data | vulkan matrix concat --axis 1 (vulkan matrix ones $data.shape.0 1 --device $data.device)
-  let xt = $x | vulkan matrix transpose
-  $xt | vulkan matrix multiply $x
-  | vulkan matrix solve ($xt | vulkan matrix multiply $target)
-  | vulkan matrix into-nu
+  vulkan matrix lstsq --intercept $target | vulkan matrix into-nu
 }

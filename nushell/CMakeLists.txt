@@ -5,10 +5,11 @@ if(NOT MSGPACK_INCLUDE_DIR)
 endif()
 
 add_executable(nu_plugin_vulkan_matrix
-  call.cpp command.cpp main.cpp maths.cpp narrowing.cpp plugin.cpp store.cpp
-  closure/block.cpp closure/compiler.cpp closure/elements.cpp
+  call.cpp columns.cpp command.cpp main.cpp maths.cpp narrowing.cpp plugin.cpp store.cpp
+  closure/block.cpp closure/collections.cpp closure/compiler.cpp closure/elements.cpp
   commands/arithmetic.cpp commands/arrangement.cpp commands/conversion.cpp commands/creation.cpp
-  commands/operators.cpp commands/reductions.cpp commands/session.cpp
+  commands/files.cpp commands/linear_algebra.cpp commands/operators.cpp commands/reductions.cpp
+  commands/series.cpp commands/session.cpp commands/tables.cpp
   protocol/codec.cpp protocol/connection.cpp protocol/item.cpp protocol/values.cpp)
 target_include_directories(nu_plugin_vulkan_matrix PRIVATE .)
 target_include_directories(nu_plugin_vulkan_matrix SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})

@@ -79,8 +79,8 @@ dtype call::dtype(core::dtype fallback) const {
   return f64;
 }
 
-array call::input() const {
-  if (const item* value = input_value()) return matrices_.matrix(*value);
+named_matrix call::named_input() const {
+  if (const item* value = input_value()) return matrices_.named(*value);
   refuse(head(), "expected a vulkan matrix as input, found a stream");
 }
 

@@ -9,8 +9,10 @@
 
 namespace fusile::nu {
 
-/// What a command gives back: a matrix, another value, or a null item for nothing.
-using outcome = std::variant<item, array>;
+using matrix_record = std::vector<std::pair<std::string, named_matrix>>;
+
+/// What a command gives back: one or several matrices, another value, or a null item for nothing.
+using outcome = std::variant<item, array, named_matrix, matrix_record>;
 
 /// Runs `work`, and puts any error from the library at `at`.
 template <class Work>
@@ -55,7 +57,8 @@ class call {
   core::dtype dtype(core::dtype fallback = f64) const;
 
   /// The input, which must be a matrix.
-  array input() const;
+  named_matrix named_input() const;
+  array input() const { return named_input().values; }
 
   /// The input if it is one value, or null if it is a list stream. Refuses anything else.
   const item* input_value() const;

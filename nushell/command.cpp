@@ -10,8 +10,10 @@ namespace {
 constexpr parameter help_flag{role::flag, "help", nullptr,
                               "Display the help message for this command", 'h'};
 
-constexpr std::array families{&session_commands,     &creation_commands,   &conversion_commands,
-                              &arrangement_commands, &arithmetic_commands, &reduction_commands};
+constexpr std::array families{&session_commands,       &creation_commands,   &conversion_commands,
+                              &arrangement_commands,   &arithmetic_commands, &reduction_commands,
+                              &file_commands,          &table_commands,      &series_commands,
+                              &linear_algebra_commands};
 
 std::string full_name(std::string_view name) {
   return name.empty() ? matrix_type : fmt::format("{} {}", matrix_type, name);
@@ -21,9 +23,12 @@ item describe_syntax(const char* syntax) {
   if (syntax == nullptr) return {};
   const std::string_view name = syntax;
   if (name == "List") return tagged("List", "Int");
+  if (name == "Names") return tagged("List", "String");
+  if (name == "Column") return tagged("OneOf", pair_of("Int", "String"));
   // With `Any` alone, the parser would take -1 for a flag.
   if (name == "NumberOrAny") return tagged("OneOf", pair_of("Number", "Any"));
-  if (name == "Closure") return tagged("Closure", item::list(1, "Any"));
+  // With a list of types, the parser would refuse a parameter that is declared as a float.
+  if (name == "Closure") return tagged("Closure", item());
   return syntax;
 }
 

@@ -57,13 +57,25 @@ extern const command_family arithmetic_commands;
 extern const command_family arrangement_commands;
 extern const command_family conversion_commands;
 extern const command_family creation_commands;
+extern const command_family file_commands;
+extern const command_family linear_algebra_commands;
 extern const command_family reduction_commands;
+extern const command_family series_commands;
 extern const command_family session_commands;
+extern const command_family table_commands;
 
 inline constexpr parameter device_flag{
     role::flag, "device", "String",
     "An id from `vulkan matrix devices`; by default FUSILE_DEVICE, or else the best", 'd'};
 inline constexpr parameter dtype_flag{role::flag, "dtype", "String", "f64, the default, or f32"};
+inline constexpr parameter round_flag{role::flag, "round", nullptr,
+                                      "Round integers that the dtype cannot hold exactly"};
+inline constexpr parameter sample_flag{role::flag, "sample", nullptr, "Divide by n - 1, not n",
+                                       's'};
+inline constexpr parameter skip_nan_flag{role::flag, "skip-nan", nullptr,
+                                         "Leave out the elements that are NaN"};
+inline constexpr parameter reverse_flag{role::flag, "reverse", nullptr, "Put the largest first",
+                                        'r'};
 
 /// Every command, as Nushell registers it.
 item signatures();

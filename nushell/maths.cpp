@@ -103,7 +103,7 @@ outcome maths_function::run(const call& made) const {
   if (takes_base()) {
     options.base = checked_base(to_real(made.positional(0)), span_of(made.positional(0)));
   }
-  return apply(x, options);
+  return made.named_input().with(apply(x, options));
 }
 
 double checked_base(double base, span at) {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "command.hpp"
-#include "commands/conversion.hpp"
+#include "commands/files.hpp"
 #include "commands/operators.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/workers.hpp"
@@ -147,22 +147,22 @@ class plugin {
   void operate(std::int64_t id, const item& subject, const item& operation) {
     const span at = subject["span"].as<span>();
     refuse_placeholder(subject["item"], at);
-    const array values = matrices_.find(subject["item"], at);
+    const named_matrix given = matrices_.find(subject["item"], at);
     const std::string& kind = operation.tag();
     if (kind == "ToBaseValue") {
-      reply(id, summary(values, at), at);
+      reply(id, summary(given, at), at);
     } else if (kind == "FollowPathInt") {
-      reply(id, follow_index(values, operation.payload()["index"]), at);
+      reply(id, follow_index(given.values, operation.payload()["index"]), at);
     } else if (kind == "FollowPathString") {
       const bool ignores_case = operation.payload()["casing"].tag() == "Insensitive";
-      reply(id, follow_name(values, operation.payload()["column_name"], ignores_case), at);
+      reply(id, follow_name(given, operation.payload()["column_name"], ignores_case), at);
     } else if (kind == "Operation") {
       const item& symbol = operation.payload().at(0);
       const item& right = operation.payload().at(1);
-      reply(id, apply_operator(matrices_, values, symbol, right),
+      reply(id, apply_operator(matrices_, given, symbol, right),
             {at.start, std::max(at.end, span_of(right).end)});
     } else if (kind == "PartialCmp") {
-      const bool is_equal = equals(matrices_, values, operation.payload());
+      const bool is_equal = equals(matrices_, given.values, operation.payload());
       shell_.answer(id, tagged("Ordering", is_equal ? item("Equal") : item()));
     } else if (kind == "Save") {
       // Nushell does not pass `--force` on, so saving here could only overwrite without asking.
@@ -180,10 +180,23 @@ class plugin {
           id, pipeline_response(value->is_null() ? item("Empty") : to_pipeline(std::move(*value))));
       return;
     }
-    const item handle = matrices_.keep(std::get<array>(std::move(result)));
+    std::vector<item> handles;
+    const auto kept = [&](named_matrix values) {
+      return make_value("Custom", handles.emplace_back(matrices_.keep(std::move(values))), at);
+    };
+    item answer;
+    if (auto* several = std::get_if<matrix_record>(&result)) {
+      item::map fields;
+      for (auto& [name, values] : *several) fields.emplace_back(name, kept(std::move(values)));
+      answer = make_record(std::move(fields), at);
+    } else {
+      array* plain = std::get_if<array>(&result);
+      answer = kept(plain != nullptr ? named_matrix{std::move(*plain)}
+                                     : std::get<named_matrix>(std::move(result)));
+    }
     update_collector();
-    if (!shell_.answer(id, pipeline_response(to_pipeline(make_value("Custom", handle, at))))) {
-      matrices_.release(handle);
+    if (!shell_.answer(id, pipeline_response(to_pipeline(std::move(answer))))) {
+      for (const item& handle : handles) matrices_.release(handle);
       update_collector();
     }
   }

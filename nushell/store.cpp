@@ -24,10 +24,10 @@ bool is_matrix(const item& value) {
 
 store::store() : token_(entropy()) {}
 
-item store::keep(array values) {
+item store::keep(named_matrix kept) {
   std::unique_lock lock(mutex_);
   const handle_data data{token_, next_serial_++};
-  arrays_.emplace(data.serial, std::move(values));
+  arrays_.emplace(data.serial, std::move(kept));
   lock.unlock();
 
   item::list bytes;
@@ -39,7 +39,7 @@ item store::keep(array values) {
                    {"notify_on_drop", true}};
 }
 
-array store::find(const item& handle, span at) const {
+named_matrix store::find(const item& handle, span at) const {
   const std::optional<std::uint64_t> serial = serial_of(handle);
   if (!serial) {
     refuse(at, "this vulkan matrix is from before the plugin restarted, and its data is gone");
@@ -50,7 +50,7 @@ array store::find(const item& handle, span at) const {
   return found->second;
 }
 
-array store::matrix(const item& value) const {
+named_matrix store::named(const item& value) const {
   if (is_matrix(value)) return find(value.payload()["val"], span_of(value));
   pass_on_error(value);
   refuse(span_of(value), "expected a vulkan matrix, found {}; `vulkan matrix from-nu` makes one",

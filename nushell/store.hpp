@@ -14,19 +14,31 @@ inline constexpr const char* matrix_type = "vulkan matrix";
 
 bool is_matrix(const item& value);
 
+struct named_matrix {
+  /// The same names on a result that has the same columns.
+  named_matrix with(array result) const { return {std::move(result), columns}; }
+
+  array values;
+  /// None, or a distinct one for each index along the last axis.
+  std::vector<std::string> columns;
+  /// The columns of text in the file that it was read from.
+  std::vector<std::string> left_out;
+};
+
 /// The arrays that Nushell holds handles to. Any thread may use it.
 class store {
  public:
   store();
 
   /// A new handle. Nushell reports one drop for each time a handle was sent, so none is sent twice.
-  item keep(array values);
+  item keep(named_matrix kept);
 
   /// Refuses a handle from an earlier process.
-  array find(const item& handle, span at) const;
+  named_matrix find(const item& handle, span at) const;
 
-  /// The array behind a Nushell value, which it refuses unless it is a matrix.
-  array matrix(const item& value) const;
+  /// What lies behind a Nushell value, which they refuse unless it is a matrix.
+  named_matrix named(const item& value) const;
+  array matrix(const item& value) const { return named(value).values; }
 
   /// Ignores a handle from an earlier process.
   void release(const item& handle);
@@ -40,7 +52,7 @@ class store {
   std::uint64_t token_;
 
   mutable std::mutex mutex_;
-  std::map<std::uint64_t, array> arrays_;
+  std::map<std::uint64_t, named_matrix> arrays_;
   std::uint64_t next_serial_ = 0;
 };
 

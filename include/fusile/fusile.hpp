@@ -7,6 +7,7 @@
 #include <fusile/complex_expr.hpp>
 #include <fusile/convolution.hpp>
 #include <fusile/creation.hpp>
+#include <fusile/csv.hpp>
 #include <fusile/cumulative.hpp>
 #include <fusile/device.hpp>
 #include <fusile/elementwise.hpp>
@@ -32,5 +33,6 @@
 #include <fusile/rolling.hpp>
 #include <fusile/sets.hpp>
 #include <fusile/sparse.hpp>
+#include <fusile/statistics.hpp>
 #include <fusile/type_limits.hpp>
 #include <fusile/views.hpp>

@@ -53,9 +53,21 @@ const item* block::captured(std::int64_t variable) const {
 }
 
 // The IR lacks the list of parameters and the types of variables, so these read the source.
-bool block::is_first_parameter(span use) const {
-  const std::string_view used = text_from(use.start).substr(0, use.end - use.start);
-  return !used.empty() && first_word(parameters(), "$ \t\r\n") == first_word(used, "$");
+std::optional<std::size_t> block::parameter_number(span use) const {
+  const std::string_view used =
+      first_word(text_from(use.start).substr(0, use.end - use.start), "$");
+  std::string_view rest = parameters().substr(0, parameters().find('|'));
+  const auto consume_word = [&](std::string_view skipped) {
+    const std::string_view word = first_word(rest, skipped);
+    rest.remove_prefix(word.data() + word.size() - rest.data());
+    return word;
+  };
+  for (std::size_t number = 0;; ++number) {
+    const std::string_view name = consume_word("$,? \t\r\n");
+    if (name.empty()) return {};
+    if (name == used) return number;
+    if (rest.starts_with(':')) consume_word(": \t\r\n");
+  }
 }
 
 std::string block::parameter_type() const { return type_after_name(parameters()); }
@@ -82,20 +94,23 @@ std::string block::name_at(const item& slice) const {
       .substr(slice["start"].integer(), slice["len"].integer());
 }
 
-const maths_function* block::find_function(std::int64_t declaration) const {
+std::string block::command_name(std::int64_t declaration) const {
   // A built-in command keeps its number for as long as Nushell runs.
   static std::mutex mutex;
-  static std::map<std::int64_t, const maths_function*> known;
+  static std::map<std::int64_t, std::string> known;
   if (const std::scoped_lock lock(mutex); known.contains(declaration)) return known[declaration];
 
-  for (const maths_function& function : maths_functions) {
-    const std::string name = fmt::format("math {}", function.name);
+  std::vector<std::string> names{"math max", "math min", "math sum",
+                                 "math avg", "into int", "into float"};
+  for (const maths_function& function : maths_functions)
+    names.push_back(fmt::format("math {}", function.name));
+  for (const std::string& name : names) {
     if (made_.find_command(name) != declaration) continue;
     if (!is_builtin(made_, name)) break;
     const std::scoped_lock lock(mutex);
-    return known[declaration] = &function;
+    return known[declaration] = name;
   }
-  return nullptr;
+  return {};
 }
 
 std::string block::source(span at) const {

@@ -18,8 +18,8 @@ class block {
   /// The captured value of a variable, or null.
   const item* captured(std::int64_t variable) const;
 
-  /// Whether the variable read at `use` is the closure's first parameter.
-  bool is_first_parameter(span use) const;
+  /// Which of the closure's parameters the variable read at `use` is, from 0, if it is one.
+  std::optional<std::size_t> parameter_number(span use) const;
 
   /// The type written after the first parameter, or after the name that follows the `let` or `mut`
   /// at `keyword`. Empty if there is none.
@@ -29,8 +29,9 @@ class block {
   /// The name of a flag, from an instruction's reference to it.
   std::string name_at(const item& slice) const;
 
-  /// The built-in `math` command of that number, or null if it is any other command.
-  const maths_function* find_function(std::int64_t declaration) const;
+  /// The name of the command of that number if it is built in and a closure may call it; else
+  /// empty.
+  std::string command_name(std::int64_t declaration) const;
 
   /// The source text at `at`.
   std::string source(span at) const;

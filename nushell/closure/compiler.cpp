@@ -2,12 +2,13 @@
 
 #include <set>
 
+#include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
-#include <fusile/indexing.hpp>
 #include <fusile/views.hpp>
 
 #include "closure/block.hpp"
-#include "closure/elements.hpp"
+#include "closure/collections.hpp"
+#include "columns.hpp"
 
 namespace fusile::nu {
 namespace {
@@ -17,13 +18,16 @@ struct lookup {
   const item* part;
 };
 
+/// The parameter of a closure on rows.
+struct table_row {};
+
+using content = std::variant<numeric, condition, lookup, number_list, number_range, table_row>;
+
 /// What a register or a variable holds. Null stands for all that a kernel has no use for: nothing,
 /// or a value whose type depends on the branch taken.
-using value = std::shared_ptr<const std::variant<numeric, condition, lookup>>;
+using value = std::shared_ptr<const content>;
 
-value make(std::variant<numeric, condition, lookup> content) {
-  return std::make_shared<value::element_type>(std::move(content));
-}
+value make(content held) { return std::make_shared<const content>(std::move(held)); }
 
 template <class T>
 const T* get_if(const value& held) {
@@ -32,9 +36,10 @@ const T* get_if(const value& held) {
 
 value select(const condition& choice, const value& a, const value& b) {
   if (a == b) return a;
-  if (!a || !b || a->index() != b->index() || get_if<lookup>(a)) return nullptr;
+  if (!a || !b || a->index() != b->index()) return nullptr;
   if (get_if<numeric>(a)) return make(select(choice, *get_if<numeric>(a), *get_if<numeric>(b)));
-  return make(select(choice, *get_if<condition>(a), *get_if<condition>(b)));
+  return get_if<condition>(a) ? make(select(choice, *get_if<condition>(a), *get_if<condition>(b)))
+                              : nullptr;
 }
 
 using slots = std::map<std::int64_t, value>;
@@ -58,18 +63,21 @@ struct argument {
   value given;
 };
 
-/// Runs the instructions once for all elements. Jumps go only forwards, so a route that jumps waits
-/// at its target, where it is merged with the others that get there.
+/// Runs the instructions once for all elements. The earliest route goes first, so one that jumps
+/// forwards waits at its target, where it is merged with the others that get there. Only a failed
+/// guard of a `match` jumps back, to the next pattern.
 class compiler {
  public:
-  compiler(const call& made, const item& closure, const array& elements)
-      : block_(made, closure), elements_(elements), element_(make(numeric{elements})) {
+  compiler(const call& made, const item& closure, const closure_input& input)
+      : block_(made, closure), elements_(input.elements), table_(input.table) {
+    parameters_.push_back(table_ ? make(table_row{}) : make(numeric{elements_}));
+    if (input.second) parameters_.push_back(make(numeric{*input.second}));
     const item::list& instructions = block_.instructions();
-    waiting_[0] = {true, {{0, element_}}, {}};
-    require_type(element_, block_.parameter_type(), true, block_.extent());
-    for (position_ = 0; position_ < instructions.size(); ++position_) {
-      auto arrived = waiting_.extract(position_);
-      if (!arrived) continue;
+    waiting_[0] = {true, {{0, parameters_.front()}}, {}};
+    require_type(parameters_.front(), block_.parameter_type(), true, block_.extent());
+    while (!waiting_.empty() && waiting_.begin()->first < instructions.size()) {
+      auto arrived = waiting_.extract(waiting_.begin());
+      position_ = arrived.key();
       here_ = std::move(arrived.mapped());
       if (waiting_.empty()) here_.taken = true;
       execute(instructions[position_]);
@@ -93,6 +101,7 @@ class compiler {
     if (!position) return;
     for (const auto& [possible, place] : failures_) {
       if (!element_at(possible.where.mask(elements_), *position).as<bool>()) continue;
+      if (table_) refuse(place, "{}, for row {}", possible.cause, (*position)[0]);
       refuse(place, "{}, for the element {} at index {}", possible.cause,
              to_string(element_at(elements_, *position)), to_list_text(*position));
     }
@@ -117,8 +126,8 @@ class compiler {
 
   [[noreturn]] void refuse_unknown() const {
     refuse_here(
-        "a closure may use numbers, arithmetic, comparisons, `if`, `let` and Nushell's "
-        "element-wise `math` commands");
+        "a closure may use numbers, arithmetic, comparisons, `if`, `match`, `let`, `into int`, "
+        "Nushell's element-wise `math` commands, and `math max`, `min`, `sum` and `avg` of a list");
   }
 
   template <class T>
@@ -128,8 +137,8 @@ class compiler {
   }
 
   void execute(const item& instruction) {
-    static const std::set<std::string_view> without_effect{"Collect", "TryCollect", "Span",
-                                                           "DrainIfEnd", "DropVariable"};
+    static const std::set<std::string_view> without_effect{
+        "Collect", "TryCollect", "Span", "DrainIfEnd", "DropVariable", "CheckMatchGuard"};
     const std::string& name = instruction.tag();
     if (without_effect.contains(name)) return;
     const auto field = [&](std::string_view key) -> const item& { return instruction[name][key]; };
@@ -151,6 +160,10 @@ class compiler {
       reg("src") = nullptr;
     } else if (name == "BinaryOp") {
       reg("lhs_dst") = operate(field("op"), reg("lhs_dst"), reg("rhs"));
+    } else if (name == "ListPush") {
+      number_list longer = list_in(reg("src_dst"));
+      longer.push_back(typed<numeric>(reg("item")));
+      reg("src_dst") = make(std::move(longer));
     } else if (name == "FollowCellPath") {
       reg("src_dst") = follow(reg("src_dst"), reg("path"));
     } else if (name == "Not") {
@@ -177,14 +190,53 @@ class compiler {
     }
   }
 
-  value literal(const item& written) const {
+  value literal(const item& written) {
     const std::string& type = written.tag();
     if (type == "Empty" || type == "Nothing") return nullptr;
     if (type == "Int") return constant(make_int(written.payload().integer(), at()));
     if (type == "Float") return constant(make_float(written.payload().as<double>(), at()));
     if (type == "Bool") return make(condition(written.payload().as<bool>()));
     if (type == "CellPath") return make(lookup{&written.payload()});
-    refuse_unknown();
+    if (type == "List") return make(number_list());
+    if (type != "Range") refuse_unknown();
+    const auto bound = [&](const char* key) -> std::optional<double> {
+      const value& held = here_.registers[written.payload()[key].integer()];
+      if (!held) return {};
+      if (!typed<numeric>(held).known)
+        refuse_here("the bounds of a range must be written out or captured");
+      return typed<numeric>(held).known->real;
+    };
+    return make(number_range(bound("start").value_or(0), bound("step"), bound("end"),
+                             written.payload()["inclusion"].tag() == "Inclusive"));
+  }
+
+  /// One that was written out or captured.
+  number_list list_in(const value& held) const {
+    if (const auto* written = get_if<number_list>(held)) return *written;
+    const item::list* captured =
+        get_if<lookup>(held) ? if_list(*get_if<lookup>(held)->part) : nullptr;
+    if (captured == nullptr) refuse_here("it needs a list of numbers");
+    number_list numbers;
+    for (const item& member : *captured) numbers.push_back(typed<numeric>(constant(member)));
+    return numbers;
+  }
+
+  condition contains(const value& collection, const numeric& x) const {
+    const auto* range = get_if<number_range>(collection);
+    return range != nullptr ? is_in(x, *range) : is_in(x, list_in(collection));
+  }
+
+  /// `path` is a cell path of one member, such as `$.price`, `$."unit price"` or `$.0`.
+  value cell_of_row(std::string_view path) const {
+    path.remove_prefix(std::min<std::size_t>(path.size(), 2));
+    const bool is_position = !path.empty() && path.size() < 10 &&
+                             path.find_first_not_of("0123456789") == std::string_view::npos;
+    if (path.size() > 1 && path.starts_with('"') && path.ends_with('"'))
+      path = path.substr(1, path.size() - 2);
+    const std::string name(path);
+    return make(numeric{column_at(
+        table_->values, column_number(*table_, is_position ? make_int(std::stoi(name), at())
+                                                           : make_value("String", name, at())))});
   }
 
   value constant(const item& given) const {
@@ -193,6 +245,8 @@ class compiler {
       return make(repeated(*plain, elements_));
     }
     if (const item* truth = if_content(given, "Bool")) return make(condition(truth->as<bool>()));
+    if (const item* range = if_content(given, "Range"))
+      return make(number_range::parse(range->text()));
     if (if_list(given) != nullptr || if_record(given) != nullptr) return make(lookup{&given});
     refuse_here(fmt::format("its type is {}, not a number or a bool", type_of(given)));
   }
@@ -200,6 +254,7 @@ class compiler {
   value follow(const value& whole, const value& path) const {
     const auto* data = get_if<lookup>(whole);
     const auto* members = get_if<lookup>(path);
+    if (get_if<table_row>(whole) && members) return cell_of_row(members->part->text());
     const item* found = data && members ? follow_path(*data->part, members->part->text()) : nullptr;
     if (found == nullptr) refuse_here("it names no part of a captured list or record");
     return constant(*found);
@@ -208,11 +263,13 @@ class compiler {
   value variable(std::int64_t id) {
     if (here_.variables.contains(id)) return here_.variables[id];
     if (const item* captured = block_.captured(id)) return constant(*captured);
-    if (parameter_ != id && !block_.is_first_parameter(at())) {
-      refuse_here("it is neither the first parameter nor a captured number");
+    if (!parameter_numbers_.contains(id)) {
+      const std::optional<std::size_t> number = block_.parameter_number(at());
+      if (!number || *number >= parameters_.size())
+        refuse_here("it is neither a parameter that has a matrix nor a captured number");
+      parameter_numbers_[id] = *number;
     }
-    parameter_ = id;
-    return element_;
+    return parameters_[parameter_numbers_[id]];
   }
 
   /// A variable keeps the type that was declared or, failing that, the type of its first literal.
@@ -232,7 +289,9 @@ class compiler {
 
   void require_type(const value& held, const std::string& type, const condition& taken,
                     span place) {
-    if (type.empty() || type == "any" || type == "oneof" || !held || get_if<lookup>(held)) return;
+    if (type.empty() || type == "any" || type == "oneof" ||
+        (!get_if<numeric>(held) && !get_if<condition>(held)))
+      return;
     condition matches = type == "bool";
     if (const auto* amount = get_if<numeric>(held)) {
       matches = type == "number" || (type == "int" && amount->is_whole) ||
@@ -247,6 +306,8 @@ class compiler {
     if (get_if<condition>(left)) return make(combine(name, left, right));
 
     const auto& a = typed<numeric>(left);
+    if (name == "In" || name == "NotIn")
+      return make(name == "In" ? contains(right, a) : !contains(right, a));
     const auto& b = typed<numeric>(right);
     // Beside a float, Nushell too would round an int, but only to f64.
     if (elements_.dtype() == f32 && !(a.is_whole && b.is_whole).always()) {
@@ -269,18 +330,43 @@ class compiler {
     refuse_here("it needs a number");
   }
 
-  /// `and` and `or` compile to a match against a bool, which skips their right side.
-  condition matches(const item& pattern, const value& subject) const {
-    const item* wanted = pattern.find("Value");
-    const item* truth = wanted != nullptr ? if_content(*wanted, "Bool") : nullptr;
-    if (truth == nullptr) refuse_unknown();
-    return truth->as<bool>() ? typed<condition>(subject) : !typed<condition>(subject);
+  /// `and` and `or` compile to a match against a bool too, which skips their right side.
+  condition matches(const item& pattern, const value& subject) {
+    const std::string& kind = pattern.tag();
+    if (kind == "Variable") here_.variables[pattern.payload().integer()] = subject;
+    if (kind == "Variable" || kind == "IgnoreValue") return true;
+    if (kind == "Or") {
+      condition any;
+      for (const item& choice : pattern.payload().as<item::list>())
+        any = any || matches(choice["pattern"], subject);
+      return any;
+    }
+    if (kind != "Value") refuse_unknown();
+    const value wanted = constant(pattern.payload());
+    if (get_if<condition>(wanted)) return combine("Equal", wanted, subject);
+    if (get_if<number_range>(wanted)) return contains(wanted, typed<numeric>(subject));
+    return typed<condition>(operate(tagged("Comparison", "Equal"), subject, wanted));
   }
 
   value call_function(std::int64_t declaration, const value& input) {
-    const maths_function* function = block_.find_function(declaration);
-    if (function == nullptr) refuse_unknown();
+    const std::string name = block_.command_name(declaration);
+    if (name.empty()) refuse_unknown();
+    for (const maths_function& function : maths_functions) {
+      if (name == fmt::format("math {}", function.name)) return call_maths(&function, input);
+    }
+    if (!arguments_.empty()) refuse_here("it takes no flags or arguments here");
+    if (name.starts_with("into")) {
+      const auto* truth = get_if<condition>(input);
+      return make(convert(name, truth != nullptr ? select(*truth, repeated({1, 1}, elements_),
+                                                          repeated({0, 0}, elements_))
+                                                 : typed<numeric>(input)));
+    }
+    const number_list list = list_in(input);
+    if (list.empty()) refuse_here("its list is empty");
+    return accept(reduce_list(name, list));
+  }
 
+  value call_maths(const maths_function* function, const value& input) {
     maths_options options;
     for (const auto& [flag, given] : std::exchange(arguments_, {})) {
       const auto* truth = get_if<condition>(given);
@@ -309,7 +395,9 @@ class compiler {
 
   /// Sends the elements for which `choice` holds to `target`.
   void branch(const condition& choice, std::size_t target) {
-    if (target <= position_) refuse_here("it is a loop");
+    const bool tries_next_pattern =
+        position_ >= 2 && block_.instructions()[position_ - 2].find("CheckMatchGuard") != nullptr;
+    if (target <= position_ && !tries_next_pattern) refuse_here("it is a loop");
     go_to(target, {here_.taken && choice, here_.registers, here_.variables});
     here_.taken = here_.taken && !choice;
   }
@@ -329,8 +417,9 @@ class compiler {
 
   block block_;
   array elements_;
-  value element_;
-  std::optional<std::int64_t> parameter_;
+  std::optional<named_matrix> table_;
+  std::vector<value> parameters_;
+  std::map<std::int64_t, std::size_t> parameter_numbers_;
   std::map<std::int64_t, std::string> types_;
 
   std::size_t position_ = 0;
@@ -344,19 +433,24 @@ class compiler {
 
 }  // namespace
 
-array map_closure(const call& made, const item& closure, const array& elements) {
-  compiler compiled(made, closure, elements);
+closure_input rows_of(const named_matrix& table, span at) {
+  require_table(table.values, at);
+  return {zeros(table.values.shape()[0], table.values.dtype(), table.values.device()), {}, table};
+}
+
+array map_closure(const call& made, const item& closure, const closure_input& input) {
+  compiler compiled(made, closure, input);
   const auto& result = compiled.result<numeric>("number");
   compiled.require_exact(result);
   compiled.raise_first_failure();
   return ascontiguousarray(result.real);
 }
 
-array filter_closure(const call& made, const item& closure, const array& elements) {
-  compiler compiled(made, closure, elements);
+array test_closure(const call& made, const item& closure, const closure_input& input) {
+  compiler compiled(made, closure, input);
   const auto& is_kept = compiled.result<condition>("bool");
   compiled.raise_first_failure();
-  return filter(elements, is_kept.mask(elements));
+  return is_kept.mask(input.elements);
 }
 
 }  // namespace fusile::nu

@@ -9,10 +9,22 @@
 // whether it does, and throw the error that Nushell would have raised first.
 namespace fusile::nu {
 
-/// The closure's result, which must be a number, for each element.
-array map_closure(const call& made, const item& closure, const array& elements);
+/// What a closure is called on.
+struct closure_input {
+  /// For its first parameter. Where that is a row, these only give the shape and the dtype.
+  array elements;
+  /// For its second, in the same shape.
+  std::optional<array> second = {};
+  std::optional<named_matrix> table = {};
+};
 
-/// The elements for which the closure, which must give a bool, is true.
-array filter_closure(const call& made, const item& closure, const array& elements);
+/// The input for a closure on each row. Refuses any other rank than 2.
+closure_input rows_of(const named_matrix& table, span at);
+
+/// The closure's result, which must be a number, for each element.
+array map_closure(const call& made, const item& closure, const closure_input& input);
+
+/// The same for one that must give a bool.
+array test_closure(const call& made, const item& closure, const closure_input& input);
 
 }  // namespace fusile::nu

@@ -1,5 +1,6 @@
 #include <fusile/elementwise.hpp>
 #include <fusile/matrices.hpp>
+#include <fusile/views.hpp>
 
 #include "closure/compiler.hpp"
 #include "command.hpp"
@@ -15,8 +16,19 @@ constexpr parameter broadcast_flag{role::flag, "broadcast", nullptr,
 template <array (*Function)(const operand&, const operand&), int_rounding Rounding>
 outcome combine(const call& made) {
   const array left = made.input();
-  return Function(left, operand_beside(made.matrices(), made.positional(0), left, Rounding,
-                                       made.has_switch("broadcast")));
+  return made.named_input().with(
+      Function(left, operand_beside(made.matrices(), made.positional(0), left, Rounding,
+                                    made.has_switch("broadcast"))));
+}
+
+template <array (*Function)(const operand&, const operand&)>
+array as_mask(const operand& a, const operand& b) {
+  return Function(a, b).astype(a.dtype());
+}
+
+outcome negated(const call& made) {
+  const named_matrix given = made.named_input();
+  return given.with((!given.values).astype(given.values.dtype()));
 }
 
 outcome scale(const call& made) {
@@ -24,7 +36,7 @@ outcome scale(const call& made) {
   const item& given = made.positional(0);
   const double factor = to_real(given);
   check_operand(given.as<number>(), values.dtype(), int_rounding::allowed, span_of(given));
-  return values * factor;
+  return made.named_input().with(values * factor);
 }
 
 array dot(const array& left, const array& right, span at) {
@@ -54,19 +66,22 @@ outcome product(const call& made) {
   return result;
 }
 
-outcome solution(const call& made) {
-  const array coefficients = made.input();
-  const item& given = made.positional(0);
-  const array sides = matrix_beside(made.matrices(), given, coefficients);
-  const shape lengths = coefficients.shape();
-  const bool is_square = lengths.rank() == 2 && lengths[0] == lengths[1];
-  const bool is_misfit = is_square && (sides.ndim() == 0 || sides.shape()[0] != lengths[0]);
-  return blaming(span_of(is_misfit ? given : *made.input_value()),
-                 [&] { return solve(coefficients, sides); });
-}
-
 outcome map_elements(const call& made) {
-  return map_closure(made, made.positional(0), made.input());
+  const named_matrix given = made.named_input();
+  const item& closure = made.positional(0);
+  if (made.has_switch("rows")) {
+    if (made.positionals().size() > 1)
+      refuse(span_of(made.positional(1)), "with --rows, join this matrix to the input first");
+    return map_closure(made, closure, rows_of(given, made.head()));
+  }
+  closure_input input{given.values};
+  if (made.positionals().size() > 1) {
+    const array other = matrix_beside(made.matrices(), made.positional(1), given.values);
+    operand_beside(made.matrices(), made.positional(1), given.values, int_rounding::refused,
+                   /*may_stretch=*/true);
+    input.second = broadcast_to(other, given.values.shape());
+  }
+  return given.with(map_closure(made, closure, input));
 }
 
 }  // namespace
@@ -114,24 +129,48 @@ const command_family arithmetic_commands{
        "[[7 10] [15 22]]"},
       {"Two vectors", "[1 2] | @ from-nu | @ multiply ([3 4] | @ from-nu)", "11.0"}},
      product},
-    {"solve",
-     "Find the x for which the square input times x is the argument.",
-     "linear system inverse lu",
+    {"and",
+     "Give 1 where neither element is 0, and else 0.",
+     "mask logical both",
      flow::matrix_to_matrix,
-     {{role::required, "right", "Any", "A vector, or a matrix of several right-hand sides"}},
-     {{"Two equations", "[[2 1] [1 3]] | @ from-nu | @ solve ([4 7] | @ from-nu) | @ into-nu",
-       "[1 2]"}},
-     solution},
+     {other_operand, broadcast_flag},
+     {{"Between two bounds", "let v = @ arange 4; $v > 0 | @ and ($v < 3) | @ into-nu",
+       "[0 1 1 0]"}},
+     combine<as_mask<logical_and>, int_rounding::allowed>},
+    {"or",
+     "Give 1 where either element is not 0, and else 0.",
+     "mask logical either",
+     flow::matrix_to_matrix,
+     {other_operand, broadcast_flag},
+     {{"Outside two bounds", "let v = @ arange 4; $v < 1 | @ or ($v > 2) | @ into-nu",
+       "[1 0 0 1]"}},
+     combine<as_mask<logical_or>, int_rounding::allowed>},
+    {"not",
+     "Give 1 where the element is 0, and else 0.",
+     "mask logical invert",
+     flow::matrix_to_matrix,
+     {},
+     {{"Invert a mask", "[0 2] | @ from-nu | @ not | @ into-nu", "[1 0]"}},
+     negated},
     {"map",
      "Compile a closure into the kernel, and apply it to each element.",
      "each apply elementwise kernel",
      flow::matrix_to_matrix,
      {{role::required, "closure", "Closure",
-       "Arithmetic, comparisons, if, let, captured numbers and element-wise math commands"}},
+       "Arithmetic, comparisons, if, match, let, captured numbers and math commands"},
+      {role::optional, "other", "Any",
+       "A matrix for the closure's second parameter, which broadcasts"},
+      {role::flag, "rows", nullptr, "Call the closure on each row, and give a vector"}},
      {{"Branch on each element",
        "[-1 4] | @ from-nu | @ map {|x| if $x > 0 { 1 / ($x | math sqrt) } else { 0 } } | @ "
        "into-nu",
-       "[0 0.5]"}},
+       "[0 0.5]"},
+      {"Two matrices",
+       "[1 5] | @ from-nu | @ map {|x, y| [$x $y] | math max } ([3 4] | @ from-nu) | @ into-nu",
+       "[3 5]"},
+      {"From each row",
+       "[[a b]; [2 3] [4 5]] | @ from-nu | @ map --rows {|row| $row.a * $row.b } | @ into-nu",
+       "[6 20]"}},
      map_elements},
 };
 

@@ -1,9 +1,11 @@
+#include <fusile/creation.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/joining.hpp>
 #include <fusile/ordering.hpp>
 #include <fusile/views.hpp>
 
 #include "closure/compiler.hpp"
+#include "columns.hpp"
 #include "command.hpp"
 #include "commands/conversion.hpp"
 
@@ -71,7 +73,7 @@ outcome set_line(const call& made) {
            Axis == 0 ? "row" : "column", lengths.elements(), line.size());
   }
   values.set(part, line.reshape(lengths));
-  return values;
+  return made.named_input().with(values);
 }
 
 subscript to_subscript(const item& given, std::int64_t length) {
@@ -107,7 +109,38 @@ outcome sliced(const call& made) {
     }
     part.push_back(to_subscript(given, values.shape()[part.size()]));
   }
-  return ascontiguousarray(values.slice(part));
+  named_matrix result = made.named_input().with(ascontiguousarray(values.slice(part)));
+  if (result.columns.empty() || part.size() < values.ndim()) return result;
+  // The same subscript, applied to the numbers of the columns.
+  const array kept = arange(result.columns.size(), values.device())[part.back()];
+  const std::vector<std::string> all = std::exchange(result.columns, {});
+  if (kept.ndim() == 0) return result;
+  for (const std::int64_t number : kept.to_vector<std::int64_t>())
+    result.columns.push_back(all[number]);
+  return result;
+}
+
+/// Side by side, columns that have no name, or one that is taken, are named by their position.
+std::vector<std::string> joined_names(const call& made, int axis) {
+  named_matrix first = made.named_input();
+  std::vector<std::string> names = first.columns;
+  if (names.empty()) return names;
+  const bool adds_columns = std::cmp_equal(axis + 1, first.values.ndim());
+  for (const item& given : made.positionals()) {
+    named_matrix next = made.matrices().named(given);
+    if (!adds_columns) {
+      if (!next.columns.empty() && next.columns != names) return {};
+      continue;
+    }
+    next.columns.resize(next.values.shape()[axis]);
+    for (std::string& name : next.columns) {
+      for (std::size_t number = names.size(); name.empty() || std::ranges::count(names, name) > 0;
+           ++number)
+        name = fmt::format("col{}", number);
+      names.push_back(name);
+    }
+  }
+  return names;
 }
 
 outcome joined(const call& made) {
@@ -123,21 +156,28 @@ outcome joined(const call& made) {
              to_list_text(first.shape()), to_list_text(pieces.back().shape()), axis);
     }
   }
-  return ascontiguousarray(concat(pieces, axis));
+  return named_matrix{ascontiguousarray(concat(pieces, axis)), joined_names(made, axis)};
 }
 
+/// Sorting across the columns leaves them no names.
+template <array (*Function)(const array&, int, bool)>
 outcome sorted(const call& made) {
-  const array values = made.input();
-  return ascontiguousarray(
-      sort(values, made.axis(values).value_or(-1), made.has_switch("reverse")));
+  const named_matrix given = made.named_input();
+  const int axis = made.axis(given.values).value_or(-1);
+  const array found = Function(given.values, axis, made.has_switch("reverse"));
+  const array result =
+      ascontiguousarray(converted(found, given.values.dtype(), int_rounding::refused, made.head()));
+  return axis < 0 || std::cmp_equal(axis + 1, result.ndim()) ? named_matrix{result}
+                                                             : given.with(result);
 }
 
 outcome filtered(const call& made) {
   const array values = made.input();
   const item& given = made.positional(0);
-  if (given.find("Closure") != nullptr) return filter_closure(made, given, values);
+  if (given.find("Closure") != nullptr) return filter(values, test_closure(made, given, {values}));
   const array mask = matrix_beside(made.matrices(), given, values);
-  return blaming(span_of(given), [&] { return filter(values, mask); });
+  const array kept = blaming(span_of(given), [&] { return filter(values, mask); });
+  return mask.ndim() < values.ndim() ? made.named_input().with(kept) : named_matrix{kept};
 }
 
 }  // namespace
@@ -210,10 +250,16 @@ const command_family arrangement_commands{
      "Sort along an axis, with NaN last.",
      "order rank ascending descending",
      flow::matrix_to_matrix,
-     {{role::flag, "axis", "Int", "The axis, by default the last", 'a'},
-      {role::flag, "reverse", nullptr, "Put the largest first", 'r'}},
+     {{role::flag, "axis", "Int", "The axis, by default the last", 'a'}, reverse_flag},
      {{"A vector", "[3 1 2] | @ from-nu | @ sort | @ into-nu", "[1 2 3]"}},
-     sorted},
+     sorted<sort>},
+    {"argsort",
+     "Find the positions that would sort each line along an axis, with NaN last.",
+     "order rank indices",
+     flow::matrix_to_matrix,
+     {{role::flag, "axis", "Int", "The axis, by default the last", 'a'}, reverse_flag},
+     {{"A vector", "[3 1 2] | @ from-nu | @ argsort | @ into-nu", "[1 2 0]"}},
+     sorted<argsort>},
     {"filter",
      "Keep the elements, as a vector, or the rows that a mask marks.",
      "where select mask compact",

@@ -1,15 +1,14 @@
 #include "commands/conversion.hpp"
 
 #include <cerrno>
+#include <chrono>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 
 #include <fusile/creation.hpp>
-#include <fusile/evaluation.hpp>
-#include <fusile/npy.hpp>
-#include <fusile/views.hpp>
 
+#include "columns.hpp"
 #include "command.hpp"
 
 namespace fusile::nu {
@@ -21,13 +20,6 @@ constexpr std::int64_t max_host_values = 1 << 27;
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-constexpr parameter round_flag{role::flag, "round", nullptr,
-                               "Round integers that the dtype cannot hold exactly"};
-
-int_rounding rounding_of(const call& made) {
-  return made.has_switch("round") ? int_rounding::allowed : int_rounding::refused;
 }
 
 /// Whether `text` is an integer, of any length, that `type` would round. `value` is its number.
@@ -53,12 +45,62 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+constexpr const char* missing_advice = "--allow-missing reads it as NaN";
+
+bool is_missing(const item& value) {
+  const item* text = if_content(value, "String");
+  return value.find("Nothing") != nullptr ||
+         (text != nullptr && (trimmed(text->text()).empty() || trimmed(text->text()) == "NA"));
+}
+
+number seconds_of(std::int64_t whole, double fraction, span at) {
+  return {static_cast<double>(whole) + fraction,
+          fraction == 0 ? std::optional(whole) : std::nullopt, at};
+}
+
+/// Nushell sends a date in the form of RFC 3339.
+number seconds_since_1970(const std::string& text, span at) {
+  using namespace std::chrono;
+  std::array<int, 5> fields{};
+  std::array<int, 2> zone{};
+  double second = 0;
+  char sign = 'Z';
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): every field is short.
+  if (std::sscanf(text.c_str(), "%d-%d-%dT%d:%d:%lf%c%d:%d", fields.data(), &fields[1], &fields[2],
+                  &fields[3], &fields[4], &second, &sign, zone.data(), &zone[1]) < 7) {
+    throw malformed("a date is not in the form of RFC 3339");
+  }
+  const minutes offset = (hours(zone[0]) + minutes(zone[1])) * (sign == '-' ? -1 : 1);
+  const seconds start = sys_days(year(fields[0]) / fields[1] / fields[2]).time_since_epoch() +
+                        hours(fields[3]) + minutes(fields[4]) - offset;
+  return seconds_of(start.count() + static_cast<int>(second), second - std::trunc(second), at);
+}
+
+/// A file size counts bytes, and a duration or a date seconds.
+std::optional<number> as_number(const item& value) {
+  constexpr std::int64_t nanoseconds = 1'000'000'000;
+  if (const auto* plain = value.get_if<number>()) return *plain;
+  const auto whole = [&](std::int64_t count) {
+    return number{static_cast<double>(count), count, span_of(value)};
+  };
+  if (const item* truth = if_content(value, "Bool")) return whole(truth->as<bool>() ? 1 : 0);
+  if (const item* bytes = if_content(value, "Filesize")) return whole(bytes->integer());
+  if (const item* date = if_content(value, "Date"))
+    return seconds_since_1970(date->text(), span_of(value));
+  const item* duration = if_content(value, "Duration");
+  if (duration == nullptr) return {};
+  return seconds_of(duration->integer() / nanoseconds,
+                    static_cast<double>(duration->integer() % nanoseconds) / nanoseconds,
+                    span_of(value));
+}
+
 /// A cell that is no number, with the likely cause if it came from a CSV file.
 std::string describe_text(std::string_view text, std::string_view column) {
   if (trimmed(text).empty()) {
     return column.empty() ? "an empty cell; if each line ends in a separator, `reject ''` first"
-                          : "an empty cell; `compact --empty COLUMN` drops the rows that have one";
+                          : fmt::format("an empty cell; {}", missing_advice);
   }
+  if (trimmed(text) == "NA") return fmt::format("NA; {}", missing_advice);
   const char* advice = "";
   if (text.find_first_of(";\t|") != std::string_view::npos) {
     advice = "; if that is a whole row, read the file with `from csv --separator`";
@@ -68,10 +110,16 @@ std::string describe_text(std::string_view text, std::string_view column) {
   return fmt::format("string \"{}\"{}", text, advice);
 }
 
+std::string describe_type(const item& value) {
+  return value.find("Nothing") != nullptr ? fmt::format("nothing; {}", missing_advice)
+                                          : type_of(value);
+}
+
 /// Collects a list's elements, which are all numbers, all lists of one shape, or all records.
 class gatherer {
  public:
-  gatherer(dtype type, int_rounding rounding) : type_(type), rounding_(rounding) {}
+  gatherer(dtype type, int_rounding rounding, bool allows_missing)
+      : type_(type), rounding_(rounding), allows_missing_(allows_missing) {}
 
   void add(const item& element) {
     pass_on_error(element);
@@ -91,6 +139,8 @@ class gatherer {
   }
 
   const std::vector<double>& values() const { return values_; }
+
+  std::vector<std::string> columns() const { return columns_.value_or(std::vector<std::string>()); }
 
   shape lengths() const {
     shape all{path_.front()};
@@ -112,8 +162,9 @@ class gatherer {
   void add_nested(const item& element) {
     const std::size_t depth = path_.size() - 1;
     if (depth == inner_lengths_.size()) {
-      const auto* plain = element.get_if<number>();
-      if (plain == nullptr) refuse_element(element, "a number");
+      const std::optional<number> plain =
+          allows_missing_ && is_missing(element) ? number{NAN} : as_number(element);
+      if (!plain) refuse_element(element, "a number");
       if (!fits(*plain, type_, rounding_)) {
         refuse(plain->at, "at {}, {}", place(), describe_misfit(*plain, type_, round_by_flag));
       }
@@ -143,7 +194,7 @@ class gatherer {
     const bool is_ragged = inner != nullptr || path_.size() <= inner_lengths_.size();
     refuse(span_of(element), "{}expected {} at {}, found {}",
            is_ragged ? "the lists are ragged: " : "", wanted, place(),
-           inner != nullptr ? fmt::format("a list of {}", inner->size()) : type_of(element));
+           inner != nullptr ? fmt::format("a list of {}", inner->size()) : describe_type(element));
   }
 
   void add_row(const item& row) {
@@ -179,7 +230,8 @@ class gatherer {
         refuse_because(describe_misfit(value, type_, round_by_flag));
       values_.push_back(value.real);
     };
-    if (const auto* plain = cell.get_if<number>()) return keep(*plain);
+    if (const std::optional<number> plain = as_number(cell)) return keep(*plain);
+    if (allows_missing_ && is_missing(cell)) return keep({NAN});
     const item* written = if_content(cell, "String");
     if (const auto parsed = written != nullptr ? parse_number(written->text()) : std::nullopt) {
       keep({*parsed});
@@ -190,11 +242,13 @@ class gatherer {
       return;
     }
     refuse(span_of(cell), "expected a number at row {}, column \"{}\", found {}", path_.front(),
-           column, written != nullptr ? describe_text(written->text(), column) : type_of(cell));
+           column,
+           written != nullptr ? describe_text(written->text(), column) : describe_type(cell));
   }
 
   dtype type_;
   int_rounding rounding_;
+  bool allows_missing_;
   std::vector<double> values_;
   std::vector<std::int64_t> inner_lengths_;
   std::optional<std::vector<std::string>> columns_;
@@ -228,9 +282,9 @@ outcome from_nu(const call& made) {
   const device where = made.device();
   const dtype type = made.dtype();
   const item* input = made.input_value();
-  const bool is_scalar = input != nullptr && input->get_if<number>() != nullptr;
+  const bool is_scalar = input != nullptr && as_number(*input);
 
-  gatherer found(type, rounding_of(made));
+  gatherer found(type, rounding_of(made), made.has_switch("allow-missing"));
   if (input == nullptr) {
     made.read_input([&](const item& element) { found.add(element); });
   } else if (is_scalar) {
@@ -252,7 +306,8 @@ outcome from_nu(const call& made) {
              to_list_text(lengths), lengths.elements(), found.values().size());
     }
   }
-  return upload(found.values(), lengths, type, where);
+  return named_matrix{upload(found.values(), lengths, type, where),
+                      made.flag("shape") == nullptr ? found.columns() : std::vector<std::string>()};
 }
 
 outcome into_nu(const call& made) {
@@ -262,57 +317,16 @@ outcome into_nu(const call& made) {
     refuse(made.head(), "--as-records needs a matrix of 2 axes, not shape {}",
            to_list_text(values.shape()));
   }
+  const bool is_named = made.has_switch("named");
+  if (is_named && values.ndim() == 0)
+    refuse(made.head(), "--named needs columns, and shape [] has none");
   grid floats = download(values, made.head());
-  if (as_records && floats.lengths[0] > 0) {
-    floats.columns.emplace();
-    for (std::int64_t column = 0; column < floats.lengths[1]; ++column) {
-      floats.columns->push_back(fmt::format("col{}", column));
-    }
-  }
+  if (is_named) floats.columns = names_or_numbers(made.named_input());
+  if (as_records && !is_named && floats.lengths[0] > 0) floats.columns = names_or_numbers({values});
   return floats;
 }
 
-/// The plugin's working directory is not the user's.
-std::filesystem::path resolved_path(const call& made) {
-  const std::filesystem::path given = to_text(made.positional(0));
-  if (given.empty() || given.native().find('\0') != std::string::npos) {
-    refuse(span_of(made.positional(0)), "a path cannot be empty or hold a NUL character");
-  }
-  return given.is_absolute() ? given : to_text(made.ask_value("GetCurrentDir")) / given;
-}
-
-outcome from_npy(const call& made) {
-  const device where = made.device();
-  const std::filesystem::path path = resolved_path(made);
-  const array values = blaming(span_of(made.positional(0)), [&] { return load(path, where); });
-  const dtype type = made.dtype(values.dtype() == f32 ? f32 : f64);
-  return ascontiguousarray(converted(values, type, rounding_of(made), span_of(made.positional(0))));
-}
-
-outcome to_npy(const call& made) {
-  const array values = made.input();
-  const std::filesystem::path path = resolved_path(made);
-  const span at = span_of(made.positional(0));
-  std::error_code left_to_save;
-  if (!made.has_switch("force") && exists(symlink_status(path, left_to_save))) {
-    refuse(at, "\"{}\" already exists; --force replaces it", path.string());
-  }
-  blaming(at, [&] {
-    // Before the lock, so that an exit waits only for the disk.
-    eval(values);
-    synchronize();
-    const std::shared_lock writing(file_writers());
-    save(path, values);
-  });
-  return item();
-}
-
 }  // namespace
-
-std::shared_mutex& file_writers() {
-  static std::shared_mutex mutex;
-  return mutex;
-}
 
 array upload(const std::vector<double>& values, const shape& lengths, dtype type,
              const device& where) {
@@ -349,6 +363,7 @@ const command_family conversion_commands{
      {device_flag,
       dtype_flag,
       round_flag,
+      {role::flag, "allow-missing", nullptr, "Read null, an empty cell and NA as NaN"},
       {role::flag, "shape", "List", "Another shape of as many elements"}},
      {{"Columns are matched by name", "[{a: 1 b: 2} {b: 4 a: 3}] | @ from-nu | @ into-nu",
        "[[1 2] [3 4]]"},
@@ -359,29 +374,12 @@ const command_family conversion_commands{
      "Copy a matrix back, as floats nested as deep as it has axes.",
      "download convert list table",
      flow::matrix_to_any,
-     {{role::flag, "as-records", nullptr, "Give a table with columns col0, col1, ...", 'r'}},
+     {{role::flag, "as-records", nullptr, "Give a table with columns col0, col1, ...", 'r'},
+      {role::flag, "named", nullptr,
+       "Give a table with the matrix's column names, or for a vector a record", 'n'}},
      {{"A list of rows", "@ identity 2 | @ into-nu", "[[1 0] [0 1]]"},
       {"A table's column", "@ identity 2 | @ into-nu --as-records | get col1", "[0 1]"}},
      into_nu},
-    {"from-npy",
-     "Read a NumPy .npy file.",
-     "load open numpy file",
-     flow::nothing_to_matrix,
-     {{role::required, "path", "Filepath", "The file"},
-      device_flag,
-      {role::flag, "dtype", "String", "f64 or f32; by default f32 for a file of f32, else f64"},
-      round_flag},
-     {{"Write a file and read it back",
-       "@ ones 2 | @ to-npy --force ones.npy; @ from-npy ones.npy | @ into-nu", "[1 1]"}},
-     from_npy},
-    {"to-npy",
-     "Write a NumPy .npy file, whole or not at all.",
-     "save numpy file",
-     flow::matrix_to_any,
-     {{role::required, "path", "Filepath", "The file"},
-      {role::flag, "force", nullptr, "Replace the file if it exists", 'f'}},
-     {{"Save a matrix", "@ identity 3 | @ to-npy --force identity.npy"}},
-     to_npy},
 };
 
 }  // namespace fusile::nu

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <shared_mutex>
-
 #include "call.hpp"
 
 // Numbers on their way between Nushell and a device.
 namespace fusile::nu {
 
-/// Held, shared, by each call that has a file half written.
-std::shared_mutex& file_writers();
+/// As `--round` asks.
+inline int_rounding rounding_of(const call& made) {
+  return made.has_switch("round") ? int_rounding::allowed : int_rounding::refused;
+}
 
 array upload(const std::vector<double>& values, const shape& lengths, dtype type,
              const device& where);

@@ -3,6 +3,7 @@
 #include <fusile/elementwise.hpp>
 #include <fusile/reductions.hpp>
 
+#include "columns.hpp"
 #include "commands/conversion.hpp"
 #include "maths.hpp"
 
@@ -12,6 +13,13 @@ namespace {
 
 /// Nushell shows a value that it cannot convert as its type's name, in angle brackets.
 constexpr const char* elements_type = "use vulkan matrix into-nu";
+
+item names_of(const std::vector<std::string>& columns, span at) {
+  item::list names;
+  names.reserve(columns.size());
+  for (const std::string& name : columns) names.push_back(make_value("String", name, at));
+  return make_list(std::move(names), at);
+}
 
 item::map description(const array& values, span at) {
   item::list lengths;
@@ -23,12 +31,14 @@ item::map description(const array& values, span at) {
 
 }  // namespace
 
-item summary(const array& values, span at) {
+item summary(const named_matrix& given, span at) {
   const item placeholder = item::map{{"type", "PluginCustomValue"},
                                      {"name", elements_type},
                                      {"data", item::list()},
                                      {"notify_on_drop", false}};
-  item::map fields = description(values, at);
+  item::map fields = description(given.values, at);
+  if (!given.columns.empty()) fields.emplace_back("columns", names_of(given.columns, at));
+  if (!given.left_out.empty()) fields.emplace_back("left_out", names_of(given.left_out, at));
   fields.emplace_back("elements", make_value("Custom", placeholder, at));
   return make_record(std::move(fields), at);
 }
@@ -47,21 +57,27 @@ item follow_index(const array& values, const item& index) {
                   at);
 }
 
-item follow_name(const array& values, const item& name, bool ignores_case) {
+outcome follow_name(const named_matrix& given, const item& name, bool ignores_case) {
+  const array& values = given.values;
   const span at = name["span"].as<span>();
   const std::string& wanted = name["item"].text();
   item::map fields = description(values, at);
   fields.emplace_back("ndim", make_int(values.ndim(), at));
   fields.emplace_back("size", make_int(values.size(), at));
+  fields.emplace_back("columns", names_of(given.columns, at));
+  fields.emplace_back("left_out", names_of(given.left_out, at));
   if (const item* field = find_column(fields, wanted, ignores_case)) return *field;
+  if (!given.columns.empty())
+    return column_at(values, column_number(given, make_value("String", wanted, at)));
   refuse(at,
-         "a vulkan matrix has no column \"{}\", only shape, dtype, device, ndim and size; "
+         "a vulkan matrix has no column \"{}\", only shape, dtype, device, ndim, size and columns; "
          "`vulkan matrix into-nu` fetches its elements",
          wanted);
 }
 
-outcome apply_operator(const store& matrices, const array& left, const item& symbol,
+outcome apply_operator(const store& matrices, const named_matrix& given, const item& symbol,
                        const item& right) {
+  const array& left = given.values;
   const span at = symbol["span"].as<span>();
   const std::string& name = symbol["item"].payload().tag();
   if (name == "Equal" || name == "NotEqual") {
@@ -69,9 +85,10 @@ outcome apply_operator(const store& matrices, const array& left, const item& sym
     return make_value("Bool", equals(matrices, left, right) == (name == "Equal"), at);
   }
   const operand other = operand_beside(matrices, right, left, rounding_for(name));
-  if (const std::optional<array> result = apply_arithmetic(name, left, other)) return *result;
+  if (const std::optional<array> result = apply_arithmetic(name, left, other))
+    return given.with(*result);
   if (const std::optional<array> mask = apply_comparison(name, left, other)) {
-    return mask->astype(left.dtype());
+    return given.with(mask->astype(left.dtype()));
   }
   refuse(at, "a vulkan matrix has only the operators + - * / // mod ** < <= > >= == !=");
 }

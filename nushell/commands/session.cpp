@@ -30,9 +30,10 @@ outcome move_to_device(const call& made) {
   const device where = made.positionals().empty() ? values.device() : to_device(made.positional(0));
   // Narrowing first and widening last moves the fewest bytes.
   if (made.dtype(values.dtype()) == f32) {
-    return converted(values, f32, int_rounding::refused, made.head()).to(where);
+    return made.named_input().with(
+        converted(values, f32, int_rounding::refused, made.head()).to(where));
   }
-  return values.to(where).astype(f64);
+  return made.named_input().with(values.to(where).astype(f64));
 }
 
 outcome explain_plan(const call& made) {
@@ -40,10 +41,10 @@ outcome explain_plan(const call& made) {
 }
 
 outcome evaluate_now(const call& made) {
-  array values = made.input();
-  eval(values);
+  named_matrix given = made.named_input();
+  eval(given.values);
   synchronize();
-  return values;
+  return given;
 }
 
 outcome show_counters(const call& made) {

@@ -1,5 +1,5 @@
 target_sources(fusile_objects PRIVATE axes.cpp chosen_elements.cpp compaction.cpp cumulative.cpp
-  expansion.cpp sets.cpp
+  expansion.cpp quantiles.cpp sets.cpp
   element_cache.cpp exact_sums.cpp flags.cpp fold.cpp grouping.cpp histogram_edges.cpp host_copy.cpp
   host_mapping.cpp indexed.cpp indexing.cpp members.cpp order.cpp ordering.cpp padding.cpp
   page_faults.cpp range.cpp recognize.cpp reduce.cpp row_sort.cpp row_updates.cpp runs.cpp scan.cpp

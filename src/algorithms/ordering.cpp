@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
@@ -23,91 +22,6 @@ namespace fusile::core {
 namespace {
 
 using namespace algorithms;
-
-/// Where a quantile lies among sorted elements: between `rank` and the next.
-struct quantile_place {
-  std::int64_t rank;
-
-  /// The share of the gap by which it lies above the lower, or if negative below the upper. Taken
-  /// from the nearer of the two, it keeps its precision in f32.
-  double offset;
-};
-
-quantile_place place_of(double q, std::int64_t count) {
-  const double position = q * static_cast<double>(count - 1);
-  const double nearest = std::round(position);
-  const double offset = position - nearest;
-  const std::int64_t rank = std::min(static_cast<std::int64_t>(nearest), count - 1);
-  // 0.29 * 100 is 28.999999999999996, which must not give an infinite neighbour a share.
-  if (std::abs(offset) <= position * std::numeric_limits<double>::epsilon()) return {rank, 0};
-  if (offset < 0) return {rank - 1, offset};
-  return {rank, std::max<double>(offset, std::numeric_limits<float>::min())};
-}
-
-/// The point at a `quantile_place`'s offset from `low` or `high`, or `greatest` if that is NaN.
-value interpolate(value low, value high, value offset, value greatest) {
-  const value is_from_high = offset < 0;
-  const value gap = high - low;
-  // Measuring from the nearer end keeps the result between the two, and the middle keeps the
-  // halves in order.
-  const value measured = select(is_from_high, high + gap * offset,
-                                emit(op::minimum, low + gap * offset, high - gap * 0.5));
-  // Both weights are positive, so an infinite end wins.
-  const value weighed = low * select(is_from_high, -offset, 1 - offset) +
-                        high * select(is_from_high, 1 + offset, offset);
-  const value between = select(emit(op::isfinite, gap), measured, weighed);
-  return select(emit(op::isnan, greatest), greatest, select(offset == 0, low, between));
-}
-
-/// The shape of the result starts with `leading`, which has an element for each of `q`.
-array quantiles(const array& x, const std::vector<double>& q, const shape& leading,
-                const axes& along, keep_axes keep) {
-  const char* call = "quantile";
-  ops::refuse_complex(call, x.dtype());
-  const graph::axis_set folded = ops::resolve_axes(call, along, x.shape());
-  const bool keeps = keep == keepdims || along.keep() == keepdims;
-  std::vector<std::size_t> kept_axes;
-  std::vector<std::size_t> folded_axes;
-  shape result = leading;
-  shape rows{1, 1};
-  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
-    (folded[axis] ? folded_axes : kept_axes).push_back(axis);
-    rows[folded[axis] ? 1 : 0] *= x.shape()[axis];
-    if (!keeps && folded[axis]) continue;
-    if (result.size() == max_rank) {
-      fail(
-          "{}: a list of quantiles of shape {} would have more than {} axes; ask for one at a time",
-          call, x.shape(), max_rank);
-    }
-    result.push_back(folded[axis] ? 1 : x.shape()[axis]);
-  }
-  if (rows[1] == 0) {
-    fail("{}: shape {} has no elements along the reduced axes, so there is no result", call,
-         x.shape());
-  }
-
-  std::vector<std::int64_t> ranks;
-  std::vector<double> offsets;
-  for (const double wanted : q) {
-    if (std::isnan(wanted) || wanted < 0 || wanted > 1) {
-      fail("{}: q is {}, and must be from 0 to 1", call, wanted);
-    }
-    const auto [rank, offset] = place_of(wanted, rows[1]);
-    ranks.push_back(rank);
-    offsets.push_back(offset);
-  }
-
-  const dtype type = is_float(x.dtype()) ? x.dtype() : f64;
-  const dtype working = ops::accumulator_for(type);
-  const array grouped = permute_dims(x, joined(kept_axes, folded_axes)).reshape(rows);
-  const auto [low, high, greatest] = elements_in_order(call, grouped, ranks);
-  const columns inputs{low, high, lay_along(asarray(offsets, working, x.device()), 0, 2), greatest};
-  const auto blend = [&](composer&, const values& given) -> values {
-    return {cast(type, interpolate(cast(working, given[0]), cast(working, given[1]), given[2],
-                                   cast(working, given[3])))};
-  };
-  return map_columns(call, inputs, blend).front().reshape(result);
-}
 
 /// The search among elements of `type` that gives the answer of the one for `number`.
 std::pair<scalar, side> search_in_type(dtype type, scalar number, side end) {
@@ -168,14 +82,6 @@ top_k_result top_k(const array& x, detail::integer k, int axis, bool largest) {
   const array found = columns_of_first("top_k", as_rows(x, along), k.value, largest);
   const array indices = ascontiguousarray(from_rows(found, x.shape(), along));
   return {gather_along("top_k", x, indices, along, reach::within), indices};
-}
-
-array quantile(const array& x, double q, const axes& along, keep_axes keep) {
-  return quantiles(x, {q}, {}, along, keep);
-}
-
-array quantile(const array& x, const std::vector<double>& q, const axes& along, keep_axes keep) {
-  return quantiles(x, q, q.size(), along, keep);
 }
 
 array searchsorted(const array& sorted, const operand& values, side end) {

@@ -1,5 +1,5 @@
 target_sources(fusile_objects PRIVATE array.cpp bits.cpp blocks.cpp bounds.cpp captures.cpp
-  checks.cpp closeness.cpp type_limits.cpp
+  checks.cpp closeness.cpp skipping_nan.cpp type_limits.cpp
   comparisons.cpp complex.cpp composer.cpp creation.cpp deferred_checks.cpp device.cpp draws.cpp
   elementwise.cpp evaluation.cpp
   exact.cpp messages.cpp moments.cpp nodes.cpp operands.cpp primitives.cpp printing.cpp

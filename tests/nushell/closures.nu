@@ -70,6 +70,34 @@ export def main [] { {
     agrees {|x| if ($x > 0) xor ($x > 2) { 1 } else { 0 } }
     agrees {|x| if $x < 0 { return 0 }; $x * 2 }
   }
+  'lists and ranges': {
+    let codes = [1 2.5 40]
+    let span = -2..5
+    agrees {|x| [$x 0] | math max }
+    agrees {|x| [([$x (-1)] | math max) 2] | math min }
+    agrees {|x| ([$x 1 $x] | math sum) + ([$x 4] | math avg) + ($codes | math max) }
+    agrees {|x| if $x in 1..4 { 1 } else if $x in -8..<-3 { 2 } else { 3 } }
+    # Nushell 0.115.1 swaps the two kinds of end for a float, but not for an int.
+    [2 3 4] | upload | vulkan matrix map {|x| if $x in 1..<3 { 1 } else if $x in 1..3 { 2 } else { 3 } } | is [1 2 3]
+    agrees {|x| if $x not-in $span { 1 } else { 0 } }
+    agrees {|x| if $x in 40..38..-9 { 1 } else if $x in 3.. { 2 } else { 0 } }
+    agrees {|x| if $x in $codes { 1 } else if $x in [-1 0.5] { 2 } else { 0 } }
+  }
+  'match': {
+    agrees {|x| match ($x | into int) { 0 => 10, 1 | 2 => 20, -7..-2 => 30, _ => $x } }
+    agrees {|x| match $x { $y if $y > 2 => ($y * 2), $y if $y < 0 => 0, 0.5 => 7, _ => 1 } }
+    agrees {|x| match ($x > 0) { true => 1, _ => 2 } }
+  }
+  'into int and into float': {
+    agrees {|x| ($x | into int) mod 2 }
+    agrees {|x| ($x > 1 | into int) + ($x | math floor | into float) / 2 }
+  }
+  'a second matrix': {
+    let m = [[1 2] [3 4]] | upload
+    $m | vulkan matrix map {|x, y| $x * 10 + $y } ($m * 2) | is [[12 24] [36 48]]
+    $m | vulkan matrix map {|x: float, y: float| $y - $x } ([5 7] | upload) | is [[4 5] [2 3]]
+    refuses '$y' 'neither a parameter' { $m | vulkan matrix map {|x, y| $x + $y } }
+  }
   'an error counts only in the branch taken': {
     agrees {|x| if $x != 0 and 1 / $x > 1 { $x | math ln } else { 5 } }
     agrees {|x| if ($x | math sqrt) > 1 { 1 } else { 2 } }
@@ -144,14 +172,12 @@ export def main [] { {
     let list: any = [1 2]
     let text: any = 'a'
     refuses 'random float' 'cannot compile' { compiles {|x| $x + (random float) } }
-    refuses '[$x 0]' 'cannot compile' { compiles {|x| [$x 0] | math max } }
     refuses 'math sum' 'cannot compile' { compiles {|x| $x | math sum } }
-    refuses '1.0' 'cannot compile' { compiles {|x| match $x { 1.0 => 5, _ => 6 } } }
     refuses '$list.2' 'no part' { compiles {|x| $x + $list.2 } }
     refuses '+' 'needs a number' { compiles {|x| $x + $list } }
     refuses '$text' 'its type is string' { compiles {|x| $x + $text } }
-    refuses '$y' 'first parameter' { compiles {|x, y| $y } }
-    refuses '$x' 'first parameter' { compiles {|...x| $x } }
+    refuses '$y' 'neither a parameter' { compiles {|x, y| $y } }
+    refuses '$x' 'neither a parameter' { compiles {|...x| $x } }
     refuses '2kb' 'cannot compile' { compiles {|x| $x * 2kb } }
     refuses 'math log' 'written out or captured' { compiles {|x| 2 | math log $x } }
     refuses '/' 'Division by zero' { compiles {|x| $x / 0 } }

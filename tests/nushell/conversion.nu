@@ -118,7 +118,7 @@ export def main [] { {
     check (($listed | length) > 10) 'the list of samples was not read'
     for sample in $listed {
       let file = $sample.file
-      if $sample.outcome == load {
+      if $sample.outcome == load and $file !~ complex {
         vulkan matrix from-npy --round $file | is (vulkan matrix from-npy --round $file --device cpu)
       } else {
         refuses '$file' $file { vulkan matrix from-npy $file }

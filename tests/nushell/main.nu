@@ -7,12 +7,14 @@ use native.nu
 use protocol.nu
 use refusals.nu
 use session.nu
+use tables.nu
 
 # Runs the tests whose names match a pattern, each in an empty folder.
 def main [pattern = ''] {
   let suites = {
     closures: (closures), commands: (commands), conversion: (conversion), manual: (manual),
-    native: (native), protocol: (protocol), refusals: (refusals), session: (session)
+    native: (native), protocol: (protocol), refusals: (refusals), session: (session),
+    tables: (tables)
   }
   let tests = $suites
     | items {|suite, tests| $tests | items {|name, body| {name: $'($suite): ($name)', body: $body} } }

@@ -8,7 +8,7 @@ export def main [] { {
     refuses '[3]' 'ragged: expected a list of 2' { [[1 2] [3]] | upload }
     refuses '3' 'ragged' { [[1 2] 3] | upload }
     refuses '[2]' 'ragged' { [1 [2]] | upload }
-    refuses 'true' 'row 1, column 0, found bool' { [[1 2] [true 4]] | upload }
+    refuses '0x[01]' 'row 1, column 0, found binary' { [[1 2] [0x[01] 4]] | upload }
     refuses 'null' 'index [1], found nothing' { [1 null] | upload }
     refuses "'1'" 'found string' { '1' | upload }
     refuses '1..' 'no end' { 1.. | upload }
@@ -23,13 +23,13 @@ export def main [] { {
     refuses "'+-1'" 'row 0, column "a"' { [[a]; ['+-1']] | upload }
     refuses "'1,5'" 'decimal comma' { [[a]; ['1,5']] | upload }
     refuses "'1;2'" '--separator' { [['a;b']; ['1;2']] | upload }
-    refuses '2kb' 'row 0, column "b", found filesize' { [[a b]; [1 2kb]] | upload }
+    refuses '0x[01]' 'row 0, column "b", found binary' { [[a b]; [1 0x[01]]] | upload }
     refuses '{a: 3}' 'row 1 is missing column "b"' { [{a: 1, b: 2} {a: 3}] | upload }
     refuses '4' 'row 1 has an extra column "c"' { [{a: 1} {a: 3, c: 4}] | upload }
     refuses '[2]' 'expected a record at row 1' { [{a: 1} [2]] | upload }
   }
   'a bad stream is dropped, even an endless one': {
-    refuses 'true' 'index [150]' { 0.. | each { if $in == 150 { true } else { 1 } } | upload }
+    refuses '0x[01]' 'index [150]' { 0.. | each { if $in == 150 { 0x[01] } else { 1 } } | upload }
     let failure = try { 0..9 | each { 1 / (5 - $in) } | upload } catch { get rendered }
     check ('Division by zero' in $failure) $failure
     'text' | save a.txt
