@@ -13,8 +13,10 @@ target_compile_options(fusile_openmp_peers PRIVATE
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(fusile_openmp_peers PRIVATE -mprefer-vector-width=512)
 endif()
+# Without nvcc, Thrust has no inner namespace, and its symbols would be those of Fusile's Thrust headers.
 target_compile_definitions(fusile_openmp_peers
   PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP
+    "THRUST_NS_PREFIX=inline namespace peer {" "THRUST_NS_POSTFIX=}" THRUST_NS_QUALIFIER=::peer::thrust
   INTERFACE FUSILE_OPENMP_PEERS)
 target_include_directories(fusile_openmp_peers SYSTEM PRIVATE
   ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_INCLUDE_DIRS}/cccl)
