@@ -81,6 +81,7 @@ void describe_file(const std::string& path) {
   const fu::array values = fu::load(path);
   fmt::print("{}: {} of shape {}, on {}\n", path, to_string(values.dtype()),
              to_string(values.shape()), values.device().name());
+  if (is_complex(values.dtype())) throw fu::error("complex numbers have no minimum or maximum");
   if (values.size() == 0) {
     fmt::print("The count is 0: the array has no elements.\n");
     return;

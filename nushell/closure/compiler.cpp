@@ -255,6 +255,8 @@ class compiler {
     const auto* data = get_if<lookup>(whole);
     const auto* members = get_if<lookup>(path);
     if (get_if<table_row>(whole) && members) return cell_of_row(members->part->text());
+    if (get_if<numeric>(whole))
+      refuse_here("it is one number; `where`, `insert` and `map --rows` give their closure a row");
     const item* found = data && members ? follow_path(*data->part, members->part->text()) : nullptr;
     if (found == nullptr) refuse_here("it names no part of a captured list or record");
     return constant(*found);

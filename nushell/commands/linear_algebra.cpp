@@ -1,7 +1,11 @@
+#include <cmath>
+
 #include <fusile/elementwise.hpp>
 #include <fusile/fft.hpp>
 #include <fusile/joining.hpp>
 #include <fusile/linalg.hpp>
+#include <fusile/reductions.hpp>
+#include <fusile/type_limits.hpp>
 #include <fusile/views.hpp>
 
 #include "columns.hpp"
@@ -56,7 +60,14 @@ outcome singular_values(const call& made) {
 }
 
 outcome eigenvalues(const call& made) {
-  const auto [values, vectors] = linalg::eigh(made.input());
+  const array a = made.input();
+  const auto [values, vectors] = linalg::eigh(a);
+  // The library reads one triangle, which would give the eigenvalues of another matrix.
+  const array allowed = std::sqrt(finfo(a.dtype()).eps) * max(abs(a));
+  if (const std::optional<shape> place = first_position(abs(a - matrix_transpose(a)) > allowed)) {
+    refuse(made.head(), "the matrix is not symmetric at index {}; `svd` takes any matrix",
+           to_list_text(*place));
+  }
   return matrix_record{{"values", {values}}, {"vectors", {vectors}}};
 }
 

@@ -45,7 +45,9 @@ std::uint64_t sort_job::order() const {
 skeleton sort_job::skeleton_for(std::string_view text, std::uint64_t items,
                                 std::vector<named_constant> constants,
                                 std::function<std::string()> write_functions) const {
+  const bool has_bf16_keys = whole_.planned.sources.front().type == bf16;
   constants.insert(constants.end(), {{"ITEMS", items},
+                                     {"HALF_INFINITY_BITS", has_bf16_keys ? 0x7f80U : 0x7c00U},
                                      {"KEY_BYTES", bytes_of(0)},
                                      {"WIDE_INDEX", is_wide() ? 1U : 0U},
                                      {"SIGNED", signed_flag},

@@ -1,6 +1,6 @@
 target_sources(fusile_objects PRIVATE csv_cells.cpp csv_layout.cpp csv_load.cpp csv_rows.cpp
-  csv_save.cpp files.cpp host_buffer.cpp names.cpp npy.cpp npy_contents.cpp
-  npy_header.cpp npy_rows.cpp npz.cpp)
+  csv_save.cpp files.cpp host_buffer.cpp names.cpp npy.cpp npy_contents.cpp npy_header.cpp
+  npy_rows.cpp npz.cpp)
 
 find_library(CSV_LIBRARY csv)
 find_path(CSV_INCLUDE_DIR csv.h)

@@ -4,9 +4,9 @@ find_package(TBB REQUIRED)
 target_include_directories(fusile_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(fusile_objects PUBLIC ${XXHASH_LIBRARY} TBB::tbb)
 target_sources(fusile_objects PRIVATE counters.cpp device.cpp disk_cache.cpp evaluation.cpp
-  fourier_pass.cpp
-  kernel_cache.cpp launcher.cpp llvm_library.cpp log.cpp memory_pool.cpp orphans.cpp product.cpp
-  readers.cpp registry.cpp schedule_cache.cpp shared_library.cpp threads.cpp)
+  fourier_pass.cpp kernel_cache.cpp launcher.cpp llvm_library.cpp log.cpp memory_pool.cpp
+  orphans.cpp product.cpp readers.cpp registry.cpp schedule_cache.cpp shared_library.cpp
+  threads.cpp)
 if(APPLE)
   target_sources(fusile_objects PRIVATE exit_macos.cpp)
 else()

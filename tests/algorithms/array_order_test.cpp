@@ -48,6 +48,16 @@ TEST(ArraySort, OrdersEveryTypeWithNanLastInBothDirections) {
   }
 }
 
+TEST(ArraySort, OrdersLongArraysOfBothHalves) {
+  for (const fu::dtype type : {fu::f16, fu::bf16, fu::f16}) {
+    const fu::array x = stored((sin(fu::arange(100'000).astype(fu::f32)) * 60'000).astype(type));
+    const fu::array wide = stored(x.astype(fu::f32));
+    EXPECT_TRUE(all(fu::sort(x) == fu::sort(wide)).item<bool>()) << type;
+    EXPECT_TRUE(all(fu::argsort(x) == fu::argsort(wide)).item<bool>()) << type;
+    EXPECT_TRUE(all(top_k(x, 5).indices == top_k(wide, 5).indices).item<bool>()) << type;
+  }
+}
+
 TEST(ArraySort, IsStableForZerosAndNan) {
   const fu::array x = upload(listed(fu::f32, {0.0, nan, -0.0, -1, 0.0, -nan, -0.0, inf}));
   EXPECT_TRUE(holds(fu::argsort(x), {3, 0, 2, 4, 6, 7, 1, 5}));

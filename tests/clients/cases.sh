@@ -53,7 +53,10 @@ describe_nan() {
 describe_every_sample() {
   local file outcome
   while read -r file _ outcome _; do
-    if [[ $outcome == load ]]; then
+    if [[ $file == complex* ]]; then
+      exits 1 fusile-describe "$samples/$file"
+      shows 'complex numbers'
+    elif [[ $outcome == load ]]; then
       succeeds fusile-describe "$samples/$file"
       shows 'count'
     else

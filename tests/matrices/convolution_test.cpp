@@ -79,7 +79,8 @@ TEST(Convolve, StoresNoWindow) {
   const fu::array x = small_numbers({200, 200});
   for (const std::int64_t side : {3, 11}) {
     const fu::array w = small_numbers({side, side});
-    const cost spent = cost_of([&] { fu::eval(convolve(x, w, convolve_mode::valid)); });
+    const cost spent = cost_of(
+        [&] { fu::eval(convolve(x, w, convolve_mode::valid, fu::convolve_method::direct)); });
     EXPECT_EQ(spent.launches, 1U);
     EXPECT_LT(spent.extra_bytes, 200'000U);
   }

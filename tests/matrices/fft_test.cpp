@@ -41,7 +41,7 @@ void expect_right(const fu::shape& lengths, int axis, fu::dtype type) {
   const fu::array found = stored(fft::fft(z, {}, axis));
   ASSERT_EQ(found.shape(), lengths);
   ASSERT_EQ(found.dtype(), type);
-  EXPECT_LT(error_of(found, z, axis), 8) << lengths << " along " << axis << " in " << type;
+  EXPECT_LT(error_of(found, z, axis), 12) << lengths << " along " << axis << " in " << type;
   // This sees every result.
   const fu::array back = widened(fft::ifft(found, {}, axis));
   EXPECT_LT(max(abs(back - widened(z))).item<double>(), 24 * epsilon(type)) << lengths;

@@ -61,6 +61,7 @@ export def main [] { {
     $m | vulkan matrix group-by shop mean --skip-nan | is [[1 2 3.5] [2 2.5 4] [3 0.5 2]]
     $m | vulkan matrix group-by shop max | is [[1 2 6] [2 3.5 4] [3 0.5 2]]
     $m | vulkan matrix where {|row| $row.shop > 9 } | vulkan matrix group-by shop sum | is []
+    refuses '$row.shop' '`where`' { $m | vulkan matrix filter {|row| $row.shop > 1 } }
     refuses 'cost' 'only shop, price, units' { $m | vulkan matrix select cost }
     refuses '5' '5' { $m | vulkan matrix take [0 5] }
   }
@@ -83,6 +84,7 @@ export def main [] { {
     let square = $a | vulkan matrix cov
     $square | vulkan matrix inv | vulkan matrix multiply $square | is-near (vulkan matrix identity 3)
     ($square | vulkan matrix eigh).values | download | math product | is-near ($square | vulkan matrix det)
+    refuses 'vulkan matrix eigh' 'not symmetric' { [[1 2] [0 4]] | upload | vulkan matrix eigh }
     let spectrum = $a | vulkan matrix fft --axis 0
     $spectrum.real | vulkan matrix fft --axis 0 --inverse --imag $spectrum.imag | get real | is-near $a
   }
