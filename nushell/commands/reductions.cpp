@@ -39,7 +39,7 @@ array norm(const array& values, const axes& along, const call& made) {
 array share(const array& values, const axes& along, const call& made) {
   const item& given = made.positional(0);
   const double q = to_real(given);
-  if (!(q >= 0 && q <= 1)) refuse(span_of(given), "the share is {}, and must be from 0 to 1", q);
+  if (!(q >= 0) || q > 1) refuse(span_of(given), "the share is {}, and must be from 0 to 1", q);
   return made.has_switch("skip-nan") ? nanquantile(values, q, along) : quantile(values, q, along);
 }
 

@@ -25,7 +25,7 @@ constexpr std::int64_t few_candidates = 16;
 constexpr std::int64_t most_sorted_columns = 4;
 
 array dictionary_order(const char* call, const array& rows) {
-  const array numbers = counting(call, rows.shape()[0], rows.device());
+  array numbers = counting(call, rows.shape()[0], rows.device());
   const std::int64_t width = rows.shape()[1];
   if (rows.size() == 0) return numbers;
   if (width <= most_sorted_columns) return lexsort(unstack(flip(rows, 1), 1));

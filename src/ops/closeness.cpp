@@ -12,7 +12,7 @@ namespace {
 
 array are_close(const char* call, const operand& a, const operand& b, double rtol, double atol,
                 bool equal_nan) {
-  if (!(rtol >= 0 && atol >= 0))
+  if (!(rtol >= 0) || !(atol >= 0))
     fail("{}: the tolerances, {} and {}, must be 0 or more", call, rtol, atol);
   const dtype common = ops::common_type(call, a, b);
   const dtype type = is_float(component_type(common)) ? ops::accumulator_for(common) : f64;
