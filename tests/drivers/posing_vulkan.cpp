@@ -173,7 +173,8 @@ VkResult create_device(PFN_vkCreateDevice real, VkPhysicalDevice physical,
 VkComputePipelineCreateInfo with_real_subgroups(VkComputePipelineCreateInfo request) {
   const auto* width =
       static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(request.stage.pNext);
-  if (std::getenv("FUSILE_LOG") != nullptr &&
+  const char* const topics = std::getenv("FUSILE_LOG");
+  if (topics != nullptr && *topics != '\0' &&
       (request.stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0) {
     std::fprintf(stderr, "posing: full subgroups of %u\n",
                  width != nullptr ? width->requiredSubgroupSize : posed().lanes);

@@ -95,19 +95,15 @@ TEST_F(Pointers, RunEffectsOnceBesideResults) {
 TEST_F(Pointers, ChangeElementsAtomically) {
   thrust::device_vector<int> words{0, 99, -99, 0, 0};
   thrust::device_vector<float> sums(2);
-  thrust::device_vector<unsigned long long> wide(2);
-  for_each_index(1000, [p = raw(words), s = raw(sums), w = raw(wide)](int i) {
+  for_each_index(1000, [p = raw(words), s = raw(sums)](int i) {
     if (i % 2 == 0) atomicAdd(p, 1);
     atomicMin(p + 1, i - 5);
     atomicMax(p + 2, i - 5);
     if (atomicCAS(p + 3, 0, 1) == 0) atomicAdd(p + 4, 1);
     atomicAdd(s + i % 2, 0.5F);
-    atomicAdd(w, 1ULL << 32U);
-    atomicMax(w + 1, i);
   });
   EXPECT_THAT(words.to_vector(), ElementsAre(500, -5, 994, 1, 1));
   EXPECT_THAT(sums.to_vector(), Each(250));
-  EXPECT_THAT(wide.to_vector(), ElementsAre(1000ULL << 32U, 999));
 }
 
 TEST_F(Pointers, ServeLibcuxxsViewsAndAtomics) {
@@ -154,10 +150,22 @@ TEST_F(Pointers, SortARowInEachCall) {
   EXPECT_EQ(order.to_vector(), expected);
 }
 
-TEST_F(Pointers, AddDoublesAtomically) {
+TEST_F(Pointers, ChangeWideElementsAtomically) {
   thrust::device_vector<double> sums(2, 1);
-  for_each_index(1000, [s = raw(sums)](int i) { atomicAdd(s + i % 2, i * 0x1p-40); });
+  thrust::device_vector<unsigned long long> wide(2);
+  testing::internal::CaptureStderr();
+  for_each_index(1000, [s = raw(sums), w = raw(wide)](int i) {
+    atomicAdd(s + i % 2, i * 0x1p-40);
+    atomicAdd(w, 1ULL << 32U);
+    atomicMax(w + 1, i);
+  });
+  const std::string notice = testing::internal::GetCapturedStderr();
   EXPECT_THAT(sums.to_vector(), ElementsAre(1 + 249'500 * 0x1p-40, 1 + 250'000 * 0x1p-40));
+  EXPECT_THAT(wide.to_vector(), ElementsAre(1000ULL << 32U, 999));
+  if (notice.find("atomic operation on 64 bits") != std::string::npos) {
+    fusile::reset_counters();
+    GTEST_SKIP() << "this device has no atomics of 64 bits, so they ran on the host";
+  }
 }
 
 TEST_F(Pointers, OutsideTheirVectorAreErrors) {
