@@ -354,7 +354,7 @@ class compiler {
     const std::string name = block_.command_name(declaration);
     if (name.empty()) refuse_unknown();
     for (const maths_function& function : maths_functions) {
-      if (name == fmt::format("math {}", function.name)) return call_maths(&function, input);
+      if (name == fmt::format("math {}", function.name)) return call_maths(function, input);
     }
     if (!arguments_.empty()) refuse_here("it takes no flags or arguments here");
     if (name.starts_with("into")) {
@@ -368,7 +368,7 @@ class compiler {
     return accept(reduce_list(name, list));
   }
 
-  value call_maths(const maths_function* function, const value& input) {
+  value call_maths(const maths_function& function, const value& input) {
     maths_options options;
     for (const auto& [flag, given] : std::exchange(arguments_, {})) {
       const auto* truth = get_if<condition>(given);
@@ -377,14 +377,14 @@ class compiler {
         options.in_degrees = truth->always();
       } else if (flag == "precision" && amount && amount->known && amount->known->whole) {
         options.precision = checked_precision(*amount->known->whole, elements_.dtype(), at());
-      } else if (flag.empty() && options.base == 0 && function->takes_base() && amount &&
+      } else if (flag.empty() && options.base == 0 && function.takes_base() && amount &&
                  amount->known) {
         options.base = checked_base(amount->known->real, at());
       } else {
         refuse_here("it takes only a base, --precision or --degrees, written out or captured");
       }
     }
-    return accept(evaluate(*function, typed<numeric>(input), options));
+    return accept(evaluate(function, typed<numeric>(input), options));
   }
 
   value accept(const checked& result) {

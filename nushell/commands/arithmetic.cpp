@@ -15,10 +15,10 @@ constexpr parameter broadcast_flag{role::flag, "broadcast", nullptr,
 
 template <array (*Function)(const operand&, const operand&), int_rounding Rounding>
 outcome combine(const call& made) {
-  const array left = made.input();
-  return made.named_input().with(
-      Function(left, operand_beside(made.matrices(), made.positional(0), left, Rounding,
-                                    made.has_switch("broadcast"))));
+  const named_matrix given = made.named_input();
+  const array& left = given.values;
+  return given.with(Function(left, operand_beside(made.matrices(), made.positional(0), left,
+                                                  Rounding, made.has_switch("broadcast"))));
 }
 
 template <array (*Function)(const operand&, const operand&)>

@@ -23,14 +23,15 @@ named_matrix as_unknowns(const named_matrix& coefficients, const array& found) {
 }
 
 outcome solution(const call& made) {
-  const array coefficients = made.input();
+  const named_matrix input = made.named_input();
+  const array& coefficients = input.values;
   const item& given = made.positional(0);
   const array sides = matrix_beside(made.matrices(), given, coefficients);
   const shape lengths = coefficients.shape();
   const bool is_square = lengths.rank() == 2 && lengths[0] == lengths[1];
   const bool is_misfit = is_square && (sides.ndim() == 0 || sides.shape()[0] != lengths[0]);
-  return as_unknowns(made.named_input(), blaming(span_of(is_misfit ? given : *made.input_value()),
-                                                 [&] { return solve(coefficients, sides); }));
+  return as_unknowns(input, blaming(span_of(is_misfit ? given : *made.input_value()),
+                                    [&] { return solve(coefficients, sides); }));
 }
 
 outcome least_squares(const call& made) {
