@@ -19,7 +19,6 @@
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducers.hpp"
-#include "runtime/device.hpp"
 
 // A matrix is checked once, when it is made, so that its products check no index.
 namespace fusile::sparse {
@@ -90,9 +89,9 @@ void check_factors(const shape& left, const shape& right, const array& dense) {
 }
 
 bool suits_routine(const csr& left, const array& right, dtype type) {
-  return left.device().state().facts().multiplies_sparse && right.ndim() == 1 &&
-         (type == f32 || type == f64) && left.dtype() == type && left.columns().dtype() == i32 &&
-         left.row_offsets().dtype() == i32;
+  return right.ndim() == 1 && (type == f32 || type == f64) && left.dtype() == type &&
+         left.columns().dtype() == i32 && left.row_offsets().dtype() == i32 &&
+         left.shape()[0] <= INT32_MAX;
 }
 
 array by_routine(const char* call, const csr& left, const array& right) {

@@ -30,7 +30,6 @@ runtime::discovery discover() {
       // A vector's worth of such lines fits the second-level cache.
       .fourier_line_bytes = 32 << 10,
       .strided_fourier_line_bytes = 32 << 10,
-      .multiplies_sparse = true,
       .factorises = has_lapack,
       .multiplies_halves = false,
       .open = [] { return std::make_unique<engine>(); },

@@ -2,7 +2,6 @@
 #include <climits>
 #include <cmath>
 #include <complex>
-#include <numeric>
 
 #include "base/fail.hpp"
 #include "cpu/job.hpp"
@@ -79,7 +78,7 @@ class factoriser {
     }
     workspace<T> room(input(0).elements());
     const matrix a = copied_to(room.data(), input(0));
-    *list<bool>(1) = name == routine::eigh ? eigh(a) : svd(a);
+    *list<int>(1) = name == routine::eigh ? eigh(a) : svd(a);
   }
 
  private:
@@ -150,10 +149,8 @@ class factoriser {
       const int next = first + width;
       int failed = 0;
       for_each(1, [&](int /*only*/) { lapack_.potrf("U", width, a.at(first, first), n, &failed); });
-      if (failed > 0) {
-        *a.at(first + failed - 1, first + failed - 1) = NAN;
-        return;
-      }
+      *list<int>(1) = failed > 0 ? first + failed : 0;
+      if (failed > 0) return;
       // The last blocks have the most to update, so they start first.
       const int blocks = blocks_in(n - next, block_columns);
       const auto for_each_later_block = [&](const auto& work) {
@@ -178,7 +175,7 @@ class factoriser {
   void lu(const matrix& a) const {
     const int n = a.rows;
     // As LAPACK counts them, from 1.
-    std::vector<int> swaps(n);
+    int* swaps = list<int>(1);
     const auto factor = [&](int first, int width) {
       int zero_pivot = 0;
       lapack_.getrf(n - first, width, a.at(first, first), n, &swaps[first], &zero_pivot);
@@ -186,7 +183,7 @@ class factoriser {
     };
     by_panels(n, n, block_columns, factor, [&](int first, int width, int column, int count) {
       const int next = first + width;
-      lapack_.laswp(count, a.at(0, column), n, first + 1, next, swaps.data(), 1);
+      lapack_.laswp(count, a.at(0, column), n, first + 1, next, swaps, 1);
       lapack_.trsm("L", "L", "N", "U", width, count, T(1), a.at(first, first), n,
                    a.at(first, column), n);
       lapack_.gemm("N", "N", n - next, count, width, T(-1), a.at(next, first), n,
@@ -194,11 +191,8 @@ class factoriser {
     });
     for_each(blocks_in(n, block_columns) - 1, [&](int i) {
       lapack_.laswp(block_columns, a.at(0, i * block_columns), n, (i + 1) * block_columns + 1, n,
-                    swaps.data(), 1);
+                    swaps, 1);
     });
-    int* origins = list<int>(1);
-    std::iota(origins, origins + n, 0);
-    for (int row = 0; row < n; ++row) std::swap(origins[row], origins[swaps[row] - 1]);
   }
 
   void triangular_solve(const matrix& triangle, const matrix& sides) const {
@@ -249,17 +243,17 @@ class factoriser {
     });
   }
 
-  // These two say whether they converged. Each asks LAPACK for the length of its workspace, and
+  // These two give LAPACK's info. Each asks LAPACK for the length of its workspace, and
   // then calls it again.
 
-  bool eigh(const matrix& a) const {
+  int eigh(const matrix& a) const {
     const int n = a.rows;
     const int integer_count = has_vectors() ? 5 * n + 3 : 1;
     const int real_count =
         complex_number<T> ? workspace_length(has_vectors() ? 2.0 * n * n + integer_count : n) : 0;
     workspace<int> integers(integer_count);
     workspace<real_type> reals(real_count);
-    const bool converged = with_workspace([&](T* work, int length, int* failed) {
+    const int info = with_workspace([&](T* work, int length, int* failed) {
       const auto call = [&](auto... real_workspace) {
         lapack_.heevd(has_vectors() ? "V" : "N", "L", n, a.first, n, list<real_type>(0), work,
                       length, real_workspace..., integers.data(), integer_count, failed);
@@ -267,10 +261,10 @@ class factoriser {
       return complex_number<T> ? call(reals.data(), real_count) : call();
     });
     if (has_vectors()) copied_to(output(2).first, a);
-    return converged;
+    return info;
   }
 
-  bool svd(const matrix& a) const {
+  int svd(const matrix& a) const {
     const auto [shorter, longer] = std::minmax<double>({1.0 * a.rows, 1.0 * a.columns});
     const matrix u = has_vectors() ? output(2) : matrix{nullptr, 1, 1};
     const matrix vh = has_vectors() ? output(3) : u;
@@ -291,7 +285,7 @@ class factoriser {
     });
   }
 
-  bool with_workspace(const auto& call) const {
+  int with_workspace(const auto& call) const {
     int failed = 0;
     for_each(1, [&](int /*only*/) {
       T asked{};
@@ -299,7 +293,7 @@ class factoriser {
       const int length = workspace_length(std::real(asked));
       call(workspace<T>(length).data(), length, &failed);
     });
-    return failed == 0;
+    return failed;
   }
 
   const lapack_routines& lapack_ = lapack(dtype_of<T>);

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
+#include <complex>
 #include <cstring>
+#include <numbers>
 
 #include "cpu/fourier_kernels.hpp"
 #include "cpu/transpose.hpp"
@@ -25,13 +28,52 @@ constexpr std::int64_t prefetch_rows = 12;
 /// The elements that a thread takes at a time, and the fewest that are worth one.
 constexpr std::int64_t task_elements = 1 << 16;
 
+/// A butterfly of a larger radix would not fit the registers.
+constexpr std::int64_t largest_radix = 8;
+
+/// Whole numbers reduce the angle, so that quarter turns are exact.
+std::complex<double> root_of_unity(std::int64_t exponent, std::int64_t order) {
+  const long double angle = std::numbers::pi_v<long double> / 2 * (4 * exponent % order) / order;
+  std::complex<double> root(static_cast<double>(std::cos(angle)),
+                            static_cast<double>(-std::sin(angle)));
+  for (std::int64_t turns = 4 * exponent / order; turns > 0; --turns)
+    root = {root.imag(), -root.real()};
+  return root;
+}
+
+template <class T>
 struct compiled_pass {
   explicit compiled_pass(const job& work)
       : planned(work.planned),
         pass(fourier_pass::of(planned)),
-        radices(pass.radices()),
+        radices(runtime::balanced_factors(pass.length, largest_radix)),
         output(request_output(work, pass.type, pass.twiddles())) {
-    for (const int radix : radices) stages.push_back(request_stage(work, pass.type, radix));
+    for (const std::int64_t radix : radices)
+      stages.push_back(request_stage(work, pass.type, static_cast<int>(radix)));
+
+    const std::int64_t order = pass.length * pass.rest;
+    for (std::int64_t k = 0; k < pass.length; ++k) {
+      const std::complex<double> root = root_of_unity(k, pass.length);
+      roots[0].push_back(static_cast<T>(root.real()));
+      roots[1].push_back(static_cast<T>(root.imag()));
+      positions.push_back(position_of(k));
+    }
+    if (!pass.twiddles()) return;
+    fine_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2;
+    for (std::int64_t k = 0; k >> fine_bits == 0; ++k)
+      fine_roots.push_back(root_of_unity(k, order));
+    for (std::int64_t k = 0; k < order; k += std::ssize(fine_roots))
+      coarse_roots.push_back(root_of_unity(k, order));
+  }
+
+  /// The stages reverse the digits of a frequency.
+  std::uint32_t position_of(std::int64_t frequency) const {
+    std::int64_t position = 0;
+    for (const std::int64_t radix : radices) {
+      position = position * radix + frequency % radix;
+      frequency /= radix;
+    }
+    return static_cast<std::uint32_t>(position);
   }
 
   /// About the root of the length, which keeps both tables of twiddle factors short.
@@ -45,9 +87,20 @@ struct compiled_pass {
 
   plan::step planned;
   fourier_pass pass;
-  std::vector<int> radices;
+  std::vector<std::int64_t> radices;
   module_ref output;
   std::vector<module_ref> stages;
+
+  /// The parts of the roots of unity of the line's order, and where the stages leave each
+  /// frequency.
+  std::array<std::vector<T>, 2> roots;
+  std::vector<std::uint32_t> positions;
+
+  /// A twiddle factor is the product of one root for the low bits of its exponent, and one for the
+  /// others.
+  int fine_bits = 0;
+  std::vector<std::complex<double>> fine_roots;
+  std::vector<std::complex<double>> coarse_roots;
 };
 
 template <class T>
@@ -55,28 +108,25 @@ class group_runner {
  public:
   using row = std::array<std::array<T, lane_count>, 2>;
 
-  group_runner(const compiled_pass& compiled, const runtime::launch_arguments& arguments, row* room)
-      : pass_(compiled.pass),
-        radices_(compiled.radices),
+  group_runner(const compiled_pass<T>& compiled, const runtime::launch_arguments& arguments,
+               row* room)
+      : compiled_(compiled),
+        pass_(compiled.pass),
         batch_rows_(compiled.batch_rows()),
-        fine_bits_(pass_.fine_bits()),
-        output_(compiled.output.function<output_function>(fourier_function_name)),
-        scale_(arguments.value(compiled.planned.get<plan::library_call>()->arguments.front())),
+        output_(compiled.output.template function<output_function>(fourier_function_name)),
+        scale_(arguments.value(
+            compiled.planned.template get<plan::library_call>()->arguments.front())),
         lines_(room),
         batch_(lines_ + pass_.length),
         fine_(batch_ + batch_rows_),
         coarse_(fine_ + batch_rows_) {
     for (const module_ref& stage : compiled.stages)
       stages_.push_back(stage.function<stage_function>(fourier_function_name));
-    const auto input = [&](std::size_t which) {
-      return arguments.address(compiled.planned.sources[which].buffer);
-    };
     for (const int part : {0, 1}) {
-      inputs_[part] = std::bit_cast<const T*>(input(fourier_pass::real + part));
-      roots_[part] = std::bit_cast<const T*>(input(fourier_pass::real_roots + part));
+      inputs_[part] =
+          std::bit_cast<const T*>(arguments.address(compiled.planned.sources[part].buffer));
       outputs_[part] = std::bit_cast<T*>(arguments.address(compiled.planned.targets[part].buffer));
     }
-    positions_ = std::bit_cast<const std::uint32_t*>(input(fourier_pass::positions));
   }
 
   void run(std::int64_t first_line) {
@@ -95,7 +145,7 @@ class group_runner {
     for (std::int64_t first = 0; first < pass_.length; first += batch_rows_) {
       const std::int64_t count = std::min(batch_rows_, pass_.length - first);
       if (pass_.twiddles()) fill_twiddles(*coarse_, first);
-      output_(lines_, positions_ + first, count, fine_, coarse_, scale_, batch_);
+      output_(lines_, &compiled_.positions[first], count, fine_, coarse_, scale_, batch_);
       store(first, count);
     }
   }
@@ -169,8 +219,9 @@ class group_runner {
 
   void transform(row* block, std::int64_t count, std::size_t stage) const {
     for (std::int64_t span = count; stage < stages_.size(); ++stage) {
-      stages_[stage](block, count, span, roots_[0], roots_[1], pass_.length / span);
-      span /= radices_[stage];
+      stages_[stage](block, count, span, compiled_.roots[0].data(), compiled_.roots[1].data(),
+                     pass_.length / span);
+      span /= compiled_.radices[stage];
       if (count * std::int64_t{sizeof(row)} <= cached_bytes) continue;
       for (std::int64_t first = 0; first < count; first += span)
         transform(block + first, span, stage + 1);
@@ -180,29 +231,24 @@ class group_runner {
 
   /// The factor of frequency `k` in each lane.
   void fill_twiddles(row& factors, std::int64_t k) const {
-    const std::int64_t fine_roots = std::int64_t{1} << fine_bits_;
     for (std::int64_t lane = 0; lane < lane_count; ++lane) {
       const std::int64_t exponent = rest_coordinates_[lane] * k;
-      const std::int64_t fine = pass_.length + (exponent & (fine_roots - 1));
-      const std::int64_t coarse = pass_.length + fine_roots + (exponent >> fine_bits_);
-      const double real = roots_[0][fine];
-      const double imaginary = roots_[1][fine];
-      factors[0][lane] = static_cast<T>(real * roots_[0][coarse] - imaginary * roots_[1][coarse]);
-      factors[1][lane] = static_cast<T>(real * roots_[1][coarse] + imaginary * roots_[0][coarse]);
+      const std::complex<double> a =
+          compiled_.fine_roots[exponent & (compiled_.fine_roots.size() - 1)];
+      const std::complex<double> b = compiled_.coarse_roots[exponent >> compiled_.fine_bits];
+      factors[0][lane] = static_cast<T>(a.real() * b.real() - a.imag() * b.imag());
+      factors[1][lane] = static_cast<T>(a.real() * b.imag() + a.imag() * b.real());
     }
   }
 
+  const compiled_pass<T>& compiled_;
   fourier_pass pass_;
-  std::span<const int> radices_;
   std::int64_t batch_rows_;
-  int fine_bits_;
   std::vector<stage_function> stages_;
   output_function output_;
   std::uint64_t scale_;
   std::array<const T*, 2> inputs_{};
-  std::array<const T*, 2> roots_{};
   std::array<T*, 2> outputs_{};
-  const std::uint32_t* positions_ = nullptr;
 
   row* lines_;
   row* batch_;
@@ -217,7 +263,7 @@ class group_runner {
 template <class T>
 step_runner prepare_as(const job& work) {
   using row = typename group_runner<T>::row;
-  auto compiled = std::make_shared<const compiled_pass>(work);
+  auto compiled = std::make_shared<const compiled_pass<T>>(work);
   const std::int64_t lines = compiled->pass.lines();
   const std::int64_t task_lines =
       lane_count * std::max<std::int64_t>(task_elements / lane_count / compiled->pass.length, 1);

@@ -13,8 +13,8 @@ if(NOT EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
 endif()
 
 message(STATUS "Building with CUDA: ${FUSILE_CUDA_INCLUDE_DIR}")
-target_sources(fusile_objects PRIVATE api.cpp compiler.cpp context.cpp cublas.cpp devices.cpp
-  driver.cpp sharing.cpp toolkit.cpp)
+target_sources(fusile_objects PRIVATE api.cpp compiler.cpp context.cpp cublas.cpp cusolver.cpp
+  devices.cpp driver.cpp sharing.cpp toolkit.cpp)
 cmake_path(SET toolkit NORMALIZE ${FUSILE_CUDA_INCLUDE_DIR}/..)
 set_source_files_properties(toolkit.cpp TARGET_DIRECTORY fusile_objects PROPERTIES
   COMPILE_DEFINITIONS FUSILE_CUDA_TOOLKIT="${toolkit}")

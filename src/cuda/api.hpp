@@ -44,6 +44,7 @@ struct driver_api {
   FUSILE_CUDA_FUNCTION(cuMemFree);
   FUSILE_CUDA_FUNCTION(cuMemFreeHost);
   FUSILE_CUDA_FUNCTION(cuMemHostAlloc);
+  FUSILE_CUDA_FUNCTION(cuMemcpyDtoDAsync);
   FUSILE_CUDA_FUNCTION(cuMemcpyDtoHAsync);
   FUSILE_CUDA_FUNCTION(cuMemcpyHtoDAsync);
   FUSILE_CUDA_FUNCTION(cuMemsetD32Async);

@@ -171,6 +171,7 @@ std::unique_ptr<const nvrtc_compiler::library> nvrtc_compiler::library::choose(i
 
 nvrtc_compiler::nvrtc_compiler(int architecture, version driver)
     : nvrtc_(library::choose(architecture, driver)),
+      architecture_(architecture),
       writes_cubins_(nvrtc_->nearest_to(architecture) == architecture),
       options_{fmt::format("--gpu-architecture={}_{}", writes_cubins_ ? "sm" : "compute",
                            nvrtc_->nearest_to(architecture)),

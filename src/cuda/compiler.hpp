@@ -26,6 +26,7 @@ class nvrtc_compiler final : public runtime::compiler {
   ~nvrtc_compiler() override;
 
   version release() const;
+  int architecture() const { return architecture_; }
 
   /// Whether NVRTC knows the architecture. Otherwise it writes PTX for an older one.
   bool writes_cubins() const { return writes_cubins_; }
@@ -44,6 +45,7 @@ class nvrtc_compiler final : public runtime::compiler {
   struct library;
 
   std::unique_ptr<const library> nvrtc_;
+  int architecture_;
   bool writes_cubins_;
   std::vector<std::string> options_;
 };

@@ -6,13 +6,15 @@
 #include "runtime/counters.hpp"
 #include "runtime/optional_library.hpp"
 
-// The few declarations are our own, so that the build needs no more of the toolkit than NVRTC.
 namespace fusile::cuda {
 namespace {
 
-enum class status : int { success = 0, not_initialized = 1, allocation_failed = 3 };
+using status = library_status;
+constexpr status not_initialized = 1;
+constexpr status allocation_failed = 3;
+
 enum class form : int { as_stored = 0, transposed = 1 };
-enum class data_type : int { single = 0, twice = 1, half = 2 };
+enum class data_type : int { single = 0, twice = 1, half = 2, brain_half = 14 };
 enum class compute_type : int {
   single = 68,
   single_pedantic = 69,
@@ -22,9 +24,11 @@ enum class compute_type : int {
 
 constexpr int no_reduced_precision_sums = 16;
 constexpr int default_algorithm = -1;
+constexpr int first_with_bf16 = 80;
 
 data_type data_type_of(dtype type) {
   if (type == f16) return data_type::half;
+  if (type == bf16) return data_type::brain_half;
   return type == f32 ? data_type::single : data_type::twice;
 }
 
@@ -44,16 +48,6 @@ struct cublas::library {
 
   runtime::shared_library file;
 
-  /// Converts to a pointer to any function.
-  struct symbol {
-    template <class Function>
-    operator Function*() const {
-      return file.function<Function*>(name);
-    }
-    const runtime::shared_library& file;
-    const char* name;
-  };
-
   status (*create)(void** handle) = symbol{file, "cublasCreate_v2"};
   status (*destroy)(void* handle) = symbol{file, "cublasDestroy_v2"};
   status (*set_stream)(void* handle, CUstream stream) = symbol{file, "cublasSetStream_v2"};
@@ -65,11 +59,18 @@ struct cublas::library {
                  CUdeviceptr c, data_type, int c_leading, long long c_batch_stride, int count,
                  compute_type, int algorithm) = symbol{file, "cublasGemmStridedBatchedEx"};
 
+  using trsm_function = status(void* handle, int side, int fill, form, int diagonal, int m, int n,
+                               const void* alpha, CUdeviceptr a, int a_leading, CUdeviceptr b,
+                               int b_leading);
+  trsm_function* trsm(dtype type) const {
+    return symbol{file, fmt::format("cublas{}trsm_v2", blas_letter(type))};
+  }
+
   void check(status result, std::string_view action) const {
-    if (result == status::success) return;
+    if (result == 0) return;
     const std::string message = fmt::format("cuBLAS cannot {}: {}", action, describe(result));
     // With a working context, cuBLAS fails to initialise only when it finds no memory to do so.
-    if (result == status::allocation_failed || result == status::not_initialized) {
+    if (result == allocation_failed || result == not_initialized) {
       throw out_of_memory("out of memory: " + message);
     }
     throw error(message);
@@ -107,10 +108,9 @@ cublas::~cublas() = default;
 gpu::vendor_launch cublas::prepare_product(const plan::step& planned) {
   std::vector<runtime::product_batch> batches = runtime::batches_of(planned);
   const auto forms = runtime::as_blas(batches.front());
-  if (!forms || !compiler_.writes_cubins()) return {};
-  std::call_once(loading_,
-                 [&] { functions_ = runtime::load_optional<library>(compiler_.release().major); });
-  if (!functions_) return {};
+  const bool lacks_type =
+      batches.front().type == bf16 && compiler_.architecture() < first_with_bf16;
+  if (!forms || lacks_type || loaded() == nullptr) return {};
   return [this, &planned, forms = *forms,
           batches = std::move(batches)](const runtime::launch_arguments& arguments) {
     const context::scope current(*owner_);
@@ -119,20 +119,38 @@ gpu::vendor_launch cublas::prepare_product(const plan::step& planned) {
   };
 }
 
+void cublas::solve_triangular(dtype type, bool is_upper, bool has_unit_diagonal, int order,
+                              int columns, CUdeviceptr triangle, CUdeviceptr sides) {
+  if (loaded() == nullptr) fail("cuSOLVER was loaded, but cuBLAS cannot be; install both");
+  alignas(16) static constexpr std::array single_one{1.F, 0.F};
+  alignas(16) static constexpr std::array double_one{1., 0.};
+  const void* one =
+      component_type(type) == f64 ? static_cast<const void*>(&double_one) : &single_one;
+  constexpr int on_the_left = 0;
+  functions_->check(functions_->trsm(type)(handle(), on_the_left, is_upper ? 1 : 0, form::as_stored,
+                                           has_unit_diagonal ? 1 : 0, order, columns, one, triangle,
+                                           order, sides, order),
+                    "solve a triangular system");
+}
+
+const cublas::library* cublas::loaded() {
+  if (!compiler_.writes_cubins()) return nullptr;
+  std::call_once(loading_,
+                 [&] { functions_ = runtime::load_optional<library>(compiler_.release().major); });
+  return functions_.get();
+}
+
 void* cublas::handle() {
-  if (!session_) {
-    const library& blas = *functions_;
+  const library& blas = *functions_;
+  const auto create = [&] {
     void* made = nullptr;
     blas.check(blas.create(&made), "start");
-    owned<session> fresh(owner_, {&blas, made}, [](session ended) {
-      const bool is_destroyed = ended.functions->destroy(ended.handle) == status::success;
-      return is_destroyed ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
-    });
+    return made;
+  };
+  return handle_.get(owner_, create, blas.destroy, [&](void* made) {
     blas.check(blas.set_stream(made, stream_), "take a stream");
     blas.check(blas.set_math_mode(made, no_reduced_precision_sums), "keep full precision");
-    session_.emplace(std::move(fresh));
-  }
-  return session_->get().handle;
+  });
 }
 
 }  // namespace fusile::cuda

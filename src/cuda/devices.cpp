@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/cusolver.hpp"
 #include "cuda/driver.hpp"
 
 namespace fusile::cuda {
@@ -55,8 +56,10 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .memory = memory,
           .multiprocessors = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .row_sort_bytes = traits().shared_bytes,
-          .fourier_line_bytes = traits().fourier_bytes(),
+          .fourier_line_bytes = traits().held_bytes(),
           .strided_fourier_line_bytes = traits().strided_fourier_line_bytes(),
+          .held_matrix_bytes = traits().held_bytes(),
+          .factorises = [device] { return has_cusolver(*compiler_for(device)); },
           .scans_rows = true,
           .half_product_multiple = 8,
           .atomics = {.adds_f64 = architecture_of(device) >= 60},

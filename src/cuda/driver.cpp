@@ -5,7 +5,7 @@
 
 #include "base/fail.hpp"
 #include "cuda/context.hpp"
-#include "cuda/cublas.hpp"
+#include "cuda/cusolver.hpp"
 #include "gpu/staging.hpp"
 
 namespace fusile::cuda {
@@ -180,8 +180,16 @@ class stream_driver final : public gpu::driver {
   }
 
   gpu::vendor_launch prepare_vendor_call(const plan::step& planned) override {
-    if (planned.get<plan::library_call>()->name != graph::routine::matrix_product) return {};
-    return blas_.prepare_product(planned);
+    switch (planned.get<plan::library_call>()->name) {
+      case graph::routine::matrix_product: return blas_.prepare_product(planned);
+      case graph::routine::cholesky:
+      case graph::routine::lu:
+      case graph::routine::triangular_solve:
+      case graph::routine::qr:
+      case graph::routine::eigh:
+      case graph::routine::svd: return solver_.prepare(planned);
+      default: return {};
+    }
   }
 
   // Queued work starts by itself. But the caller may read the mailbox next, which a fork or a reset
@@ -210,6 +218,7 @@ class stream_driver final : public gpu::driver {
   stream_copies copies_{context_, stream_.get()};
   gpu::staging staging_{copies_};
   cublas blas_{context_, stream_.get(), *compiler_};
+  cusolver solver_{context_, stream_.get(), *compiler_, blas_};
 };
 
 }  // namespace

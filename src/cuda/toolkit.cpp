@@ -57,11 +57,11 @@ std::vector<fs::path> library_folders() {
 
 }  // namespace
 
-std::vector<std::string> toolkit_libraries(std::string_view stem, int newest_major) {
+std::vector<std::string> toolkit_libraries(std::string_view stem, int newest_major, int behind) {
   const std::vector<fs::path> folders = library_folders();
   std::vector<std::string> names;
   for (int major = newest_major; major >= oldest_major; --major) {
-    const std::string name = fmt::format("lib{}.so.{}", stem, major);
+    const std::string name = fmt::format("lib{}.so.{}", stem, major - behind);
     names.push_back(name);
     for (const fs::path& folder : folders) {
       std::error_code is_missing;

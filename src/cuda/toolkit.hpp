@@ -21,7 +21,8 @@ struct version {
 inline constexpr int oldest_major = 12;
 
 /// What to give `dlopen` for a library such as "nvrtc", from `newest_major` down to the oldest. For
-/// each version, its bare name comes first, and then its path in each toolkit that has it.
-std::vector<std::string> toolkit_libraries(std::string_view stem, int newest_major);
+/// each version, its bare name comes first, and then its path in each toolkit that has it. The
+/// number in the library's name may be `behind` that of its release of CUDA.
+std::vector<std::string> toolkit_libraries(std::string_view stem, int newest_major, int behind = 0);
 
 }  // namespace fusile::cuda

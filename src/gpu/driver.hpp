@@ -96,13 +96,14 @@ struct device_traits {
   /// scans and sorts give each thread only a few elements, whatever the sizes above.
   bool has_narrow_warps() const { return warp_size < 32; }
 
-  /// The shared memory for the lines of a pass of an FFT. The rest holds where each lies.
-  std::size_t fourier_bytes() const {
+  /// The shared memory for the lines of a pass of an FFT, or for blocks of matrices. The rest is
+  /// for what threads tell each other about those.
+  std::size_t held_bytes() const {
     return std::bit_floor(std::min<std::size_t>(shared_bytes, 48 << 10) * 2 / 3);
   }
 
   /// With eight such lines side by side, a load uses all of a 32-byte sector.
-  std::size_t strided_fourier_line_bytes() const { return fourier_bytes() / 8; }
+  std::size_t strided_fourier_line_bytes() const { return held_bytes() / 8; }
 
   /// How many workgroups of a light kernel run at once.
   std::uint64_t resident_groups() const {

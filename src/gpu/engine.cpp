@@ -23,6 +23,12 @@ void prepare_library_call(const job& work, graph::routine name) {
     case graph::routine::matrix_product: return prepare_product(work);
     case graph::routine::mtgp32: return prepare_mtgp32(work);
     case graph::routine::fourier_pass: return prepare_fourier_pass(work);
+    case graph::routine::sparse_product: return prepare_sparse_product(work);
+    case graph::routine::cholesky_panel:
+    case graph::routine::substitution:
+    case graph::routine::lu_panel:
+    case graph::routine::qr_panel:
+    case graph::routine::jacobi_sweeps: return prepare_panel(work);
     default: fail("this device has no library for the step: {}", summary(work.planned));
   }
 }

@@ -125,7 +125,7 @@ std::string write_conversion(dtype from, dtype to, const device_traits& device) 
   graph::builder code;
   const graph::function cast = code.finish({graph::cast(to, code.argument(from))});
   const std::string tuple = "As_" + to_string(to);
-  const std::string head = "to_" + to_string(to) + "(" + type_name(from) + " x)";
+  const std::string head = (to == f32 ? "to_f32(" : "to_half(") + type_name(from) + " x)";
   return write_tuple(tuple, cast.result_types()) +
          write_function({tuple, head, {"x"}}, cast, device);
 }
@@ -152,7 +152,9 @@ skeleton skeleton_for(const job& work, const product_batch& batch, const tile_sh
       size_of(batch.result_type) == total_bytes(type) && batch.right.outer_length % lanes == 0;
   const auto write_functions = [type, &device] {
     const std::string halves =
-        type == f16 ? write_conversion(f16, f32, device) + write_conversion(f32, f16, device) : "";
+        is_float(type) && size_of(type) == 2
+            ? write_conversion(type, f32, device) + write_conversion(f32, type, device)
+            : "";
     return halves + (is_soft(type, device) ? write_soft_mul_add(device) : "") +
            std::string(values_text);
   };

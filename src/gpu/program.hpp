@@ -95,5 +95,7 @@ void prepare_sort(const job& work);
 void prepare_product(const job& work);
 void prepare_mtgp32(const job& work);
 void prepare_fourier_pass(const job& work);
+void prepare_sparse_product(const job& work);
+void prepare_panel(const job& work);
 
 }  // namespace fusile::gpu

@@ -145,28 +145,53 @@ enum class routine : std::uint8_t {
   /// One pass of Stockham's FFT; see runtime/fourier_pass.hpp.
   fourier_pass,
   /// A sparse matrix times a vector, from the f32 or f64 values, the i32 columns and row offsets,
-  /// and
-  /// the vector, each the whole of an output. Only for a device that `multiplies_sparse`.
+  /// and the vector, each the whole of an output.
   sparse_product,
+
+  // These are only for a device that has `held_matrix_bytes`. They take and give batches shaped
+  // (matrices, rows, columns), with one input or output for each part of a complex number. A
+  // *panel*
+  // has at most `runtime::max_panel_width` columns, and no fewer rows.
+
+  /// The panel of Cholesky's L, from that of the matrix. The first pivot that is not positive gives
+  /// NaN or 0.
+  cholesky_panel,
+  /// The X for which LX = B, from a square panel whose lower triangle is L, and B. The argument
+  /// says
+  /// whether the diagonal is taken as ones.
+  substitution,
+  /// From a panel and perhaps more columns beside it: L and U in one matrix, with those columns
+  /// eliminated too, and for each row the i32 row that it came from.
+  lu_panel,
+  /// R, and below it the vectors of Householder's reflections without their leading ones. Each
+  /// column of the panel has its largest element near 1.
+  qr_panel,
+  /// The rows after one or more sweeps of one-sided Jacobi, and for each pair of them whether a
+  /// rotation still mattered in the last. The arguments are how many columns are measured, and
+  /// their
+  /// `math::rotation_noise`.
+  jacobi_sweeps,
 
   // The rest are only for a device that `factorises`. They take and give batches of column-major
   // matrices, each the whole of an output shaped (matrices, columns, rows, parts), with two parts
-  // for complex numbers.
+  // for complex numbers. An *info* is LAPACK's, as one i32 for each matrix.
 
-  /// The U for which A = U^H U, from the upper triangle and over it. The first pivot that is not
-  /// positive becomes NaN.
+  /// The U for which A = U^H U, from the upper triangle and over it, and an info.
   cholesky,
-  /// L and U in one matrix, and for each of their rows the i32 row of A that it came from.
+  /// L and U in one matrix, and LAPACK's i32 pivots.
   lu,
   /// The X for which TX = B, from T and B. The arguments say whether T is upper triangular, and
   /// whether its diagonal is taken as ones.
   triangular_solve,
   /// A matrix whose upper triangle is R, and as many columns of Q as the output has.
   qr,
-  /// The ascending eigenvalues from the lower triangle, a boolean for each matrix that says whether
-  /// they converged, and the vectors if there is a third output.
+  /// The ascending eigenvalues from the lower triangle, an info, and the vectors if there is a
+  /// third
+  /// output.
   eigh,
-  /// The same for the descending singular values, with U and V^H of the outputs' shapes.
+  /// The same for the descending singular values, with U and V^H of the outputs' shapes. There are
+  /// no
+  /// more columns than rows.
   svd,
 };
 

@@ -151,6 +151,18 @@ complex_value operator*(const complex_value& a, const complex_value& b) {
   return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
 }
 
+complex_value fused_product(const complex_value& a, const complex_value& b) {
+  if (a.is_real() || b.is_real()) return a * b;
+  return {mul_add(a.real, b.real, -(a.imag * b.imag)), mul_add(a.real, b.imag, a.imag * b.real)};
+}
+
+complex_value plus_product(const complex_value& c, const complex_value& a, const complex_value& b) {
+  if (a.is_real() && b.is_real() && c.is_real()) return mul_add(a.real, b.real, c.real);
+  if (a.is_real() || b.is_real() || c.is_real()) return c + a * b;
+  return {mul_add(a.real, b.real, mul_add(-a.imag, b.imag, c.real)),
+          mul_add(a.real, b.imag, mul_add(a.imag, b.real, c.imag))};
+}
+
 complex_value operator/(const complex_value& a, const complex_value& b) {
   if (b.is_real()) {
     return {quotient(a.real, b.real), a.is_real() ? value() : quotient(a.imag, b.real)};

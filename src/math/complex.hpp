@@ -32,6 +32,10 @@ complex_value operator-(const complex_value& a, const complex_value& b);
 complex_value operator-(const complex_value& z);
 complex_value operator*(const complex_value& a, const complex_value& b);
 
+/// `a * b` and `c + a * b`, with multiply-adds that a device may fuse.
+complex_value fused_product(const complex_value& a, const complex_value& b);
+complex_value plus_product(const complex_value& c, const complex_value& a, const complex_value& b);
+
 /// By Smith's method, so the squares of the parts need not fit their type.
 complex_value operator/(const complex_value& a, const complex_value& b);
 

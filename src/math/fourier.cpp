@@ -13,10 +13,6 @@ using numbers = std::vector<complex_value>;
 
 complex_value times_minus_i(const complex_value& z) { return {z.imag, -z.real}; }
 
-complex_value product(const complex_value& a, const complex_value& b) {
-  return {mul_add(a.real, b.real, -(a.imag * b.imag)), mul_add(a.real, b.imag, a.imag * b.real)};
-}
-
 complex_value scaled(const complex_value& z, double factor) {
   return {z.real * factor, z.imag * factor};
 }
@@ -45,27 +41,18 @@ numbers odd_transform(const numbers& x) {
   return y;
 }
 
-/// `z` turned back by up to three eighths of a turn.
-complex_value turned(complex_value z, std::size_t eighths) {
-  if (eighths >= 2) z = times_minus_i(z);
-  return eighths % 2 == 0 ? z : scaled(z + times_minus_i(z), std::numbers::sqrt2 / 2);
-}
-
-/// For an odd number of elements, or 2, 4 or 8.
-numbers transform(const numbers& x) {
-  const std::size_t n = x.size();
-  if (n % 2 == 1) return odd_transform(x);
-  std::array<numbers, 2> halves;
-  for (std::size_t j = 0; j < n; ++j) halves.at(j % 2).push_back(x[j]);
-  const numbers even = transform(halves[0]);
-  const numbers odd = transform(halves[1]);
-  numbers y(n);
-  for (std::size_t k = 0; 2 * k < n; ++k) {
-    const complex_value term = turned(odd[k], 8 * k / n);
-    y[k] = even[k] + term;
-    y[k + n / 2] = even[k] - term;
+/// `z` turned back by `steps` of a turn in `n`, which is under half a turn.
+complex_value turned(complex_value z, std::size_t steps, std::size_t n) {
+  std::size_t quarters = 4 * steps;
+  if (quarters >= n) {
+    z = times_minus_i(z);
+    quarters -= n;
   }
-  return y;
+  if (quarters == 0) return z;
+  if (2 * quarters == n) return scaled(z + times_minus_i(z), std::numbers::sqrt2 / 2);
+  const long double angle = std::numbers::pi_v<long double> / 2 * quarters / n;
+  return plus_multiple(scaled(z, static_cast<double>(std::cos(angle))),
+                       static_cast<double>(std::sin(angle)), times_minus_i(z));
 }
 
 numbers complex_arguments(graph::builder& code, dtype type, int count) {
@@ -75,6 +62,22 @@ numbers complex_arguments(graph::builder& code, dtype type, int count) {
 }
 
 }  // namespace
+
+numbers short_transform(const numbers& x) {
+  const std::size_t n = x.size();
+  if (n % 2 == 1) return odd_transform(x);
+  std::array<numbers, 2> halves;
+  for (std::size_t j = 0; j < n; ++j) halves.at(j % 2).push_back(x[j]);
+  const numbers even = short_transform(halves[0]);
+  const numbers odd = short_transform(halves[1]);
+  numbers y(n);
+  for (std::size_t k = 0; 2 * k < n; ++k) {
+    const complex_value term = turned(odd[k], k, n);
+    y[k] = even[k] + term;
+    y[k + n / 2] = even[k] - term;
+  }
+  return y;
+}
 
 complex_value root_of_unity(value exponent, value order, value step) {
   value rest = 4 * exponent;
@@ -91,17 +94,18 @@ complex_value root_of_unity(value exponent, value order, value step) {
 
 graph::function butterfly(dtype type, int radix) {
   graph::builder code;
-  const numbers y = transform(complex_arguments(code, type, radix));
+  const numbers y = short_transform(complex_arguments(code, type, radix));
   const numbers factors = complex_arguments(code, type, radix - 1);
   graph::values results = y[0].parts();
-  for (int k = 1; k < radix; ++k) results.append(product(y[k], factors[k - 1]).parts());
+  for (int k = 1; k < radix; ++k) results.append(fused_product(y[k], factors[k - 1]).parts());
   return code.finish(results);
 }
 
 graph::function fourier_output(dtype type, bool twiddles) {
   graph::builder code;
   const numbers given = complex_arguments(code, type, twiddles ? 3 : 1);
-  const complex_value z = twiddles ? product(given[0], product(given[1], given[2])) : given[0];
+  const complex_value z =
+      twiddles ? fused_product(given[0], fused_product(given[1], given[2])) : given[0];
   return code.finish((z * complex_value(code.argument(type))).parts());
 }
 

@@ -7,6 +7,8 @@
 #include <fusile/views.hpp>
 
 #include "algorithms/axes.hpp"
+#include "algorithms/writing.hpp"
+#include "math/float_format.hpp"
 #include "matrices/checks.hpp"
 #include "ops/nodes.hpp"
 #include "ops/operands.hpp"
@@ -17,6 +19,16 @@ namespace fusile::matrices {
 array identities(const array& like, std::int64_t rows, std::int64_t columns) {
   return broadcast_to(eye(rows, columns, like.dtype(), like.device()),
                       {like.shape()[0], rows, columns});
+}
+
+array units_of(const char* call, const array& a, const axes& along) {
+  const auto power_below = [](ops::composer&, const graph::values& given) -> graph::values {
+    const int limit = math::format_of(given[0].type()).bias() - 1;
+    const graph::value exponent = math::decompose(given[0]).exponent;
+    return {math::power_of_two(
+        emit(graph::op::maximum, emit(graph::op::minimum, exponent, limit), -limit))};
+  };
+  return algorithms::map_columns(call, {max(abs(a), along, keepdims)}, power_below).front();
 }
 
 batch::batch(const char* call, const array& x, kind needed)

@@ -7,9 +7,6 @@
 // The factorisations work on arrays shaped (matrices, rows, columns), of f32, f64, c64 or c128.
 namespace fusile::matrices {
 
-/// The columns that the portable forms eliminate one by one before a product updates the rest.
-inline constexpr std::int64_t panel_width = 32;
-
 inline array block(const array& x, const range& rows, const range& columns) {
   return x.slice({range(), rows, columns});
 }
@@ -18,6 +15,9 @@ inline array adjoint(const array& x) { return conj(linalg::matrix_transpose(x));
 
 /// An identity for each matrix of `like`, of its type.
 array identities(const array& like, std::int64_t rows, std::int64_t columns);
+
+/// Powers of two that are near the largest elements along these axes, which are kept.
+array units_of(const char* call, const array& a, const axes& along);
 
 inline double epsilon(dtype type) { return finfo(type).eps; }
 

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cmath>
 
 #include <fusile/creation.hpp>
 #include <fusile/evaluation.hpp>
@@ -23,24 +23,36 @@ array eliminate(const char* call, const array& panel, std::int64_t step) {
       call, choose(next.column < j, own, choose(next.column == j, finished, reduced)), panel);
 }
 
+array factor_panel(const char* call, array panel) {
+  if (has_panel_kernels(panel))
+    return call_panel_kernel(call, graph::routine::cholesky_panel, {panel}, panel.shape())[0];
+  for (std::int64_t step = 0; step < panel.shape()[2]; ++step) panel = eliminate(call, panel, step);
+  return panel;
+}
+
+array by_library(const char* call, const array& a) {
+  // The transpose has the factor U = L^T, and as a column-major matrix it needs no copy.
+  const std::vector<array> made =
+      call_library(call, graph::routine::cholesky, {linalg::matrix_transpose(a)},
+                   {{a.shape(), a.dtype()}, {a.shape()[0], i32}});
+  const array failed_column = made[1].reshape({-1, 1, 1}) - 1;
+  return where(arange(a.shape()[2], i32, a.device()) == failed_column, NAN,
+               linalg::matrix_transpose(made[0]));
+}
+
 }  // namespace
 
 array cholesky(const char* call, const array& a) {
-  if (suits_library(a)) {
-    // The transpose has the factor U = L^T, and as a column-major matrix it needs no copy.
-    return linalg::matrix_transpose(call_library(call, graph::routine::cholesky,
-                                                 {linalg::matrix_transpose(a)},
-                                                 {{a.shape(), a.dtype()}})[0]);
-  }
+  if (suits_library(a)) return by_library(call, a);
+  const std::int64_t width = panel_width(a);
+  if (a.shape()[1] <= width) return factor_panel(call, a);
   // Left-looking, so that each panel is written once.
   array lower = zeros(a.shape(), a.dtype(), a.device());
-  for (std::int64_t start = 0; start < a.shape()[1]; start += panel_width) {
-    const range current(start, start + panel_width);
-    array panel =
-        block(a, {start, {}}, current) -
-        matmul(block(lower, {start, {}}, {0, start}), adjoint(block(lower, current, {0, start})));
-    for (std::int64_t step = 0; step < panel.shape()[2]; ++step)
-      panel = eliminate(call, panel, step);
+  for (std::int64_t start = 0; start < a.shape()[1]; start += width) {
+    const range current(start, start + width);
+    const array panel = factor_panel(
+        call, block(a, {start, {}}, current) - matmul(block(lower, {start, {}}, {0, start}),
+                                                      adjoint(block(lower, current, {0, start}))));
     eval(panel);
     lower.set({range(), range(start, {}), current}, panel);
     eval(lower);

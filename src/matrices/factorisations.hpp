@@ -1,12 +1,12 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
 #include "matrices/batch.hpp"
 
-// Each runs on the device's library if it has one, and else in a portable form that is made of
-// array operations. None checks its arguments, and no batch is empty unless a comment allows it.
+// Each runs on the device's library if that suits the matrices, and else in a blocked form that is
+// made of products and panels. A panel is one routine, or array operations where there is none.
+// None checks its arguments, and no batch is empty unless a comment allows it.
 namespace fusile::matrices {
 
 /// Solves for `sides`, which may be empty, with one triangle of square matrices of the same type.
@@ -25,10 +25,10 @@ struct lu_factors {
   array solve(const char* call, const array& sides) const;
 };
 
-/// The factors of `a`, and the solutions for all of `sides`, side by side. In the portable form,
-/// eliminating in them along with `a` takes half the launches of `lu_factors::solve`.
+/// The factors of `a`, and the solutions for `sides`, which may have no columns. In the blocked
+/// form, eliminating in them along with `a` takes half the launches of `lu_factors::solve`.
 std::pair<lu_factors, array> factorise_and_solve(const char* call, const array& a,
-                                                 const std::vector<array>& sides);
+                                                 const array& sides);
 
 /// L in the lower triangle, from that of `a`. The first pivot that is not positive gives NaN or 0.
 array cholesky(const char* call, const array& a);

@@ -1,20 +1,20 @@
 #include "matrices/jacobi.hpp"
 
-#include <cmath>
-
 #include <fusile/creation.hpp>
 #include <fusile/evaluation.hpp>
 #include <fusile/padding.hpp>
 #include <fusile/reductions.hpp>
 
 #include "algorithms/writing.hpp"
+#include "math/rotation.hpp"
 #include "matrices/batch.hpp"
 #include "matrices/entries.hpp"
+#include "matrices/library.hpp"
 #include "ops/complex.hpp"
 
-// A round rotates each row of the upper half with the one half the matrix below it, and then moves
-// the rows as the players of a round-robin tournament. After a sweep every pair has met, and each
-// row is back in its place.
+// Without a kernel for it, a round rotates each row of the upper half with the one half the matrix
+// below it, and then moves the rows as the players of a round-robin tournament. After a sweep every
+// pair has met, and each row is back in its place.
 namespace fusile::matrices {
 namespace {
 
@@ -23,10 +23,8 @@ constexpr int max_sweeps = 100;
 
 struct rotations {
   array sines;
-  /// One less each cosine, so that a small rotation rounds only the small change that it makes.
   array versines;
-  /// Whether a pair that was rotated in this place, in this sweep, was further from orthogonal than
-  /// rounding explains.
+  /// Whether a rotation in this place has mattered in this sweep.
   array mattered;
 };
 
@@ -39,30 +37,13 @@ rotations rotations_for(const char* call, const array& rows, std::int64_t measur
   const ops::columns inputs =
       detail::joined({mattered, real(dot(upper, upper)), real(dot(lower, lower))},
                      ops::parts_of(dot(upper, lower)));
-  const double rounding = epsilon(rows.dtype());
-
+  const scalar noise = math::rotation_noise(component_type(rows.dtype()), measured);
   const ops::columns made =
       algorithms::map_columns(call, inputs, [&](ops::composer& f, const graph::values& given) {
-        const complex_value overlap = complex_value::of(std::span(given).subspan(3));
-        const value size = modulus(overlap);
-        const value squared_cosine =
-            emit(op::divide, size, given[1]) * emit(op::divide, size, given[2]);
-        const value turns = (emit(op::minimum, given[1], given[2]) > rounding * rounding / 256) &
-                            (squared_cosine > rounding * rounding / 4);
-        const scalar noise =
-            rounding * rounding * static_cast<double>(std::max<std::int64_t>(measured, 16));
-
-        const value cotangent =
-            emit(op::divide, given[2] - given[1], 2 * size);  // of twice the angle
-        const value tangent =
-            emit(op::divide, 1,
-                 cotangent + emit(op::copysign, emit(op::hypot, cotangent, 1), cotangent));
-        const value cosine = emit(op::divide, 1, emit(op::sqrt, 1 + tangent * tangent));
-        const value sine = select(turns, tangent * cosine, 0);
-        graph::values results{
-            given[0] | (turns & (squared_cosine > f.parameter(noise.astype(size.type())))),
-            select(turns, emit(op::divide, sine * sine, 1 + cosine), 0)};
-        results.append((phase(overlap, 0) * complex_value(sine)).parts());
+        const math::rotation turn(
+            given[1], given[2], complex_value::of(std::span(given).subspan(3)), f.parameter(noise));
+        graph::values results{given[0] | turn.matters, turn.versine};
+        results.append(turn.sine.parts());
         return results;
       });
   return {ops::from_parts(std::span(made).subspan(2)), made[1], made[0]};
@@ -84,30 +65,40 @@ array after_round(const char* call, const array& rows, const rotations& turned) 
   const complex_value other = old(select(is_upper, from + half, pair), next.column);
   const complex_value sine = next.reader(turned.sines)(pair, pair);
   const complex_value versine = next.reader(turned.versines)(pair, pair);
-  return next.finish(call, own + (choose(is_upper, -sine, conj(sine)) * other - versine * own),
+  return next.finish(call, math::rotated(own, other, choose(is_upper, sine, -conj(sine)), versine),
                      rows);
+}
+
+orthogonal_rows after_sweep(const char* call, const array& rows, std::int64_t measured) {
+  const std::int64_t count = rows.shape()[1];
+  const shape pairs{rows.shape()[0], (count + 1) / 2, 1};
+  if (has_panel_kernels(rows)) {
+    const std::vector<array> made = call_panel_kernel(
+        call, graph::routine::jacobi_sweeps, {rows}, rows.shape(), {{pairs, boolean}},
+        {measured, math::rotation_noise(component_type(rows.dtype()), measured)});
+    return {made[0], !any(made[1], {1, 2})};
+  }
+  array even = pad(rows, {{0, 0}, {0, count % 2}, {0, 0}});
+  array mattered = full(pairs, false, rows.device());
+  eval(even, mattered);
+  for (std::int64_t round = 1; round < even.shape()[1]; ++round) {
+    const rotations turned = rotations_for(call, even, measured, mattered);
+    even = after_round(call, even, turned);
+    mattered = turned.mattered;
+    eval(even, mattered);
+  }
+  return {block(even, {0, count}, {}), !any(mattered, {1, 2})};
 }
 
 }  // namespace
 
 orthogonal_rows orthogonalised(const char* call, const array& rows, std::int64_t measured) {
-  const std::int64_t count = rows.shape()[1];
-  array even = pad(rows, {{0, 0}, {0, count % 2}, {0, 0}});
-  const std::int64_t players = even.shape()[1];
-  array converged;
+  orthogonal_rows found{rows};
   for (int sweep = 0; sweep < max_sweeps; ++sweep) {
-    array mattered = full({rows.shape()[0], players / 2, 1}, false, rows.device());
-    eval(even, mattered);
-    for (std::int64_t round = 1; round < players; ++round) {
-      const rotations turned = rotations_for(call, even, measured, mattered);
-      even = after_round(call, even, turned);
-      mattered = turned.mattered;
-      eval(even, mattered);
-    }
-    converged = !any(mattered, {1, 2});
-    if (all(converged).item<bool>()) break;
+    found = after_sweep(call, found.rows, measured);
+    if (all(found.converged).item<bool>()) break;
   }
-  return {block(even, {0, count}, {}), converged};
+  return found;
 }
 
 }  // namespace fusile::matrices

@@ -37,65 +37,93 @@ array eliminate(const char* call, const array& panel, std::int64_t step) {
   return next.finish(call, choose(changes, reduced, moved), panel);
 }
 
-/// The LU factors of `columns`, then one more column that says where each row came from.
-array factor_panel(const char* call, const array& columns) {
-  const shape lengths = columns.shape();
-  const array origins = arange(lengths[1], columns.dtype(), columns.device());
-  array panel =
-      concat({columns, broadcast_to(expand_dims(origins, 1), {lengths[0], lengths[1], 1})}, 2);
-  for (std::int64_t step = 0; step < lengths[2]; ++step) panel = eliminate(call, panel, step);
-  return panel;
+/// The factors of a panel, with the columns of `sides` eliminated beside it.
+lu_factors factor_panel(const char* call, const array& panel, const array& sides) {
+  const shape lengths{panel.shape()[0], panel.shape()[1], panel.shape()[2] + sides.shape()[2]};
+  const shape one_column{lengths[0], lengths[1], 1};
+  if (has_panel_kernels(panel)) {
+    const std::vector<array> made =
+        call_panel_kernel(call, graph::routine::lu_panel,
+                          sides.size() == 0 ? std::vector{panel} : std::vector{panel, sides},
+                          lengths, {{one_column, i32}});
+    return {made[0], made[1]};
+  }
+  const array origins = expand_dims(arange(lengths[1], panel.dtype(), panel.device()), 1);
+  array all = concat({panel, sides, broadcast_to(origins, one_column)}, 2);
+  for (std::int64_t step = 0; step < panel.shape()[2]; ++step) all = eliminate(call, all, step);
+  return {block(all, {}, {0, -1}), real(block(all, {}, {-1, {}})).astype(i32)};
 }
 
-/// `rows` in the order that the last column of `panel` gives.
-array in_order_of(const char* call, const array& panel, const array& rows) {
+/// `rows` in the order that the one column of `origins` gives.
+array in_order_of(const char* call, const array& origins, const array& rows) {
   entries next;
-  const value origin = next.reader(panel)(next.row, next.number(panel.shape()[2] - 1)).real;
+  const value origin = next.reader(origins)(next.row, next.number(0)).real;
   return next.finish(call, next.reader(rows)(cast(i64, origin), next.column), rows);
+}
+
+/// LAPACK swapped each row in turn with that of its pivot, counted from 1. Each row follows those
+/// swaps backwards, from the last that could reach it.
+array origins_of(const char* call, const array& pivots) {
+  entries next;
+  const auto pivot_of = next.reader(pivots);
+  const value zero = next.number(0);
+  graph::builder& code = *zero.owner;
+  const graph::values state = code.begin_loop(std::array{next.row, next.row});
+  const auto [swap, row] = std::pair(state[0], state[1]);
+  code.loop_while(swap >= 0);
+  const value other = cast(i64, pivot_of(swap, zero).real) - 1;
+  code.end_loop(std::array{swap - 1, select(row == swap, other, select(row == other, swap, row))});
+  return next.finish(call, cast(i32, row), pivots);
 }
 
 lu_factors by_library(const char* call, const array& a) {
   const std::vector<array> made = call_library(
       call, graph::routine::lu, {a}, {{a.shape(), a.dtype()}, {{a.shape()[0], a.shape()[1]}, i32}});
-  return {made[0], expand_dims(made[1], 2)};
+  return {made[0], origins_of(call, expand_dims(made[1], 2))};
+}
+
+/// Turns [A | B] into [L and U | Y], where PA = LU and PB = LY.
+lu_factors by_panels(const char* call, array system) {
+  const std::int64_t n = system.shape()[1];
+  array origins =
+      broadcast_to(arange(n, i32, system.device()).reshape({n, 1}), {system.shape()[0], n, 1});
+  for (std::int64_t start = 0; start < n; start += panel_width(system)) {
+    const std::int64_t width = std::min(panel_width(system), n - start);
+    const range current(start, start + width);
+    const range later(start + width, {});
+    const auto [panel, moves] =
+        factor_panel(call, block(system, {start, {}}, current), block(system, {start, {}}, {0, 0}));
+    const array swapped = in_order_of(call, moves, block(system, {start, {}}, {}));
+    const array upper =
+        solve_triangular(call, block(panel, {0, width}, {}), block(swapped, {0, width}, later),
+                         triangle::lower, diagonal_of::ones);
+    // With its readers done, `system` is written in place.
+    eval(swapped, upper);
+
+    origins.set({range(), range(start, {})},
+                in_order_of(call, moves, block(origins, {start, {}}, {})));
+    system.set({range(), range(start, {}), range(0, start)}, block(swapped, {}, {0, start}));
+    system.set({range(), range(start, {}), current}, panel);
+    system.set({range(), current, later}, upper);
+    system.set({range(), later, later},
+               block(swapped, {width, {}}, later) - matmul(block(panel, {width, {}}, {}), upper));
+    eval(system, origins);
+  }
+  return {system, origins};
 }
 
 }  // namespace
 
 std::pair<lu_factors, array> factorise_and_solve(const char* call, const array& a,
-                                                 const std::vector<array>& sides) {
+                                                 const array& sides) {
   if (suits_library(a)) {
     const lu_factors factors = by_library(call, a);
-    return {factors, sides.empty() ? block(a, {}, {0, 0}) : factors.solve(call, concat(sides, 2))};
+    return {factors, sides.size() == 0 ? sides : factors.solve(call, sides)};
   }
   const std::int64_t n = a.shape()[1];
-  std::vector<array> parts{a};
-  parts.insert(parts.end(), sides.begin(), sides.end());
-
-  // This turns [A | B] into [L and U | Y], where PA = LU and PB = LY.
-  array system = concat(parts, 2);
-  array origins = broadcast_to(arange(n, a.device()).reshape({n, 1}), {a.shape()[0], n, 1});
-  for (std::int64_t start = 0; start < n; start += panel_width) {
-    const std::int64_t width = std::min(panel_width, n - start);
-    const range current(start, start + width);
-    const range later(start + width, {});
-    const array panel = factor_panel(call, block(system, {start, {}}, current));
-    const array swapped = in_order_of(call, panel, block(system, {start, {}}, {}));
-    const array upper =
-        solve_triangular(call, block(panel, {0, width}, {0, width}),
-                         block(swapped, {0, width}, later), triangle::lower, diagonal_of::ones);
-    // With its readers done, `system` is written in place.
-    eval(upper);
-
-    origins.set({range(), range(start, {})},
-                in_order_of(call, panel, block(origins, {start, {}}, {})));
-    system.set({range(), range(start, {}), range(0, start)}, block(swapped, {}, {0, start}));
-    system.set({range(), range(start, {}), current}, block(panel, {}, {0, width}));
-    system.set({range(), current, later}, upper);
-    system.set({range(), later, later}, block(swapped, {width, {}}, later) -
-                                            matmul(block(panel, {width, {}}, {0, width}), upper));
-    eval(system);
-  }
+  const bool is_one_panel = std::max(n, sides.shape()[2] / 2) <= panel_width(a);
+  const auto [system, origins] =
+      is_one_panel ? factor_panel(call, a, sides) : by_panels(call, concat({a, sides}, 2));
   const array triangles = block(system, {}, {0, n});
   return {{triangles, origins},
           solve_triangular(call, triangles, block(system, {}, {n, {}}), triangle::upper)};

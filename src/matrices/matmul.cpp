@@ -188,9 +188,10 @@ array product(const array& left, const array& right, const shape& batch) {
   if (std::min({m, k, n}) > 1 && m * n > max_untiled_elements && !unrolls) {
     const runtime::found_device& facts = left.device().state().facts();
     const dtype type = left.dtype();
-    const bool pads = type == f16 && std::min({m, k, n}) >= min_padded_side;
+    const bool is_half = type == f16 || type == bf16;
+    const bool pads = is_half && std::min({m, k, n}) >= min_padded_side;
     const auto prepared = [&](const array& x) {
-      if (type == bf16 || (type == f16 && !facts.multiplies_halves)) return x.astype(f32);
+      if (is_half && !facts.multiplies_halves) return x.astype(f32);
       return ops::worth_storing("matmul", padded(x, pads ? facts.half_product_multiple : 1));
     };
     const factors both = batched(prepared(left), prepared(right), batch);

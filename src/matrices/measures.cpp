@@ -21,7 +21,8 @@ struct pivots {
 pivots pivots_of(const char* call, const batch& given) {
   const array& a = given.values();
   if (a.size() == 0) return {ones(a.shape()[0], a.dtype(), a.device()), abs(diagonal(a))};
-  const auto [triangles, origins] = matrices::factorise_and_solve(call, a, {}).first;
+  const auto [triangles, origins] =
+      matrices::factorise_and_solve(call, a, matrices::block(a, {}, {0, 0})).first;
   const array inversions = count_nonzero(triu(origins > matrix_transpose(origins)), {1, 2});
   const array found = matrices::finite_matrices(a).or_nan(diagonal(triangles));
   // Many complex signs drift from the unit circle. Adding 0 leaves no zero negative.

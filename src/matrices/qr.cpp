@@ -36,6 +36,15 @@ array reflect(const array& panel, std::int64_t j) {
   return reflected;
 }
 
+array factor_panel(const char* call, array panel) {
+  if (has_panel_kernels(panel))
+    return call_panel_kernel(call, graph::routine::qr_panel, {panel}, panel.shape())[0];
+  panel = panel.copy();
+  eval(panel);
+  for (std::int64_t j = 0; j < panel.shape()[2]; ++j) panel = reflect(panel, j);
+  return panel;
+}
+
 /// The product of a panel's reflectors, as I - V T V^H.
 struct block_reflector {
   block_reflector(const char* call, const array& panel) {
@@ -60,24 +69,32 @@ struct block_reflector {
 };
 
 /// A matrix whose upper triangle is R, and Q.
-std::vector<array> by_reflectors(const char* call, array a, std::int64_t inner) {
+std::vector<array> by_reflectors(const char* call, const array& given, std::int64_t inner) {
+  // Scaling a column changes no reflector, and keeps sums of squares in range.
+  const array units = units_of(call, given, {1});
+  array a = given / units;
+  eval(a);
+  const std::int64_t width = panel_width(a);
   const std::int64_t end = std::min(a.shape()[1], a.shape()[2]);
   std::vector<block_reflector> reflectors;
-  for (std::int64_t start = 0; start < end; start += panel_width) {
-    const std::int64_t next = std::min(start + panel_width, end);
-    array panel = block(a, {start, {}}, {start, next}).copy();
-    eval(panel);
-    for (std::int64_t j = 0; j < next - start; ++j) panel = reflect(panel, j);
+  for (std::int64_t start = 0; start < end; start += width) {
+    const std::int64_t next = std::min(start + width, end);
+    const array panel = factor_panel(call, block(a, {start, {}}, {start, next}));
     const block_reflector& made = reflectors.emplace_back(call, panel);
     a.set({range(), range(start, {}), range(start, next)}, panel);
     made.apply(adjoint(made.t), a, start, next);
   }
   array q = identities(a, a.shape()[1], inner);
   for (; !reflectors.empty(); reflectors.pop_back()) {
-    const std::int64_t start = (std::ssize(reflectors) - 1) * panel_width;
+    const std::int64_t start = (std::ssize(reflectors) - 1) * width;
     reflectors.back().apply(reflectors.back().t, q, start, start);
   }
-  return {a, q};
+  return {a * units, q};
+}
+
+std::vector<array> by_library(const char* call, const array& a, std::int64_t inner) {
+  const shape of_q{a.shape()[0], a.shape()[1], inner};
+  return call_library(call, graph::routine::qr, {a}, {{a.shape(), a.dtype()}, {of_q, a.dtype()}});
 }
 
 }  // namespace
@@ -85,11 +102,7 @@ std::vector<array> by_reflectors(const char* call, array a, std::int64_t inner) 
 linalg::qr_result qr(const char* call, const array& a, std::int64_t inner) {
   const shape lengths = a.shape();
   if (a.size() == 0) return {identities(a, lengths[1], inner), block(a, {0, inner}, {})};
-  const std::vector<array> made =
-      suits_library(a)
-          ? call_library(call, graph::routine::qr, {a},
-                         {{lengths, a.dtype()}, {{lengths[0], lengths[1], inner}, a.dtype()}})
-          : by_reflectors(call, a, inner);
+  const std::vector<array> made = (suits_library(a) ? by_library : by_reflectors)(call, a, inner);
 
   // With a positive diagonal, the factors are the same on every device.
   const array pivots = diagonal(made[0]);

@@ -113,7 +113,7 @@ array solve_batch(const char* call, const array& a, const array& b, const shape&
   const array scaled = scales.of_matrices(a);
   const array sides = scales.of_sides(b);
   const auto [factors, solutions] =
-      factorise_and_solve(call, scaled, {sides, random_columns(a, probe_count)});
+      factorise_and_solve(call, scaled, concat({sides, random_columns(a, probe_count)}, 2));
   check_regular(call, scaled, factors, block(solutions, {}, {-probe_count, {}}), asked);
   const array x = block(solutions, {}, {0, -probe_count});
   return scales.scales_any() ? scales.undone(refined(call, scaled, factors, sides, x)) : x;

@@ -4,9 +4,7 @@
 #include <fusile/ordering.hpp>
 #include <fusile/views.hpp>
 
-#include "algorithms/writing.hpp"
 #include "base/fail.hpp"
-#include "math/float_format.hpp"
 #include "matrices/factorisations.hpp"
 #include "matrices/jacobi.hpp"
 #include "matrices/library.hpp"
@@ -15,17 +13,6 @@
 // Eigenvalues and singular values. The portable forms of both rest on one-sided Jacobi.
 namespace fusile::matrices {
 namespace {
-
-/// For each matrix, a power of two that is near its largest element.
-array units_of(const char* call, const array& a) {
-  const auto power_below = [](ops::composer&, const graph::values& given) -> graph::values {
-    const int limit = math::format_of(given[0].type()).bias() - 1;
-    const graph::value exponent = math::decompose(given[0]).exponent;
-    return {math::power_of_two(
-        emit(graph::op::maximum, emit(graph::op::minimum, exponent, limit), -limit))};
-  };
-  return algorithms::map_columns(call, {max(abs(a), {1, 2}, keepdims)}, power_below).front();
-}
 
 /// A little above the largest magnitude of an eigenvalue, from the norm of the eighth power.
 array spectral_bound(const array& h) {
@@ -40,7 +27,7 @@ spectrum eigh_by_jacobi(const char* call, const array& a) {
   const std::int64_t n = a.shape()[1];
   const array ones = real(identities(a, n, n));
   const array given = tril(a, -1) + adjoint(tril(a, -1)) + where(ones, real(a), 0);
-  const array units = units_of(call, given);
+  const array units = units_of(call, given, {1, 2});
   const array h = given / units;
   const auto [rows, converged] = orthogonalised(call, h + ones * (1.25 * spectral_bound(h)), n);
   const array columns = adjoint(rows / vector_norm(rows, {2}, keepdims));
@@ -50,16 +37,11 @@ spectrum eigh_by_jacobi(const char* call, const array& a) {
           take_along_axis(columns, expand_dims(order, 1))};
 }
 
-/// With A = QR, rotations G take R to S V^H, and so U is Q G^H.
+/// For a tall A = QR, rotations G take R to S V^H, and so U is Q G^H.
 spectrum svd_by_jacobi(const char* call, const array& a, vectors wanted) {
   const std::int64_t m = a.shape()[1];
   const std::int64_t n = a.shape()[2];
-  if (m < n) {
-    spectrum turned = svd_by_jacobi(call, adjoint(a), wanted);
-    if (wanted == vectors::none) return turned;
-    return {turned.values, turned.converged, adjoint(turned.right_adjoint), adjoint(turned.left)};
-  }
-  const array units = units_of(call, a);
+  const array units = units_of(call, a, {1, 2});
   const auto [q, tall] = qr(call, a / units, wanted == vectors::full ? m : n);
   const array r = block(tall, {0, n}, {});
   const auto [rows, converged] =
@@ -89,14 +71,24 @@ spectrum by_library(const char* call, graph::routine name, const array& a, vecto
   const shape lengths = a.shape();
   std::vector<graph::output> outputs{
       {{lengths[0], std::min(lengths[1], lengths[2])}, component_type(a.dtype())},
-      {lengths[0], boolean}};
+      {lengths[0], i32}};
   if (wanted != vectors::none) {
     for (const shape& side : vector_shapes(a, wanted)) outputs.push_back({side, a.dtype()});
     if (name == graph::routine::eigh) outputs.pop_back();
   }
   std::vector<array> made = call_library(call, name, {a}, outputs);
   made.resize(4);
-  return {made[0], made[1], made[2], made[3]};
+  return {made[0], made[1] == 0, made[2], made[3]};
+}
+
+spectrum decomposed(const char* call, graph::routine name, const array& a, vectors wanted) {
+  if (a.shape()[1] < a.shape()[2]) {
+    spectrum turned = decomposed(call, name, adjoint(a), wanted);
+    if (wanted == vectors::none) return turned;
+    return {turned.values, turned.converged, adjoint(turned.right_adjoint), adjoint(turned.left)};
+  }
+  if (suits_library(a, /*iterates=*/true)) return by_library(call, name, a, wanted);
+  return name == graph::routine::svd ? svd_by_jacobi(call, a, wanted) : eigh_by_jacobi(call, a);
 }
 
 spectrum checked(const char* call, graph::routine name, const batch& given, const array& a,
@@ -110,18 +102,14 @@ spectrum checked(const char* call, graph::routine name, const batch& given, cons
             identities(a, right[1], right[2])};
   }
   const finite_matrices finite(a);
-  const array safe = finite.or_else(a, 0);
-  const bool is_svd = name == graph::routine::svd;
-  spectrum found = suits_library(a) ? by_library(call, name, safe, wanted)
-                   : is_svd         ? svd_by_jacobi(call, safe, wanted)
-                                    : eigh_by_jacobi(call, safe);
+  spectrum found = decomposed(call, name, finite.or_else(a, 0), wanted);
   if (const auto number = ops::first_set(!found.converged)) {
     fail("{}: the iteration for {} did not converge", call, given.name_of(*number));
   }
   found.values = finite.or_nan(found.values);
   if (wanted == vectors::none) return found;
   found.left = finite.or_nan(found.left);
-  if (is_svd) found.right_adjoint = finite.or_nan(found.right_adjoint);
+  if (name == graph::routine::svd) found.right_adjoint = finite.or_nan(found.right_adjoint);
   return found;
 }
 

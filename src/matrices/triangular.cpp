@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fusile/evaluation.hpp>
+#include <fusile/views.hpp>
 
 #include "matrices/entries.hpp"
 #include "matrices/factorisations.hpp"
@@ -9,8 +10,18 @@
 namespace fusile::matrices {
 namespace {
 
-/// A launch for each row.
+/// For a triangle that is no wider than a panel.
 array substitute(const char* call, const array& a, array sides, bool is_upper, bool is_unit) {
+  if (has_panel_kernels(sides)) {
+    // Read backwards, an upper triangle is a lower one.
+    const auto ordered = [&](const array& x, const axes& along) {
+      return is_upper ? flip(x, along) : x;
+    };
+    return ordered(call_panel_kernel(call, graph::routine::substitution,
+                                     {ordered(a, {1, 2}), ordered(sides, {1})}, sides.shape(), {},
+                                     {is_unit})[0],
+                   {1});
+  }
   const std::int64_t size = sides.shape()[1];
   for (std::int64_t step = 0; step < size; ++step) {
     entries next;
@@ -34,15 +45,16 @@ array solve_triangular(const char* call, const array& a, const array& sides, lin
   if (sides.size() == 0) return sides;
   const bool is_upper = which == linalg::triangle::upper;
   const bool is_unit = kind == linalg::diagonal_of::ones;
-  if (suits_library(sides)) {
+  if (suits_library(a) && sides.shape()[2] <= INT32_MAX) {
     return call_library(call, graph::routine::triangular_solve, {a, sides},
                         {{sides.shape(), sides.dtype()}}, {is_upper, is_unit})[0];
   }
   const std::int64_t size = sides.shape()[1];
-  if (size <= panel_width) return substitute(call, a, sides, is_upper, is_unit);
+  const std::int64_t width = panel_width(sides);
+  if (size <= width) return substitute(call, a, sides, is_upper, is_unit);
   array x = sides;
-  for (std::int64_t done = 0; done < size; done += panel_width) {
-    const std::int64_t reached = std::min(done + panel_width, size);
+  for (std::int64_t done = 0; done < size; done += width) {
+    const std::int64_t reached = std::min(done + width, size);
     const range current = is_upper ? range(size - reached, size - done) : range(done, reached);
     const range open = is_upper ? range(0, size - reached) : range(reached, size);
     const array known =

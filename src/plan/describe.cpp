@@ -54,6 +54,11 @@ std::string_view name_of(graph::routine name) {
     case graph::routine::matrix_product: return "multiply";
     case graph::routine::fourier_pass: return "fft pass";
     case graph::routine::sparse_product: return "sparse product";
+    case graph::routine::cholesky_panel: return "cholesky panel";
+    case graph::routine::substitution: return "substitution";
+    case graph::routine::lu_panel: return "lu panel";
+    case graph::routine::qr_panel: return "qr panel";
+    case graph::routine::jacobi_sweeps: return "jacobi sweeps";
     case graph::routine::cholesky: return "cholesky";
     case graph::routine::lu: return "lu";
     case graph::routine::triangular_solve: return "triangular solve";

@@ -161,13 +161,14 @@ struct found_device {
   /// they are not.
   std::size_t fourier_line_bytes = 8 << 10;
   std::size_t strided_fourier_line_bytes = 1 << 10;
-  /// Whether it has a routine of its own for a sparse matrix times a vector.
-  bool multiplies_sparse = false;
+  /// What a workgroup holds of a matrix, if the device has the routines on panels.
+  std::size_t held_matrix_bytes = 0;
   /// Whether it has a library for the routines from `cholesky` on. Asking may load that.
-  bool (*factorises)() = [] { return false; };
+  std::function<bool()> factorises = [] { return false; };
   /// Whether it has a scan of its own for many rows.
   bool scans_rows = false;
-  /// Whether its matrix products take f16, and the multiple that their sides should then be.
+  /// Whether its matrix products take f16 and bf16, and the multiple that their sides should then
+  /// be.
   bool multiplies_halves = true;
   int half_product_multiple = 1;
   bool has_f64 = true;

@@ -1,31 +1,31 @@
 #include "runtime/fourier_pass.hpp"
 
-#include <bit>
+#include <algorithm>
+#include <functional>
 
 namespace fusile::runtime {
 
+std::vector<std::int64_t> balanced_factors(std::int64_t n, std::int64_t largest) {
+  std::vector<std::int64_t> primes;
+  for (const int prime : {13, 11, 7, 5, 3, 2}) {
+    for (; n % prime == 0; n /= prime) primes.push_back(prime);
+  }
+  if (n > 1) return {};
+  for (std::size_t count = 1;; ++count) {
+    std::vector<std::int64_t> factors(count, 1);
+    for (const std::int64_t prime : primes) *std::ranges::min_element(factors) *= prime;
+    const auto fits = [&](std::int64_t factor) {
+      return factor <= largest || std::ranges::count(primes, factor) > 0;
+    };
+    if (!std::ranges::all_of(factors, fits)) continue;
+    std::ranges::sort(factors, std::greater());
+    return factors;
+  }
+}
+
 fourier_pass fourier_pass::of(const plan::step& planned) {
-  const shape& lengths = planned.get<plan::library_call>()->source_lengths[real];
-  return {planned.sources[real].type, lengths[0], lengths[1], lengths[2], lengths[3]};
-}
-
-std::vector<int> fourier_pass::radices() const {
-  std::vector<int> found;
-  std::int64_t left = length;
-  const auto take_all = [&](int radix) {
-    for (; left % radix == 0; left /= radix) found.push_back(radix);
-  };
-  for (const int radix : {8, 4}) take_all(radix);
-  for (const int radix : fourier_primes) take_all(radix);
-  return found;
-}
-
-int fourier_pass::fine_bits() const {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length * rest))) / 2;
-}
-
-std::int64_t fourier_pass::root_count() const {
-  return length + (twiddles() ? fine_roots() + ((length * rest - 1) >> fine_bits()) + 1 : 0);
+  const shape& lengths = planned.get<plan::library_call>()->source_lengths.front();
+  return {planned.sources.front().type, lengths[0], lengths[1], lengths[2], lengths[3]};
 }
 
 }  // namespace fusile::runtime

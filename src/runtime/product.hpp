@@ -26,7 +26,7 @@ struct factor {
 struct product_batch {
   dtype type = f32;
 
-  /// `type`, or f32 for f16.
+  /// `type`, or f32 for f16 and bf16.
   dtype result_type = f32;
   std::int64_t count = 1;
   std::int64_t inner_length = 0;

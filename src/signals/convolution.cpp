@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
@@ -100,6 +101,9 @@ array weighted_windows(const char* call, const array& x, const array& weights) {
   return sum(terms, inside).astype(weights.dtype());
 }
 
+/// Blocks of this length still take one pass of an FFT on any device.
+constexpr std::uint64_t min_block = 1024;
+
 /// The transforms of a convolution. Along an axis where one array has length 1, it only broadcasts.
 struct transform_plan {
   transform_plan(const shape& signal, const shape& weights, const std::vector<stretch>& wanted) {
@@ -111,11 +115,19 @@ struct transform_plan {
         // The end may wrap round onto results that are not wanted.
         length =
             signals::fast_length(std::max({longer, first + count, shorter + longer - 1 - first}));
+        // Real transforms take half as long at an even length.
+        if (length % 2 == 1) length = 2 * signals::fast_length(length / 2 + 1);
         along.push_back(axis);
         lengths.push_back(length);
       }
       elements *= static_cast<double>(length);
       direct_terms *= static_cast<double>(count);
+    }
+    if (along.size() == 1 && signal.size() < max_rank) {
+      const auto window = static_cast<std::uint64_t>(weights[along[0]]);
+      const auto block = static_cast<std::int64_t>(std::max(std::bit_ceil(4 * window), min_block));
+      is_blocked = signal[along[0]] >= 4 * block;
+      if (is_blocked) lengths[0] = block;
     }
     // A window of several axes is made of short runs, which the direct method takes more slowly.
     const std::int64_t window = std::min(signal.elements(), weights.elements());
@@ -133,23 +145,56 @@ struct transform_plan {
 
   std::vector<std::size_t> along;
   shape lengths;
+  /// Whether the one axis is cut into overlapping blocks of that length.
+  bool is_blocked = false;
   double elements = 1;
   double direct_terms = 1;
 };
 
 /// `x` and `weights` have one float or complex type.
-array by_fft(const array& x, const array& weights, const transform_plan& plan,
-             const std::vector<stretch>& wanted) {
+array circular_convolution(const array& x, const array& weights, const shape& lengths,
+                           const std::vector<std::size_t>& along) {
   const bool is_real = !is_complex(x.dtype());
   const auto spectrum = [&](const array& of) {
-    return (is_real ? fft::rfftn : fft::fftn)(of, plan.lengths, plan.along, {});
+    return (is_real ? fft::rfftn : fft::fftn)(of, lengths, along, {});
   };
-  const array all = (is_real ? fft::irfftn : fft::ifftn)(spectrum(x) * spectrum(weights),
-                                                         plan.lengths, plan.along, {});
+  return (is_real ? fft::irfftn : fft::ifftn)(spectrum(x) * spectrum(weights), lengths, along, {});
+}
+
+array part_of(const array& all, const std::vector<stretch>& wanted) {
   std::vector<subscript> part;
   part.reserve(wanted.size());
   for (const auto& [first, count] : wanted) part.emplace_back(range(first, first + count));
   return ascontiguousarray(all.slice(part));
+}
+
+/// Overlap-save: the circular convolution of each block is right but for its start, which the block
+/// before it covers.
+array by_blocks(const char* call, const array& x, const array& weights, const transform_plan& plan,
+                std::vector<stretch> wanted) {
+  const std::size_t axis = plan.along[0];
+  const std::int64_t overlap = weights.shape()[axis] - 1;
+  const std::int64_t fresh = plan.lengths[0] - overlap;
+  const auto [first, count] = wanted[axis];
+  const std::int64_t blocks = (count - 1) / fresh + 1;
+
+  std::vector<pad_width> margins(x.ndim(), {0, 0});
+  margins[axis] = {overlap, std::max<std::int64_t>(first + blocks * fresh - x.shape()[axis], 0)};
+  const array padded = ops::as_whole_node(call, pad(x, margins));
+  const graph::layout& whole = ops::layout_of(padded);
+  graph::layout cut{.offset = whole.offset + first * whole.strides[axis]};
+  for (std::size_t other = 0; other < x.ndim(); ++other) {
+    if (other == axis) cut.push_back(blocks, fresh * whole.strides[axis]);
+    cut.push_back(other == axis ? plan.lengths[0] : whole.lengths[other], whole.strides[other]);
+  }
+  const array each =
+      circular_convolution(ops::with_layout(padded, cut),
+                           expand_dims(weights, static_cast<int>(axis)), plan.lengths, {axis + 1});
+  const array joined =
+      slice_axis(each, axis + 1, range(overlap, {}))
+          .reshape(algorithms::replace_axes(each.shape(), axis, axis + 2, blocks * fresh));
+  wanted[axis].first = 0;
+  return part_of(joined, wanted);
 }
 
 array convolved(const char* call, const array& x, const array& weights, convolve_mode mode,
@@ -182,7 +227,11 @@ array convolved(const char* call, const array& x, const array& weights, convolve
     };
     if (method == convolve_method::fft ? !plan.along.empty()
                                        : plan.beats_direct_method() && stays_finite()) {
-      return by_fft(x.astype(working), weights.astype(working), plan, wanted).astype(type);
+      const array signal = x.astype(working);
+      const array window = weights.astype(working);
+      if (plan.is_blocked) return by_blocks(call, signal, window, plan, wanted).astype(type);
+      return part_of(circular_convolution(signal, window, plan.lengths, plan.along), wanted)
+          .astype(type);
     }
   }
   const bool swaps = weights.size() > x.size();

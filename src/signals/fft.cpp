@@ -5,7 +5,6 @@
 #include <fusile/joining.hpp>
 #include <fusile/views.hpp>
 
-#include "algorithms/axes.hpp"
 #include "base/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/nodes.hpp"
@@ -55,22 +54,19 @@ class request {
            x_.dtype());
     }
     check_lengths();
-    const extent last = halved_axis();
-    const array half = resized(along({&last, 1}, as_complex()), last.axis, last.count / 2 + 1);
+    const auto [axis, n] = halved_axis();
+    const array x = ops::converted(call_, x_, component_type(result_type(x_.dtype(), c64)));
+    const array half = signals::from_real(call_, resized(x, axis, n), axis, way_, scale_for(n));
     return ascontiguousarray(along(other_axes(), half));
   }
 
-  /// A frequency and its conjugate add up to twice the real part of either, so the half that is
-  /// given needs no mirroring.
   array to_real() {
     const auto [axis, given] = halved_axis();
     const std::int64_t n = axes_.back().count = has_lengths_ ? given : 2 * (given - 1);
     check_lengths();
     const array half =
         along(other_axes(), resized(as_complex(), axis, std::min(n / 2 + 1, x_.shape()[axis])));
-    const array k =
-        algorithms::lay_along(arange(half.shape()[axis], half.device()), axis, half.ndim());
-    return real(along({&axes_.back(), 1}, where((k == 0) | (2 * k == n), real(half), 2 * half)));
+    return signals::to_real(call_, half, axis, n, way_, scale_for(n));
   }
 
  private:
@@ -100,13 +96,16 @@ class request {
     ops::check_shape(call_, lengths);
   }
 
+  double scale_for(std::int64_t count) const {
+    const double share = 1 / static_cast<double>(count);
+    if (scaling_ == norm::ortho) return std::sqrt(share);
+    return (scaling_ == norm::forward) == (way_ == direction::forward) ? share : 1;
+  }
+
   array along(std::span<const extent> chosen, array z) const {
-    const bool divides = (scaling_ == norm::forward) == (way_ == direction::forward);
     for (std::size_t i = chosen.size(); i-- > 0;) {
       const auto [axis, count] = chosen[i];
-      const double share = 1 / static_cast<double>(count);
-      const double scale = scaling_ == norm::ortho ? std::sqrt(share) : (divides ? share : 1);
-      z = signals::transformed(call_, resized(z, axis, count), axis, way_, scale);
+      z = signals::transformed(call_, resized(z, axis, count), axis, way_, scale_for(count));
     }
     return z;
   }

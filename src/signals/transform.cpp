@@ -4,6 +4,7 @@
 #include <numbers>
 #include <ranges>
 
+#include <fusile/joining.hpp>
 #include <fusile/padding.hpp>
 
 #include "algorithms/axes.hpp"
@@ -26,42 +27,24 @@ using runtime::fourier_pass;
 constexpr std::int64_t few_lines = 4;
 constexpr std::int64_t longest_of_few_lines = 512;
 
+shape three_axes_of(const shape& lengths, std::size_t axis) {
+  shape merged{1, lengths[axis], 1};
+  for (std::size_t other = 0; other < lengths.size(); ++other) {
+    if (other != axis) merged[other < axis ? 0 : 2] *= lengths[other];
+  }
+  return merged;
+}
+
 math::complex_value root_of_unity(composer& f, value exponent, std::int64_t order, dtype part) {
   const scalar step = std::numbers::pi / 2 / static_cast<double>(order);
   return math::root_of_unity(exponent, f.parameter(order), f.parameter(step.astype(part)));
-}
-
-/// The inputs of a pass from `real_roots` on. One kernel makes them for every length.
-columns tables_for(const char* call, const fourier_pass& pass, const device& where) {
-  return map_columns(
-      call, {counting(call, pass.root_count(), where)}, [&](composer& f, const values& given) {
-        const value past_own = given[0] - f.parameter(pass.length);
-        const value fine_roots = f.parameter(pass.fine_roots());
-        const value exponent =
-            select(past_own < 0, given[0] * f.parameter(pass.rest),
-                   select(past_own < fine_roots, past_own, (past_own - fine_roots) * fine_roots));
-        values results = root_of_unity(f, exponent, pass.length * pass.rest, pass.type).parts();
-
-        // The stages reverse the digits of a frequency.
-        std::vector<int> radices = pass.radices();
-        radices.resize(fourier_pass::max_stages, 1);
-        value left = cast(u32, given[0]);
-        value position = as_type_of(left, 0);
-        for (const int stage : radices) {
-          const value radix = f.parameter(static_cast<std::uint32_t>(stage));
-          position = (position - left / radix) * radix + left;
-          left = left / radix;
-        }
-        results.push_back(position);
-        return results;
-      });
 }
 
 array after_pass(const char* call, const array& z, const fourier_pass& pass, double scale) {
   const array whole =
       ops::as_whole_node(call, z).reshape({pass.outer, pass.length, pass.rest, pass.inner});
   std::vector<graph::view> inputs;
-  for (const array& input : joined(ops::parts_of(whole), tables_for(call, pass, z.device()))) {
+  for (const array& input : ops::parts_of(whole)) {
     inputs.push_back(input.state().values);
   }
   const graph::node_ptr made = ops::add_node(
@@ -72,21 +55,6 @@ array after_pass(const char* call, const array& z, const fourier_pass& pass, dou
     return ops::to_array(graph::view::whole(made, output), z.device());
   };
   return make_complex(part(0), part(1));
-}
-
-/// The fewest lengths, about equal and none above `longest`, whose product is `n`. None if it has a
-/// prime factor that no kernel takes.
-std::vector<std::int64_t> pass_lengths(std::int64_t n, std::int64_t longest) {
-  std::vector<int> primes;
-  for (const int prime : runtime::fourier_primes) {
-    for (; n % prime == 0; n /= prime) primes.push_back(prime);
-  }
-  if (n > 1) return {};
-  for (std::size_t count = 1;; ++count) {
-    std::vector<std::int64_t> lengths(count, 1);
-    for (std::size_t i = primes.size(); i-- > 0;) *std::ranges::min_element(lengths) *= primes[i];
-    if (std::ranges::max(lengths) <= longest) return lengths;
-  }
 }
 
 std::int64_t longest_pass(const array& z) {
@@ -125,7 +93,8 @@ array by_convolution(const char* call, const array& z, double scale) {
 
 array forward(const char* call, array z, double scale) {
   if (z.shape()[1] == 1) return z * scale;
-  const std::vector<std::int64_t> lengths = pass_lengths(z.shape()[1], longest_pass(z));
+  const std::vector<std::int64_t> lengths =
+      runtime::balanced_factors(z.shape()[1], longest_pass(z));
   if (lengths.empty()) return by_convolution(call, z, scale);
   fourier_pass pass{component_type(z.dtype()), z.shape()[0], 1, z.shape()[1], z.shape()[2]};
   for (const std::int64_t length : lengths) {
@@ -136,20 +105,73 @@ array forward(const char* call, array z, double scale) {
   return z;
 }
 
+/// Lets a real transform of the even length `n` be a complex one of half that length, whose parts
+/// are the even and the odd elements: `a + conj(b)` plus `a - conj(b)` turned by its place's share
+/// of a turn in `n`, and by a quarter turn. It serves in either direction.
+array untangled(const char* call, const array& a, const array& b, std::size_t axis, std::int64_t n,
+                direction way) {
+  const array roots = ops::from_parts(map_columns(
+      call, {counting(call, a.shape()[axis], a.device())}, [&](composer& f, const values& given) {
+        return root_of_unity(f, given[0], n, component_type(a.dtype())).parts();
+      }));
+  const columns inputs = joined(joined(ops::parts_of(a), ops::parts_of(b)),
+                                ops::parts_of(lay_along(roots, axis, a.ndim())));
+  return ops::from_parts(map_columns(call, inputs, [&](composer& /*f*/, const values& given) {
+    const math::complex_value own(given[0], given[1]);
+    const math::complex_value mirrored(given[2], -given[3]);
+    const math::complex_value turn(given[5], way == direction::forward ? -given[4] : given[4]);
+    return plus_product(own + mirrored, turn, own - mirrored).parts();
+  }));
+}
+
 }  // namespace
+
+array from_real(const char* call, const array& x, std::size_t axis, direction way, double scale) {
+  const std::int64_t n = x.shape()[axis];
+  const std::int64_t half = n / 2;
+  if (n % 2 == 1 || x.size() == 0)
+    return resized(transformed(call, make_complex(x, 0), axis, way, scale), axis, half + 1);
+
+  const array pairs =
+      make_complex(slice_axis(x, axis, range(0, {}, 2)), slice_axis(x, axis, range(1, {}, 2)));
+  const array z = transformed(call, pairs, axis, direction::forward, scale / 2);
+  const array k = lay_along(counting(call, half + 1, x.device()), axis, x.ndim());
+  const auto at = [&](const array& places) {
+    return gather_along(call, z, where(places == half, 0, places), axis, reach::within);
+  };
+  const array found = untangled(call, at(k), at(half - k), axis, n, direction::forward);
+  return way == direction::forward ? found : conj(found);
+}
+
+array to_real(const char* call, const array& z, std::size_t axis, std::int64_t n, direction way,
+              double scale) {
+  const std::int64_t half = n / 2;
+  const array given = resized(z, axis, half + 1);
+  const array k = lay_along(counting(call, half + 1, z.device()), axis, z.ndim());
+  const array is_real = (k == 0) | (2 * k == n);
+  if (n % 2 == 1 || z.size() == 0) {
+    // A frequency and its conjugate add up to twice the real part of either.
+    const array doubled = where(is_real, real(given), 2 * given);
+    return real(transformed(call, resized(doubled, axis, n), axis, way, scale));
+  }
+  const array x = where(is_real, real(given), way == direction::inverse ? given : conj(given));
+  const array tangled =
+      untangled(call, slice_axis(x, axis, range(0, half)), slice_axis(x, axis, range(half, 0, -1)),
+                axis, n, direction::inverse);
+  const array pairs = transformed(call, tangled, axis, direction::inverse, scale);
+  const shape lines = three_axes_of(pairs.shape(), axis);
+  return stack({real(pairs).reshape(lines), imag(pairs).reshape(lines)}, 2)
+      .reshape(replace_axes(z.shape(), axis, axis + 1, n));
+}
 
 array transformed(const char* call, const array& z, std::size_t axis, direction way, double scale) {
   if (z.size() == 0) return z;
-  const shape lengths = z.shape();
-  shape three_axes{1, lengths[axis], 1};
-  for (std::size_t other = 0; other < lengths.size(); ++other) {
-    if (other != axis) three_axes[other < axis ? 0 : 2] *= lengths[other];
-  }
   // The inverse is the forward transform with the parts swapped before and after.
   const auto oriented = [&](const array& x) {
     return way == direction::forward ? x : make_complex(imag(x), real(x));
   };
-  return oriented(forward(call, oriented(z.reshape(three_axes)), scale)).reshape(lengths);
+  return oriented(forward(call, oriented(z.reshape(three_axes_of(z.shape(), axis))), scale))
+      .reshape(z.shape());
 }
 
 array resized(const array& x, std::size_t axis, std::int64_t length) {

@@ -103,8 +103,9 @@ runtime::found_device describe(const std::string& id, const adapter& device) {
                                        : runtime::unrolled_on_gpu,
           // Longer rows would not fit a thread's registers.
           .row_sort_bytes = std::min<std::size_t>(traits_of(device).shared_bytes, 48 << 10),
-          .fourier_line_bytes = traits_of(device).fourier_bytes(),
+          .fourier_line_bytes = traits_of(device).held_bytes(),
           .strided_fourier_line_bytes = traits_of(device).strided_fourier_line_bytes(),
+          .held_matrix_bytes = traits_of(device).held_bytes(),
           .scans_rows = traits_of(device).warp_size > 1,
           .half_product_multiple = device.has_matrix_units ? 8 : 1,
           .has_f64 = device.has_f64,

@@ -124,6 +124,7 @@ CUresult cuStreamQuery(CUstream) {
 CUresult cuMemFreeHost(void*) { return use_handle(); }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, std::size_t, CUstream) { return use_handle(); }
 CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
 CUresult cuMemsetD32Async(CUdeviceptr, unsigned, std::size_t, CUstream) { return use_handle(); }
 CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char*) { return use_handle(); }
 CUresult cuModuleUnload(CUmodule) { return use_handle(); }

@@ -47,11 +47,14 @@ void dry_driver::launch(const runtime::kernel& /*code*/, std::uint64_t groups,
 
 fusile::device dry_device(std::unique_ptr<dry_driver> driver) {
   static std::list<runtime::device> devices;
+  const std::size_t held_bytes = driver->traits().held_bytes();
   const auto waiting = std::make_shared<std::unique_ptr<dry_driver>>(std::move(driver));
   return fusile::device(devices.emplace_back(runtime::found_device{
-      .id = "dry", .name = "no hardware", .memory = 1ULL << 40, .open = [waiting] {
-        return fusile::gpu::make_engine(std::move(*waiting));
-      }}));
+      .id = "dry",
+      .name = "no hardware",
+      .memory = 1ULL << 40,
+      .held_matrix_bytes = held_bytes,
+      .open = [waiting] { return fusile::gpu::make_engine(std::move(*waiting)); }}));
 }
 
 }  // namespace fusile_test

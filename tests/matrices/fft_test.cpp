@@ -75,7 +75,7 @@ TEST(Fft, GoesAlongAnyAxis) {
 }
 
 TEST(Fft, RealFormsAreHalfOfTheComplexOne) {
-  for (const int n : {1, 8, 15}) {
+  for (const int n : {1, 2, 8, 15, 90}) {
     const fu::array x = on_device(random_numbers({3, n}, fu::f32), fu::f32);
     const fu::array half = fft::rfft(x);
     EXPECT_TRUE(is_near(half, fft::fft(x).slice({fu::range(), fu::range(0, n / 2 + 1)})));
@@ -124,10 +124,18 @@ TEST(Fft, TypesItsResultsAndRefusesBadInput) {
   EXPECT_ERROR(fft::fftfreq(4, 0.0), "fftfreq: the spacing is 0");
 }
 
-TEST(Fft, TakesOnePassAndItsTablesForShortLines) {
+TEST(Fft, LargeBatchesGiveTheBitsOfSmallOnes) {
+  for (const auto& [lengths, axis] : {std::pair<fu::shape, int>({270, 1000}, 1), {{360, 750}, 0}}) {
+    const fu::array z = on_device(random_numbers(lengths, fu::c64), fu::c64);
+    const auto few = [&](const fu::array& x) { return take(x, fu::arange(5), 1 - axis); };
+    EXPECT_TRUE(all(few(fft::fft(z, {}, axis)) == fft::fft(few(z), {}, axis)).item<bool>());
+  }
+}
+
+TEST(Fft, TakesOnePassAndItsTableForShortLines) {
   const fu::array z = on_device(random_numbers({64, 256}, fu::c64), fu::c64);
   const cost spent = cost_of([&] { fu::eval(fft::ifft(z)); });
-  EXPECT_EQ(spent.launches, 2U);
+  EXPECT_EQ(spent.launches, fu::default_device() == host() ? 1U : 2U);
 }
 
 TEST(Convolve, GivesTheSameByFft) {
@@ -143,6 +151,8 @@ TEST(Convolve, GivesTheSameByFft) {
   };
   for (const fu::convolve_mode mode : {full, same, valid}) {
     expect_same({50}, {15}, fu::f32, mode);
+    expect_same({2, 5000}, {1, 100}, fu::f32, mode);
+    expect_same({4200, 1}, {9, 1}, fu::c64, mode);
     expect_same({12}, {53}, fu::c64, mode);
     expect_same({3, 13, 10}, {1, 4, 7}, fu::f32, mode);
   }

@@ -150,6 +150,38 @@ TEST(Linalg, CholeskyAndTriangularSolvesHaveSmallResiduals) {
                "solve_triangular: the matrix of shape (2, 2) is singular: element 0");
 }
 
+/// A GPU shares the panels of these among workgroups, or hands them to its vendor's library.
+TEST(Linalg, SingleLargeMatricesHaveSmallResiduals) {
+  for (const sample& next : {sample{700, 150, fu::f32}, {140, 100, fu::c64}}) {
+    const array graded = with_spectrum(next.m, next.n, falling(next.n, 1e-9), next.type);
+    const array a = on_device(graded, next.type);
+    const auto error = [&](const array& found, const array& expected) {
+      return scaled_error(found, widened(expected), next.type);
+    };
+    const auto [q, r] = linalg::qr(a, linalg::mode::complete);
+    EXPECT_LT(std::max(error(matmul(widened(q), widened(r)), a), orthogonality(q)), threshold)
+        << next;
+
+    const auto [u, s, vh] = linalg::svd(adjoint(a));
+    EXPECT_LT(error(matmul(widened(u) * widened(s), widened(vh)), adjoint(a)), threshold) << next;
+    EXPECT_LT(std::max(orthogonality(u), orthogonality(adjoint(vh))), threshold) << next;
+
+    const array h =
+        on_device(matmul(adjoint(graded), graded) + fu::eye(next.n, host()) / 8, next.type);
+    const auto [w, v] = linalg::eigh(h);
+    EXPECT_LT(error(matmul(widened(v) * widened(w), adjoint(widened(v))), h), threshold) << next;
+    const array lower = widened(linalg::cholesky(h));
+    EXPECT_LT(error(matmul(lower, adjoint(lower)), h), threshold) << next;
+    EXPECT_ERROR(linalg::cholesky(h - 2 * (fu::arange(next.n) == 80) * fu::eye(next.n)),
+                 "first 81 rows");
+
+    const array square =
+        on_device(with_spectrum(300, 300, falling(300, 0.25), next.type), next.type);
+    EXPECT_LT(error(matmul(widened(square), widened(linalg::inv(square))), fu::eye(300)), threshold)
+        << next;
+  }
+}
+
 TEST(Linalg, InversesAndDeterminantsAgreeWithTheSpectrum) {
   for (const sample& next : samples()) {
     const array values = 2 * falling(next.n, 0.25);

@@ -169,6 +169,7 @@ TEST(Matmul, PromotesItsOperands) {
   const fu::array others = small({72, 264}, fu::f16);
   EXPECT_TRUE(multiplies(halves, others, {2}));
   EXPECT_TRUE(multiplies(transpose(others), permute_dims(halves, {0, 2, 1}), {2}));
+  EXPECT_TRUE(multiplies(small({130, 140}, fu::bf16), small({140, 129}, fu::bf16)));
   EXPECT_TRUE(multiplies(small({24, 4096}, fu::f16), small({4096, 24}, fu::f16)));
   EXPECT_TRUE(multiplies(small({12, 8}, fu::i8), small({8, 12}, fu::i32)));
 }

@@ -2,6 +2,8 @@
 
 #include <fusile/fusile.hpp>
 
+#include "matrices/library.hpp"
+#include "ops/nodes.hpp"
 #include "ops/primitives.hpp"
 
 namespace fusile_test {
@@ -13,6 +15,23 @@ constexpr std::int64_t many = 1 << 22;
 
 fu::array data(const fu::shape& lengths, fu::dtype type) {
   return fu::from_bytes(std::vector<std::byte>(lengths.elements() * size_of(type)), lengths, type);
+}
+
+/// The public functions would read results, which a device that runs nothing does not give.
+void factorise_panels(fu::dtype type) {
+  using enum fu::graph::routine;
+  for (const std::int64_t rows : {8, 4096}) {
+    const fu::array a = data({1, rows, 8}, type);
+    const auto run = [&](fu::graph::routine name, const std::vector<fu::array>& inputs,
+                         const std::vector<fu::graph::output>& other = {}) {
+      fu::eval(fu::matrices::call_panel_kernel("spills", name, inputs, a.shape(), other));
+    };
+    run(cholesky_panel, {a});
+    if (rows == 8) run(substitution, {a, a});
+    run(lu_panel, {a}, {{rows, fu::i32}});
+    run(qr_panel, {a});
+    run(jacobi_sweeps, {a}, {{rows / 2, fu::boolean}});
+  }
 }
 
 template <class T>
@@ -103,6 +122,21 @@ void add_workloads(std::vector<workload>& all) {
   add("fft", [] {
     const fu::array x = data({4096, 1000}, type);
     fu::eval(fu::fft::fft2(make_complex(x, x)));
+  });
+  add("long-fft", [] {
+    const fu::array x = data({1 << 20}, type);
+    fu::eval(fu::fft::fft(make_complex(x, x)));
+  });
+  add("panels", [] { factorise_panels(type); });
+  add("complex-panels", [] { factorise_panels(result_type(type, fu::c64)); });
+  add("sparse-product", [] {
+    const fu::array whole = data({many + 1}, fu::i32);
+    std::vector<fu::graph::view> inputs;
+    for (const fu::array& input : {data({many}, type), whole, whole, data({many}, type)})
+      inputs.push_back(input.state().values);
+    fu::eval(fu::ops::add_array("matmul", whole.device(),
+                                fu::graph::library_call{fu::graph::routine::sparse_product}, many,
+                                type, inputs));
   });
   add("normal", [] {
     fu::random::philox generator;
