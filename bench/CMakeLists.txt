@@ -2,7 +2,7 @@ add_executable(fusile-bench
   array_workloads.cpp host_costs.cpp host_inputs.cpp main.cpp measure.cpp options.cpp report.cpp workload.cpp)
 target_sources(fusile-bench PRIVATE algorithm_checks.cpp algorithm_workloads.cpp f64_workloads.cpp)
 target_sources(fusile-bench PRIVATE product_workloads.cpp program_workloads.cpp random_workloads.cpp)
-target_sources(fusile-bench PRIVATE functors/table.cpp loops/table.cpp openblas_peers.cpp)
+target_sources(fusile-bench PRIVATE functors/table.cpp loops/table.cpp openblas_peers.cpp streaming.cpp)
 target_sources(fusile-bench PRIVATE everyday/algorithm_workloads.cpp everyday/fusion_workloads.cpp
   everyday/inputs.cpp everyday/table.cpp everyday/toolbox_workloads.cpp)
 if(FUSILE_CLANG)

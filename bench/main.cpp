@@ -16,6 +16,7 @@
 #include "options.hpp"
 #include "peers.hpp"
 #include "report.hpp"
+#include "streaming.hpp"
 #include "workload.hpp"
 
 namespace bench {
@@ -154,6 +155,9 @@ class runner {
 int run(const options& chosen) {
   if (!chosen.filters.empty() && chosen.filters.front() == "loops") {
     return print_loop_table(chosen) ? 0 : 1;
+  }
+  if (!chosen.filters.empty() && chosen.filters.front() == "streaming") {
+    return print_streaming_table(chosen) ? 0 : 1;
   }
   if (!chosen.filters.empty() && chosen.filters.front() == "functors") {
     return print_functor_table(chosen) ? 0 : 1;

@@ -29,6 +29,9 @@ NumPy, PyTorch, JAX and CuPy, and checks its checksums against theirs.
 
 `fusile-bench functors [NAME...]` times Thrust programs with ordinary functors, beside nvcc's build.
 
+`fusile-bench streaming` times pipelines of uploads, kernels and downloads beside their slowest stage,
+calls beside a long kernel, and rolling maxima beside a deque. Each batch has a sixteenth of the size.
+
 `fusile-bench loops [NAME...]` times plain loops instead, each beside its form with eval on every turn:
   kernels, eval_k     kernels compiled by each form
   cold_ms, eval_cold  the first run in a new process with empty caches, which also opens the device
@@ -49,9 +52,9 @@ options parse_options(int argc, char** argv) {
   options chosen;
   CLI::App app("Times Fusile's workloads beside their peers, on random f32 data.", "fusile-bench");
   app.footer(columns_help);
-  app.add_option(
-      "workloads", chosen.filters,
-      "Run only those whose names contain one of these; or everyday, toolbox, loops or functors");
+  app.add_option("workloads", chosen.filters,
+                 "Run only those whose names contain one of these; or everyday, toolbox, "
+                 "streaming, loops or functors");
   app.add_option("-d,--device", chosen.devices, "Device ids, such as cuda0,d0 (default: the best)")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034
 library_packages=(
   g++ cmake ninja-build
-  libfmt-dev libxxhash-dev libtbb-dev libcli11-dev libzip-dev libcsv-dev
+  libfmt-dev libxxhash-dev libtbb-dev libcli11-dev libzip-dev libcsv-dev nlohmann-json3-dev
   'libmsgpack-cxx-dev|libmsgpack-dev'
   'libllvm19|libllvm20|libllvm21|libllvm22|libllvm18|libllvm17|libllvm16|libllvm15'
   'clang-19|clang-20|clang-21|clang-22|clang-18|clang-17|clang-16|clang-15' # fusile-c++ needs 16

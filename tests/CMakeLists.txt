@@ -73,6 +73,9 @@ add_device_test(results emulated_f64 c0 ${system_lavapipe})
 set_property(TEST results.emulated_f64 APPEND PROPERTY ENVIRONMENT
   FUSILE_F64=emulated GTEST_FILTER=EmulatedF64.*)
 
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(fusile-arrays-tests PRIVATE nlohmann_json::nlohmann_json)
+
 find_package(rapidcheck REQUIRED)
 target_link_libraries(fusile-results-tests PRIVATE rapidcheck)
 

@@ -32,6 +32,9 @@ void refuse_write_to_temporary() {
                 "array itself, or assign to the vector");
 }
 
+/// Tells the system that all of this fresh memory is about to be written.
+void expect_to_fill(void* first, std::size_t bytes) noexcept;
+
 }  // namespace fusile::detail
 
 namespace fusile::core {
@@ -142,7 +145,10 @@ class array {
   std::vector<T> to_vector() const {
     using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
     const array ready = started("to_vector", dtype_of<T>);
-    std::vector<stored> values(static_cast<std::size_t>(size()));
+    std::vector<stored> values;
+    values.reserve(static_cast<std::size_t>(size()));
+    detail::expect_to_fill(values.data(), values.capacity() * sizeof(stored));
+    values.resize(static_cast<std::size_t>(size()));
     ready.read_into("to_vector", std::as_writable_bytes(std::span(values)),
                     component_type(dtype_of<T>));
     if constexpr (std::is_same_v<T, bool>) {
@@ -152,13 +158,18 @@ class array {
     }
   }
 
-  /// A `std::future` of `to_vector`, which runs on a thread of its own. Destroying the future waits
-  /// for that. Defined in <fusile/async.hpp>.
+  /// Starts the work, and gives a `std::future` of `to_vector`, whose copy overlaps with later
+  /// work. Errors come from the future, and destroying it waits. Defined in <fusile/async.hpp>.
   template <array_element T>
   auto to_vector_async() const;
 
   /// Like `to_vector`, into memory that the caller owns, which must be of exactly the right size.
   void copy_to(std::span<std::byte> destination, core::dtype type) const;
+
+  /// The same with a `std::future<void>`, into a contiguous range such as a `pinned_vector`. That
+  /// must be left alone until the future is ready. Defined in <fusile/async.hpp>.
+  template <class Range>
+  auto copy_to_async(Range&& destination) const;
 
   /// A snapshot for a traced function to capture and index. `T` must match the dtype.
   /// Defined in <fusile/map.hpp>.
@@ -183,6 +194,9 @@ class array {
   /// work started, so that a result too large for the device is refused before the host allocates
   /// for it.
   array started(const char* call, core::dtype type) const;
+
+  /// The same values, with their work started if that succeeds. It never waits.
+  array queued() const;
 
   std::shared_ptr<const ops::array_state> state_;
   /// Null unless it is complex. Both parts have one layout.

@@ -20,6 +20,7 @@
 #include <fusile/grouping.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/joining.hpp>
+#include <fusile/label.hpp>
 #include <fusile/linalg.hpp>
 #include <fusile/loops.hpp>
 #include <fusile/map.hpp>
@@ -28,6 +29,7 @@
 #include <fusile/npz.hpp>
 #include <fusile/ordering.hpp>
 #include <fusile/padding.hpp>
+#include <fusile/pinned.hpp>
 #include <fusile/random.hpp>
 #include <fusile/reductions.hpp>
 #include <fusile/rolling.hpp>

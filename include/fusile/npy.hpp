@@ -85,6 +85,10 @@ class npy_writer {
   /// writer is closed and the path unchanged.
   void append(const array& rows);
 
+  /// In place of appending, gives the file its whole shape, and returns the path at which it lies
+  /// until `close`. Any process can then fill its rows by `write_rows`. Until then they are zeros.
+  std::string reserve(const shape& lengths, dtype type);
+
   /// Throws if nothing was appended, not even no rows, since the dtype is then unknown.
   void close();
 
@@ -93,5 +97,9 @@ class npy_writer {
   std::string path_;
   std::unique_ptr<draft> draft_;
 };
+
+/// Overwrites rows of a row-major `.npy` file in place, and waits for the disk. Unlike `save`, it
+/// may leave them half written if it throws; see `npy_writer::reserve`.
+void write_rows(const std::string& path, std::int64_t first_row, const array& rows);
 
 }  // namespace fusile::core

@@ -18,6 +18,7 @@ class draft {
   ~draft();
 
   const descriptor& file() const { return file_; }
+  const std::filesystem::path& path() const { return path_; }
 
   /// Renames it, in one step, over whatever is at `target` in the same folder.
   void publish(const std::filesystem::path& target);

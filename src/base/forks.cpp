@@ -42,6 +42,29 @@ checked_mutex::released_scope::~released_scope() {
   released_by_this_thread = outer_;
 }
 
+checked_mutex::bypass_scope::bypass_scope(checked_mutex& busy) : busy_(busy) {
+  if (busy_.owner_ == std::thread::id() || busy_.would_hang()) return;
+  ++busy_.released_scopes_;
+  is_entered_ = !busy_.is_closed_;
+  if (is_entered_) {
+    ++busy_.users_;
+  } else {
+    --busy_.released_scopes_;
+  }
+}
+
+checked_mutex::bypass_scope::~bypass_scope() {
+  if (!is_entered_) return;
+  --busy_.users_;
+  --busy_.released_scopes_;
+}
+
+void checked_mutex::close() {
+  lock();
+  is_closed_ = true;
+  wait_for_released_scopes();
+}
+
 void checked_mutex::wait_for_released_scopes() const {
   while (released_scopes_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }

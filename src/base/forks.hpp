@@ -33,8 +33,28 @@ class checked_mutex {
     const checked_mutex* outer_;
   };
 
+  /// Lets a thread do, while another holds the lock, what needs only that the guarded thing is not
+  /// torn down meanwhile. It counts as a `released_scope`.
+  class bypass_scope {
+   public:
+    explicit bypass_scope(checked_mutex& busy);
+    bypass_scope(const bypass_scope&) = delete;
+    bypass_scope& operator=(const bypass_scope&) = delete;
+    ~bypass_scope();
+
+    /// False if the thread should take the lock after all: it is free or closed, or it would throw.
+    explicit operator bool() const { return is_entered_; }
+
+   private:
+    checked_mutex& busy_;
+    bool is_entered_ = false;
+  };
+
   /// Waits, with the lock held, until every `released_scope` has done its work.
   void wait_for_released_scopes() const;
+
+  /// Takes the lock for good, and lets nobody bypass it.
+  void close();
 
  private:
   bool is_orphaned() const { return users_ > 0 && users_depth_ != fork_depth(); }
@@ -46,6 +66,7 @@ class checked_mutex {
   std::atomic<int> users_ = 0;
   std::atomic<unsigned> users_depth_ = 0;
   std::atomic<int> released_scopes_ = 0;
+  std::atomic<bool> is_closed_ = false;
 };
 
 }  // namespace fusile::base

@@ -43,6 +43,11 @@ void host_queue::clear(runtime::location start, std::uint64_t bytes) {
   std::fill_n(reinterpret_cast<std::byte*>(start.address()), bytes, std::byte{});
 }
 
+void host_queue::copy(runtime::location destination, runtime::location source,
+                      std::uint64_t bytes) {
+  download(source, {reinterpret_cast<std::byte*>(destination.address()), bytes});
+}
+
 void host_queue::download(runtime::location source, std::span<std::byte> bytes) {
   runtime::copy_on_threads(bytes.data(),
                            {reinterpret_cast<const std::byte*>(source.address()), bytes.size()});

@@ -11,6 +11,7 @@ class host_queue final : public runtime::queue {
   void upload(runtime::location destination, std::span<const std::byte> bytes) override;
   void download(runtime::location source, std::span<std::byte> bytes) override;
   void clear(runtime::location start, std::uint64_t bytes) override;
+  void copy(runtime::location destination, runtime::location source, std::uint64_t bytes) override;
   void flush() override {}
   void wait() override {}
 };

@@ -14,7 +14,13 @@ endif()
 
 message(STATUS "Building with CUDA: ${FUSILE_CUDA_INCLUDE_DIR}")
 target_sources(fusile_objects PRIVATE api.cpp compiler.cpp context.cpp cublas.cpp cusolver.cpp
-  devices.cpp driver.cpp sharing.cpp toolkit.cpp)
+  devices.cpp driver.cpp events.cpp nvtx.cpp sharing.cpp toolkit.cpp)
+if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
+  set_source_files_properties(nvtx.cpp TARGET_DIRECTORY fusile_objects PROPERTIES
+    COMPILE_DEFINITIONS FUSILE_WITH_NVTX)
+else()
+  message(STATUS "Building without NVTX ranges: install NVTX's headers beside CUDA's")
+endif()
 cmake_path(SET toolkit NORMALIZE ${FUSILE_CUDA_INCLUDE_DIR}/..)
 set_source_files_properties(toolkit.cpp TARGET_DIRECTORY fusile_objects PROPERTIES
   COMPILE_DEFINITIONS FUSILE_CUDA_TOOLKIT="${toolkit}")

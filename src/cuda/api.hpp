@@ -35,6 +35,10 @@ struct driver_api {
   FUSILE_CUDA_FUNCTION(cuDriverGetVersion);
   FUSILE_CUDA_FUNCTION(cuEventCreate);
   FUSILE_CUDA_FUNCTION(cuEventDestroy);
+  // The headers of CUDA 13 would name a version that drivers before 12.8 lack.
+  CUresult (*elapsed_time)(float*, CUevent,
+                           CUevent) = file.function<decltype(elapsed_time)>("cuEventElapsedTime");
+  FUSILE_CUDA_FUNCTION(cuEventQuery);
   FUSILE_CUDA_FUNCTION(cuEventRecord);
   FUSILE_CUDA_FUNCTION(cuEventSynchronize);
   FUSILE_CUDA_FUNCTION(cuGetErrorString);
@@ -44,9 +48,7 @@ struct driver_api {
   FUSILE_CUDA_FUNCTION(cuMemFree);
   FUSILE_CUDA_FUNCTION(cuMemFreeHost);
   FUSILE_CUDA_FUNCTION(cuMemHostAlloc);
-  FUSILE_CUDA_FUNCTION(cuMemcpyDtoDAsync);
-  FUSILE_CUDA_FUNCTION(cuMemcpyDtoHAsync);
-  FUSILE_CUDA_FUNCTION(cuMemcpyHtoDAsync);
+  FUSILE_CUDA_FUNCTION(cuMemcpyAsync);
   FUSILE_CUDA_FUNCTION(cuMemsetD32Async);
   FUSILE_CUDA_FUNCTION(cuModuleGetFunction);
   FUSILE_CUDA_FUNCTION(cuModuleLoadData);

@@ -96,7 +96,7 @@ class factoriser {
   }
 
   void copy(CUdeviceptr to, CUdeviceptr from, std::uint64_t bytes) const {
-    check_queued(api().cuMemcpyDtoDAsync(to, from, bytes, open_.stream), "copy a matrix");
+    check_queued(api().cuMemcpyAsync(to, from, bytes, open_.stream), "copy a matrix");
   }
 
   /// The routines work in place.

@@ -6,7 +6,9 @@
 #include "base/fail.hpp"
 #include "cuda/context.hpp"
 #include "cuda/cusolver.hpp"
-#include "gpu/staging.hpp"
+#include "cuda/events.hpp"
+#include "cuda/nvtx.hpp"
+#include "gpu/transfers.hpp"
 
 namespace fusile::cuda {
 namespace {
@@ -51,51 +53,53 @@ owned<CUstream> make_stream(const shared_context& owner) {
   return {owner, stream, api().cuStreamDestroy};
 }
 
-owned<void*> make_pinned_memory(const shared_context& owner, std::size_t bytes) {
-  const context::scope current(*owner);
-  void* memory = nullptr;
-  check(api().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP),
-        "pin host memory for transfers");
-  return {owner, memory, api().cuMemFreeHost};
+/// With unified addressing, which every 64-bit process has, it has one address on both sides.
+class pinned_memory final : public runtime::allocation {
+ public:
+  pinned_memory(const shared_context& owner, std::size_t bytes)
+      : first_(owner, allocated(*owner, bytes), api().cuMemFreeHost) {}
+
+  std::uint64_t address() const override { return reinterpret_cast<std::uint64_t>(first_.get()); }
+  std::byte* mapped() const override { return static_cast<std::byte*>(first_.get()); }
+
+ private:
+  static void* allocated(const context& owner, std::size_t bytes) {
+    const context::scope current(owner);
+    void* first = nullptr;
+    check(api().cuMemHostAlloc(&first, bytes, CU_MEMHOSTALLOC_DEVICEMAP),
+          "pin host memory for transfers");
+    return first;
+  }
+
+  owned<void*> first_;
+};
+
+void queue_copy(CUstream stream, runtime::location destination, runtime::location source,
+                std::size_t bytes) {
+  check_started(api().cuMemcpyAsync(destination.address(), source.address(), bytes, stream),
+                "copy memory");
 }
 
-/// Staging's copies, on a stream. Its callers make the context current.
-class stream_copies final : public gpu::copy_queue {
+/// Its callers make the context current.
+class copy_stream final : public gpu::copy_queue {
  public:
-  stream_copies(const shared_context& owner, CUstream stream)
-      : stream_(stream), pinned_(make_pinned_memory(owner, gpu::staging_bytes)) {
-    while (marks_.size() < gpu::staging_slots) marks_.push_back(make_event(owner));
+  explicit copy_stream(const shared_context& owner) : stream_(make_stream(owner)) {
+    while (ends_.size() < gpu::staging_slots) ends_.push_back(make_event(owner));
   }
 
-  std::byte* pinned_memory() override { return static_cast<std::byte*>(pinned_.get()); }
-
-  void copy_to_device(std::size_t pinned_offset, runtime::location destination,
-                      std::size_t bytes) override {
-    const std::byte* source = pinned_memory() + pinned_offset;
-    check_started(api().cuMemcpyHtoDAsync(destination.address(), source, bytes, stream_),
-                  "copy to the device");
+  void start(std::size_t slot, runtime::location destination, runtime::location source,
+             std::size_t bytes) override {
+    queue_copy(stream_.get(), destination, source, bytes);
+    check_queued(api().cuEventRecord(ends_[slot].get(), stream_.get()), "record an event");
   }
 
-  void copy_from_device(runtime::location source, std::size_t pinned_offset,
-                        std::size_t bytes) override {
-    std::byte* destination = pinned_memory() + pinned_offset;
-    check_started(api().cuMemcpyDtoHAsync(destination, source.address(), bytes, stream_),
-                  "copy from the device");
-  }
-
-  void mark(std::size_t slot) override {
-    check_queued(api().cuEventRecord(marks_[slot].get(), stream_), "record an event");
-  }
-
-  // An event that was never recorded counts as complete.
-  void wait_for_mark(std::size_t slot) override {
-    check_queued(api().cuEventSynchronize(marks_[slot].get()), "finish the device's work");
+  void wait_for(std::size_t slot) override {
+    check_queued(api().cuEventSynchronize(ends_[slot].get()), "finish a copy");
   }
 
  private:
-  CUstream stream_;
-  owned<void*> pinned_;
-  std::vector<owned<CUevent>> marks_;
+  owned<CUstream> stream_;
+  std::vector<owned<CUevent>> ends_;
 };
 
 class stream_driver final : public gpu::driver {
@@ -111,7 +115,7 @@ class stream_driver final : public gpu::driver {
     traits_.may_have_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   }
 
-  // Queued copies still use the pinned memory.
+  // Queued kernels still use the mailbox.
   ~stream_driver() override { context_->release(api().cuStreamSynchronize, stream_.get()); }
 
   work_stream stream() const { return {context_, stream_.get()}; }
@@ -123,10 +127,8 @@ class stream_driver final : public gpu::driver {
   std::string identity() const override { return compiler_->identity(); }
   bool outlives_statics() const override { return compiler_->outlives_statics(); }
 
-  // With unified addressing, which every 64-bit process has, pinned memory has one address.
   gpu::host_mailbox mailbox() const override {
-    return {static_cast<std::uint64_t*>(mailbox_.get()),
-            reinterpret_cast<std::uint64_t>(mailbox_.get())};
+    return {reinterpret_cast<std::uint64_t*>(mailbox_.mapped()), mailbox_.address()};
   }
 
   std::vector<std::byte> compile(const std::string& source) override {
@@ -153,12 +155,21 @@ class stream_driver final : public gpu::driver {
 
   void upload(runtime::location destination, std::span<const std::byte> bytes) override {
     const context::scope current(*context_);
-    staging_.upload(destination, bytes);
+    transfers_.upload(destination, bytes);
   }
 
   void download(runtime::location source, std::span<std::byte> bytes) override {
     const context::scope current(*context_);
-    staging_.download(source, bytes);
+    transfers_.download(source, bytes);
+  }
+
+  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
+    return transfers_.allocate_pinned(bytes);
+  }
+
+  void copy(runtime::location destination, runtime::location source, std::uint64_t bytes) override {
+    const context::scope current(*context_);
+    queue_copy(stream_.get(), destination, source, bytes);
   }
 
   void clear(runtime::location start, std::uint64_t bytes) override {
@@ -196,6 +207,16 @@ class stream_driver final : public gpu::driver {
   // takes away.
   void flush() override { context_->check_alive(); }
 
+  std::shared_ptr<gpu::fence> end_of_work() override { return fences_.at_end_of(stream_.get()); }
+
+  std::unique_ptr<runtime::device_clock> make_clock() override {
+    return cuda::make_clock(context_, stream_.get());
+  }
+  bool shows_names() const override { return has_nvtx_listener(); }
+  void name_launches(const std::string& name) override {
+    name.empty() ? end_nvtx_range() : begin_nvtx_range(name);
+  }
+
   // Under WSL 2 the driver gathers launches into batches, and a query sends the last one off.
   void prepare_to_poll() override {
     const context::scope current(*context_);
@@ -213,10 +234,12 @@ class stream_driver final : public gpu::driver {
   shared_context context_;
   std::size_t total_bytes_ = 0;
   gpu::device_traits traits_ = cuda::traits();
-  owned<void*> mailbox_ = make_pinned_memory(context_, 8 * gpu::max_launch_words);
+  pinned_memory mailbox_{context_, 8 * gpu::max_launch_words};
   owned<CUstream> stream_ = make_stream(context_);
-  stream_copies copies_{context_, stream_.get()};
-  gpu::staging staging_{copies_};
+  fence_maker fences_{context_};
+  gpu::transfers transfers_{
+      std::make_unique<copy_stream>(context_), std::make_unique<copy_stream>(context_),
+      [this](std::size_t bytes) { return std::make_unique<pinned_memory>(context_, bytes); }};
   cublas blas_{context_, stream_.get(), *compiler_};
   cusolver solver_{context_, stream_.get(), *compiler_, blas_};
 };
@@ -230,13 +253,6 @@ std::unique_ptr<gpu::driver> make_driver(CUdevice device,
 
 work_stream stream_of(runtime::queue& driver) {
   return dynamic_cast<stream_driver&>(driver).stream();
-}
-
-owned<CUevent> make_event(const shared_context& owner) {
-  const context::scope current(*owner);
-  CUevent event = nullptr;
-  check(api().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "create an event");
-  return {owner, event, api().cuEventDestroy};
 }
 
 }  // namespace fusile::cuda

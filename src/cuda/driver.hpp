@@ -20,6 +20,4 @@ struct work_stream {
 /// The stream of a driver that `make_driver` made.
 work_stream stream_of(runtime::queue& driver);
 
-owned<CUevent> make_event(const std::shared_ptr<const context>& owner);
-
 }  // namespace fusile::cuda

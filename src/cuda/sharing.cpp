@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "cuda/driver.hpp"
+#include "cuda/events.hpp"
 
 namespace fusile::cuda {
 namespace {

@@ -41,17 +41,17 @@ bound_list possible_bounds(const plan::step& planned, const runtime::launch_argu
 
 }  // namespace
 
-launch_serials::launch_serials(driver& device)
-    : device_(device), tile_status_(device.allocate(tile_status_bytes)) {
+launch_serials::launch_serials(driver& device, ordered_queue& queue)
+    : device_(device), queue_(queue), tile_status_(device.allocate(tile_status_bytes)) {
   if (!tile_status_) fail<out_of_memory>("out of memory: the device has no room to be opened");
 }
 
 std::uint32_t launch_serials::next() {
   // Each round of numbers starts from blank memory, so nothing old passes for new.
   if (serial_ == UINT32_MAX) {
-    device_.wait();
+    queue_.wait();
     std::fill_n(device_.mailbox().words, max_launch_words, 0);
-    device_.clear({tile_status_.get()}, tile_status_bytes);
+    queue_.clear({tile_status_.get()}, tile_status_bytes);
     serial_ = 0;
   }
   return ++serial_;
@@ -62,6 +62,8 @@ void command_list::launch(const runtime::launch_arguments& arguments) {
   const std::uint64_t serial = serials_.next();
   for (std::size_t number = 0; number < commands_.size(); ++number) {
     pacer::progress done;
+    // Even a step that fails halfway leaves its memory in use.
+    queue_.note_work();
     try {
       queue(commands_[number], arguments, serial, done);
     } catch (const out_of_memory&) {
@@ -80,7 +82,10 @@ void command_list::launch(const runtime::launch_arguments& arguments) {
 
 void command_list::try_out_kernels() {
   if (device_.traits() != traits) throw runtime::outdated_preparation();
-  for (const runtime::kernel_future& code : kernels) device_.try_out(*code->get());
+  for (const runtime::kernel_future& code : kernels) {
+    if (device_.needs_trial(*code->get())) queue_.drain();
+    device_.try_out(*code->get());
+  }
   is_tried_ = true;
 }
 
@@ -100,8 +105,20 @@ void command_list::queue_kernel(kernel_launch& record, const runtime::launch_arg
   const auto bounds = load.has_loop ? possible_bounds(planned, arguments) : bound_list();
   load.bounds = bounds;
   if (record.estimate == nullptr) record.estimate = &pace_.estimate_for(record.code);
-  pace_.launch(*record.code->get(), *record.estimate, load,
-               std::span(words).first(record.parameters.constants.size()), done);
+  const auto used = std::span(words).first(record.parameters.constants.size());
+  // While there is a backlog, its thread alone uses the estimates.
+  std::optional<piece> first;
+  if (!queue_.has_backlog()) first = pace_.next_piece(*record.estimate, load, done);
+  if (first && !(first->is_timed && device_.allows_background_launches())) {
+    pace_.launch(*record.code->get(), *record.estimate, load, *first, used, done);
+  } else {
+    queue_.defer([&pace = pace_, &estimate = *record.estimate, code = record.code, load, bounds,
+                  first, done, parameters = std::vector(used.begin(), used.end())]() mutable {
+      load.bounds = bounds;
+      pace.launch(*code->get(), estimate, load,
+                  first ? *first : pace.next_piece(estimate, load, done), parameters, done);
+    });
+  }
   runtime::count_launch();
 }
 
@@ -111,10 +128,11 @@ void command_list::queue(command& next, const runtime::launch_arguments& argumen
     queue_kernel(record, arguments, serial, done);
   };
   const auto clear = [&](clear_scratch zeroed) {
-    device_.clear(arguments.scratch[zeroed.number], scratch_bytes[zeroed.number]);
+    queue_.clear(arguments.scratch[zeroed.number], scratch_bytes[zeroed.number]);
   };
   const auto check = [&](check_loops checked) {
     runtime::status_word status;
+    queue_.wait();
     device_.download(arguments.scratch[checked.number],
                      std::as_writable_bytes(std::span(&status, 1)));
     if (status.fault() == 0) return;

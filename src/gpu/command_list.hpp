@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "gpu/driver.hpp"
+#include "gpu/ordered_queue.hpp"
 #include "gpu/pacer.hpp"
 #include "gpu/parameters.hpp"
 
@@ -17,7 +17,7 @@ class launch_serials {
   /// only its serial number to the high half of any other.
   static constexpr std::uint64_t tile_status_bytes = 1 << 20;
 
-  explicit launch_serials(driver& device);
+  launch_serials(driver& device, ordered_queue& queue);
 
   /// Never 0.
   std::uint32_t next();
@@ -26,6 +26,7 @@ class launch_serials {
 
  private:
   driver& device_;
+  ordered_queue& queue_;
   std::unique_ptr<runtime::allocation> tile_status_;
   std::uint32_t serial_ = UINT32_MAX;
 };
@@ -54,10 +55,12 @@ class command_list final : public runtime::prepared_step {
 
   using command = std::variant<kernel_launch, clear_scratch, check_loops, vendor_launch>;
 
-  command_list(driver& device, launch_serials& serials, pacer& pace, plan::step work)
+  command_list(driver& device, ordered_queue& queue, launch_serials& serials, pacer& pace,
+               plan::step work)
       : planned(std::move(work)),
         traits(device.traits()),
         device_(device),
+        queue_(queue),
         serials_(serials),
         pace_(pace) {}
 
@@ -85,6 +88,7 @@ class command_list final : public runtime::prepared_step {
                     std::uint64_t serial, pacer::progress& done);
 
   driver& device_;
+  ordered_queue& queue_;
   launch_serials& serials_;
   pacer& pace_;
   std::vector<command> commands_;

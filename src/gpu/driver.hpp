@@ -120,6 +120,18 @@ struct host_mailbox {
   std::uint64_t address;
 };
 
+/// The end of some work that has been started. Safe from any thread.
+class fence {
+ public:
+  fence() = default;
+  fence(const fence&) = delete;
+  fence& operator=(const fence&) = delete;
+  virtual ~fence() = default;
+
+  virtual bool is_passed() = 0;
+  virtual void wait() = 0;
+};
+
 /// Queues the work of a vendor's library, and counts its launches.
 using vendor_launch = std::function<void(const runtime::launch_arguments&)>;
 
@@ -134,6 +146,19 @@ class driver : public runtime::queue, public runtime::compiler {
   /// The text that goes before a kernel to make it CUDA C++ or GLSL. It may turn on f64 only if
   /// `uses_f64`. Safe from any thread.
   virtual std::string prelude(const device_traits& assumed, bool uses_f64) const = 0;
+
+  /// Flushes, and gives a fence after all work so far. A driver that runs nothing may give null.
+  virtual std::shared_ptr<fence> end_of_work() {
+    flush();
+    return nullptr;
+  }
+
+  /// Whether a thread of the engine's own may queue its work. Nothing else must then order itself
+  /// with that work, and the driver must outlive the program's static objects.
+  virtual bool allows_background_launches() const { return false; }
+
+  /// Whether `try_out` would launch the kernel.
+  virtual bool needs_trial(const runtime::kernel& /*code*/) const { return false; }
 
   /// Comes before a kernel's first launch. If the device does not run it as the traits say, this
   /// corrects them for good and throws `runtime::outdated_preparation`.

@@ -36,15 +36,15 @@ void prepare_library_call(const job& work, graph::routine name) {
 class engine final : public runtime::engine {
  public:
   explicit engine(std::unique_ptr<driver> device)
-      : device_(std::move(device)), serials_(*device_), pace_(*device_) {}
+      : device_(std::move(device)), serials_(*device_, queue_), pace_(*device_) {}
 
-  runtime::queue& queue() override { return *device_; }
+  runtime::queue& queue() override { return queue_; }
 
   std::unique_ptr<runtime::prepared_step> prepare(const plan::step& planned,
                                                   plan::alignment aligned,
                                                   runtime::kernel_cache& kernels) override {
     auto commands = std::make_unique<command_list>(
-        *device_, serials_, pace_,
+        *device_, queue_, serials_, pace_,
         planned.first_fold() != nullptr ? plan::with_merged_axes(planned) : planned);
     const job work{commands->planned,
                    aligned,
@@ -69,29 +69,30 @@ class engine final : public runtime::engine {
 
   bool may_fail_after_writing() const override { return device_->traits().cuts_loops_short; }
 
-  std::uint64_t await_mail(std::size_t number) override {
+  std::uint64_t read_mail(std::size_t number) override {
     const volatile std::uint64_t* halves = device_->mailbox().words + 2 * number;
-    if (!polls_until_arrived(halves)) device_->wait();
     return halves[1] << 32U | (halves[0] & UINT32_MAX);
   }
 
- private:
-  /// False if the device has to be waited for after all: it is slow, or its words may tear.
-  bool polls_until_arrived(const volatile std::uint64_t* halves) {
-    if (!device_->traits().has_forward_progress) return false;
-    device_->flush();
+  std::optional<std::uint64_t> poll_mail(std::size_t number) override {
+    // Without that, the words may tear.
+    if (!device_->traits().has_forward_progress) return {};
+    queue_.flush();
+    const volatile std::uint64_t* halves = device_->mailbox().words + 2 * number;
     const auto has_arrived = [&] {
       return halves[0] >> 32U == serials_.latest() && halves[1] >> 32U == serials_.latest();
     };
     if (!has_arrived()) device_->prepare_to_poll();
     const auto deadline = std::chrono::steady_clock::now() + polling_time;
     while (!has_arrived()) {
-      if (std::chrono::steady_clock::now() > deadline) return false;
+      if (std::chrono::steady_clock::now() > deadline) return {};
     }
-    return true;
+    return read_mail(number);
   }
 
+ private:
   std::unique_ptr<driver> device_;
+  ordered_queue queue_{*device_};
   launch_serials serials_;
   pacer pace_;
 };

@@ -45,11 +45,14 @@ time_estimate& pacer::estimate_for(const runtime::kernel_future& code) {
   return estimates_[code];
 }
 
+piece pacer::next_piece(time_estimate& estimate, const workload& load, const progress& done) const {
+  if (limits_.slice == 0) return {load.groups - done.groups_done};
+  return estimate.next_piece(load, done.groups_done, limits_);
+}
+
 void pacer::launch(const runtime::kernel& code, time_estimate& estimate, const workload& load,
-                   std::span<std::uint64_t> parameters, progress& done) {
-  if (limits_.slice == 0) return queue(code, load.groups - done.groups_done, parameters, done);
-  while (done.groups_done < load.groups) {
-    const piece next = estimate.next_piece(load, done.groups_done, limits_);
+                   piece next, std::span<std::uint64_t> parameters, progress& done) {
+  for (;; next = next_piece(estimate, load, done)) {
     if (done.groups_done == 0) {
       done.run_groups = next.groups < load.groups ? run_groups_of(load.groups) : 0;
     }
@@ -69,6 +72,7 @@ void pacer::launch(const runtime::kernel& code, time_estimate& estimate, const w
     device_.wait();
     const std::chrono::duration<double> taken = device_.now() - start;
     estimate.correct(load, next.groups, taken.count(), limits_);
+    if (done.groups_done == load.groups) return;
   }
 }
 

@@ -38,9 +38,12 @@ class pacer {
   /// It lasts as long as the kernel.
   time_estimate& estimate_for(const runtime::kernel_future& code);
 
-  /// Queues the groups of `load` that are not `done` yet.
+  /// The first of the groups of `load` that are not `done` yet, as many as go together.
+  piece next_piece(time_estimate& estimate, const workload& load, const progress& done) const;
+
+  /// Queues that piece and all after it. It waits only if that one `is_timed`.
   void launch(const runtime::kernel& code, time_estimate& estimate, const workload& load,
-              std::span<std::uint64_t> parameters, progress& done);
+              piece next, std::span<std::uint64_t> parameters, progress& done);
 
  private:
   void queue(const runtime::kernel& code, std::uint64_t groups, std::span<std::uint64_t> parameters,

@@ -105,7 +105,7 @@ int node::cost_of(const function& code) const {
 void node::mark_stored() noexcept {
   kind.emplace<stored>();
   inputs = std::vector<view>();
-  has_memory.store(true, std::memory_order_relaxed);
+  has_memory.store(true, std::memory_order_release);
 }
 
 std::uint64_t node::bytes() const {

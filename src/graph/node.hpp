@@ -120,12 +120,17 @@ struct node {
   /// What must pass before the host may read the outputs, or null. Set before the node is shared.
   std::shared_ptr<const check_list> checks;
   const call_record call;
-  /// Whether its device computes f64 in software. Set before the node is shared.
-  bool emulates_f64 = false;
+  /// The public function that made it, if any, for profiles. Set before the node is shared.
+  const char* call_name = nullptr;
 
   /// The nodes that were made with this one as an input, and some that no longer have it.
   /// Generators list none. The device guards these lists with a lock of their own.
   small_vector<std::weak_ptr<node>, 1> readers;
+
+  /// Its `runtime::current_label`, and whether its device computes f64 in software. Both are set
+  /// before the node is shared.
+  std::uint32_t label : 31 = 0;
+  bool emulates_f64 : 1 = false;
 
   // These may be used without a lock.
 
@@ -133,7 +138,7 @@ struct node {
   std::atomic<int> handles = 0;
   /// About how many calls have extended the pending work behind it since that was last looked at.
   std::atomic<int> growth = 0;
-  /// The same as `is_stored`.
+  /// The same as `is_stored`. Once it is set, whoever holds the node may read the outputs.
   std::atomic<bool> has_memory;
   /// Whether `readers` lists a status word, which does not hold this node.
   std::atomic<bool> has_companion = false;

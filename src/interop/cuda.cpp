@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "cuda/sharing.hpp"
 #include "ops/checks.hpp"
+#include "ops/complex.hpp"
 #include "ops/nodes.hpp"
 #include "ops/sharing.hpp"
 #include "runtime/device.hpp"
@@ -47,10 +48,9 @@ array cuda::wrap(const void* pointer, const shape& lengths, dtype type, stream_h
                  std::function<void()> release) {
   ops::check_shape(wrap_call, lengths);
   if (is_complex(type)) {
-    fail(
-        "{}: the parts of a {} array lie apart; wrap pairs of {}, and give their slices to "
-        "make_complex",
-        wrap_call, type, component_type(type));
+    const array pairs =
+        wrap(pointer, {lengths.elements(), 2}, component_type(type), stream, std::move(release));
+    return ops::deinterleaved(wrap_call, pairs).reshape(lengths);
   }
   const auto address = reinterpret_cast<std::uint64_t>(pointer);
   const std::uint64_t bytes = lengths.elements() * size_of(type);

@@ -29,6 +29,7 @@ class replacement {
   explicit replacement(const std::string& path);
 
   const base::descriptor& file() const { return draft_.file(); }
+  const std::filesystem::path& draft_path() const { return draft_.path(); }
   bool has_old_file() const { return old_ != nullptr; }
   void commit();
 

@@ -1,5 +1,8 @@
 #include <fusile/npy.hpp>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -25,6 +28,13 @@ io::npy_header header_of(const io::input_file& file) {
 shape with_rows(shape lengths, std::int64_t rows) {
   lengths[0] = rows;
   return lengths;
+}
+
+void check_continues(const io::npy_header& header, const array& rows) {
+  if (rows.dtype() != header.type || with_rows(rows.shape(), header.lengths[0]) != header.lengths) {
+    fail("rows of {} {} do not continue {} {}", rows.dtype(), rows.shape(), header.type,
+         header.lengths);
+  }
 }
 
 }  // namespace
@@ -98,11 +108,7 @@ void npy_writer::append(const array& rows) {
     if (rows.ndim() == 0) throw error("a 0-d array has no rows; reshape it to (1)");
     io::npy_header header =
         draft_->header.value_or(io::npy_header{rows.dtype(), with_rows(rows.shape(), 0)});
-    if (rows.dtype() != header.type ||
-        with_rows(rows.shape(), header.lengths[0]) != header.lengths) {
-      fail("rows of {} {} do not continue {} {}", rows.dtype(), rows.shape(), header.type,
-           header.lengths);
-    }
+    check_continues(header, rows);
     const std::uint64_t end = io::format_npy_header(header.type, header.lengths).size() +
                               io::data_bytes(header.type, header.lengths);
     const io::host_buffer data(io::data_bytes(rows.dtype(), rows.shape()), rows.device());
@@ -114,6 +120,42 @@ void npy_writer::append(const array& rows) {
     header.lengths[0] += rows.shape()[0];
     held->header = header;
     draft_ = std::move(held);
+  });
+}
+
+std::string npy_writer::reserve(const shape& lengths, dtype type) {
+  return io::naming("npy_writer:", path_, [&] {
+    if (!draft_) throw error("it is closed");
+    if (draft_->header) throw error("it has rows already, and only an empty one can reserve any");
+    if (lengths.empty()) throw error("a 0-d array has no rows; reshape it to (1)");
+    const std::string header = io::format_npy_header(type, lengths);
+    const auto size = static_cast<off_t>(header.size() + io::data_bytes(type, lengths));
+    const base::file_size_signal_guard guard;
+    draft_->next.file().write(0, std::as_bytes(std::span(header)));
+    base::check_system(ftruncate(draft_->next.file().number(), size) == 0);
+    draft_->header = io::npy_header{type, lengths};
+    return draft_->next.draft_path().string();
+  });
+}
+
+void write_rows(const std::string& path, std::int64_t first_row, const array& rows) {
+  io::naming("write_rows:", path, [&] {
+    const io::npy_header header = header_of(io::input_file(path));
+    if (header.fortran_order || header.swapped)
+      throw error("it is not row-major in this machine's byte order; load and save it first");
+    if (rows.ndim() == 0) throw error("a 0-d array has no rows; reshape it to (1)");
+    check_continues(header, rows);
+    const std::int64_t count = rows.shape()[0];
+    if (first_row < 0 || first_row > header.lengths[0] - count)
+      fail("{} rows from row {} are out of range for shape {}", count, first_row, header.lengths);
+
+    const io::host_buffer data(io::data_bytes(header.type, rows.shape()), rows.device());
+    rows.copy_to(data.bytes(), header.type);
+    const base::descriptor file(path, O_WRONLY);
+    file.write(
+        header.data_offset + io::data_bytes(header.type, with_rows(header.lengths, first_row)),
+        data.bytes());
+    base::check_system(fsync(file.number()) == 0);
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <ostream>
 
+#include <fusile/pinned.hpp>
+
 namespace fusile::core {
 
 const std::string& device::id() const { return state_->facts().id; }
@@ -16,3 +18,15 @@ void device::trim() const { state_->trim(); }
 std::ostream& operator<<(std::ostream& out, const device& where) { return out << where.id(); }
 
 }  // namespace fusile::core
+
+namespace fusile::detail {
+
+void* allocate_pinned(const device& where, std::size_t bytes) {
+  return where.state().pin("pinned_allocator", bytes);
+}
+
+void free_pinned(const device& where, void* first) noexcept {
+  where.state().unpin(static_cast<std::byte*>(first));
+}
+
+}  // namespace fusile::detail

@@ -5,6 +5,7 @@
 #include "ops/complex.hpp"
 #include "ops/deferred_checks.hpp"
 #include "runtime/device.hpp"
+#include "runtime/labels.hpp"
 
 namespace fusile::ops {
 
@@ -40,6 +41,8 @@ graph::node_ptr add_node(const char* call, const device& where, graph::node_kind
   }
   auto made = std::make_shared<graph::node>(std::move(kind), std::move(outputs), std::move(inputs));
   made->emulates_f64 = !where.has_f64();
+  made->label = runtime::current_label();
+  made->call_name = call;
   inherit_checks(call, where, *made);
   where.state().record(call, made);
   return made;

@@ -162,6 +162,26 @@ array array::started(const char* call, core::dtype type) const {
   return ready;
 }
 
+array array::queued() const {
+  try {
+    if (imaginary_) {
+      eval(*this);
+      return *this;
+    }
+    array ready = readable("to_vector", *this);
+    std::vector<graph::node_ptr> roots{ready.state().values.source};
+    ops::append_status_words(*roots.front(), roots);
+    if (size() > 0) device().state().evaluate("to_vector", roots);
+    return ready;
+  } catch (const error&) {
+    return *this;  // The reader gets the error again.
+  }
+}
+
+void detail::expect_to_fill(void* first, std::size_t bytes) noexcept {
+  base::prefer_huge_pages({static_cast<std::byte*>(first), bytes});
+}
+
 void array::copy_to(std::span<std::byte> destination, core::dtype type) const {
   read_into("copy_to", destination, type);
 }

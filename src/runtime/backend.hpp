@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ class allocation {
 
   /// What a kernel uses to reach it. A multiple of 64.
   virtual std::uint64_t address() const = 0;
+
+  /// Where the host reads and writes it at full speed, if anywhere.
+  virtual std::byte* mapped() const { return nullptr; }
 };
 
 /// A place in an allocation.
@@ -38,8 +42,30 @@ struct location {
   std::uint64_t address() const { return memory->address() + offset; }
 };
 
+/// A point in a queue's work. Later points are greater, and 0 lies before all work.
+using ticket = std::uint64_t;
+
+/// Times points in a queue's work by the device's own clock.
+class device_clock {
+ public:
+  /// The most points between two calls of `take_times`.
+  static constexpr std::size_t capacity = 2048;
+
+  device_clock() = default;
+  device_clock(const device_clock&) = delete;
+  device_clock& operator=(const device_clock&) = delete;
+  virtual ~device_clock() = default;
+
+  /// Queues a point.
+  virtual void record() = 0;
+
+  /// The seconds of each point since the last call, from any origin. The queue must be idle.
+  virtual std::vector<double> take_times() = 0;
+};
+
 /// A device's memory and its one queue. Work runs in the order of the calls, and each piece sees
-/// all that earlier ones wrote. Calls come from any thread, but one at a time.
+/// all that earlier ones wrote. Calls come from any thread, but one at a time unless a comment says
+/// that they are safe from any thread.
 class queue {
  public:
   queue() = default;
@@ -47,23 +73,54 @@ class queue {
   queue& operator=(const queue&) = delete;
   virtual ~queue() = default;
 
-  /// Null if the device has no room.
+  /// Null if the device has no room. Safe from any thread.
   virtual std::unique_ptr<allocation> allocate(std::uint64_t bytes) = 0;
 
-  /// The caller may reuse `bytes` on return.
+  /// These copy at once, beside the queue's work, and return when that is done. So no queued work
+  /// may use the destination, or write the source. Safe from any thread.
   virtual void upload(location destination, std::span<const std::byte> bytes) = 0;
-
-  /// Waits until `bytes` is filled.
   virtual void download(location source, std::span<std::byte> bytes) = 0;
+
+  /// Host memory that those two need not stage, for as long as it is owned. Safe from any thread.
+  virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
 
   /// Queues the zeroing of `bytes`, a multiple of 4, from a place that is one too.
   virtual void clear(location start, std::uint64_t bytes) = 0;
+
+  /// Queues a copy within the device.
+  virtual void copy(location destination, location source, std::uint64_t bytes) = 0;
 
   /// Starts any work that was held back to be sent in a batch.
   virtual void flush() = 0;
 
   /// Waits for all work.
   virtual void wait() = 0;
+
+  // A queue whose work is done when its call returns needs no tickets.
+
+  /// Takes note that work is being queued, and gives the ticket that the next flush will end.
+  virtual ticket note_work() { return 0; }
+
+  /// The ticket of all work so far. These three are safe from any thread.
+  virtual ticket latest() const { return 0; }
+  virtual bool has_reached(ticket /*point*/) { return true; }
+  /// The point must have been flushed.
+  virtual void wait_for(ticket /*point*/) {}
+
+  /// The driver behind this queue, for code that knows its kind.
+  virtual queue& native() { return *this; }
+
+  /// Runs `work`, which calls the `native` queue, in its turn. That may be later, on another
+  /// thread.
+  virtual void in_order(const std::function<void()>& work) { work(); }
+
+  /// By default, the host's clock.
+  virtual std::unique_ptr<device_clock> make_clock();
+
+  /// Whether a vendor's profiler is listening, and the name that it should show for the launches
+  /// from now on. An empty one ends the last.
+  virtual bool shows_names() const { return false; }
+  virtual void name_launches(const std::string& /*name*/) {}
 };
 
 /// All that changes from one launch of a step to the next.
@@ -105,6 +162,8 @@ class prepared_step {
   /// The outputs that are single numbers and that a launch sends to the host mailbox too, which
   /// spares a transfer.
   std::vector<plan::buffer_ref> mailed;
+  /// Whether it may change its tables.
+  bool has_effects = false;
 };
 
 /// What a launch throws, before it writes anything, if the device turns out not to be as it was
@@ -128,9 +187,12 @@ class engine {
   /// Whether a step with a traced loop may throw after it has written its outputs.
   virtual bool may_fail_after_writing() const { return false; }
 
-  /// Waits for the bits of one of the outputs that the last launch mailed. The step may still be
-  /// running afterwards.
-  virtual std::uint64_t await_mail(std::size_t /*number*/) { return 0; }
+  /// The bits of one of the outputs that the last launch mailed, unless they take more than a
+  /// moment to arrive. The step may still be running afterwards.
+  virtual std::optional<std::uint64_t> poll_mail(std::size_t /*number*/) { return {}; }
+
+  /// The same, once that launch is known to have ended.
+  virtual std::uint64_t read_mail(std::size_t /*number*/) { return 0; }
 };
 
 /// The instructions for each element past which a kernel gains nothing by fusing more turns of a

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include "base/descriptor.hpp"
 #include "base/fail.hpp"
@@ -15,19 +14,8 @@
 namespace fusile::runtime {
 namespace {
 
-/// The bytes may lie behind a raw pointer, whose elements a fault fetches under the device's lock.
-void touch(std::span<const std::byte> bytes) {
-  if (!bytes.empty())
-    std::ignore = *static_cast<const volatile std::byte*>(bytes.data()) == std::byte{};
-}
-
 /// The pending work behind a node is looked at whenever it has grown by about this many calls.
 constexpr int growth_between_looks = 1024;
-
-graph::node_ptr stored_node(const shape& lengths, dtype type, std::shared_ptr<buffer> memory) {
-  return std::make_shared<graph::node>(graph::stored{},
-                                       graph::output_list{{lengths, type, std::move(memory)}});
-}
 
 const graph::output& output_of(const graph::view& part) {
   return part.source->outputs[part.output];
@@ -47,40 +35,26 @@ bool is_pool_on() {
 device::opened::opened(std::unique_ptr<runtime::engine> running, const found_device& facts)
     : engine(std::move(running)),
       memory(engine->queue(), facts.id, facts.memory, is_pool_on()),
-      launcher(*engine, memory, facts.id) {}
+      launcher(*engine, memory, facts) {}
 
-template <class Work>
-auto device::on_behalf_of(const char* call, const Work& work) {
+void device::rethrow_unless_lost(const char* call) {
   try {
-    if (!loss_) return work();
+    throw;
   } catch (const device_lost& problem) {
     loss_ = problem.what();
+    is_usable_ = false;
   } catch (const out_of_memory& problem) {
     fail<out_of_memory>("{}: {}", call, problem.what());
   } catch (const error& problem) {
     fail("{}: {}", call, problem.what());
   }
+}
+
+void device::throw_loss(const char* call) const {
   fail(
       "{}: device {} is lost, and its arrays with it ({}); use another device, or restart the "
       "program",
-      call, facts_.id, *loss_);
-}
-
-graph::node_ptr device::upload(const char* call, std::span<const std::byte> bytes,
-                               const shape& lengths, dtype type) {
-  touch(bytes);
-  const std::scoped_lock lock(mutex_);
-  return on_behalf_of(call, [&] {
-    release_due_orphans();
-    std::shared_ptr<buffer> memory;
-    with_room([&] { memory = open().memory.take(bytes.size()); });
-    open().launcher.forget_mail();
-    open().is_idle = false;
-    open().engine->queue().upload(memory->at(), bytes);
-    graph::node_ptr made = stored_node(lengths, type, memory);
-    made->evaluated_after = last_pause_;
-    return made;
-  });
+      call, facts_.id, loss_.value_or(""));
 }
 
 graph::node_ptr device::allocate(const char* call, const shape& lengths, dtype type) {
@@ -88,29 +62,15 @@ graph::node_ptr device::allocate(const char* call, const shape& lengths, dtype t
   return on_behalf_of(call, [&] {
     std::shared_ptr<buffer> memory;
     with_room([&] { memory = open().memory.take(lengths.elements() * size_of(type)); });
-    open().launcher.forget_mail();
     return stored_node(lengths, type, memory);
   });
 }
 
-void device::download(const char* call, const graph::view& part, std::span<std::byte> bytes) {
-  touch(bytes);
-  const std::scoped_lock lock(mutex_);
-  on_behalf_of(call, [&] {
-    run_request({&part.source, 1});
-    location source = readable_location(output_of(part));
-    source.offset += part.map.offset * size_of(part.type());
-    opened& state = open();
-    if (const std::optional<std::uint64_t> bits = state.launcher.await_mail(source.address())) {
-      std::memcpy(bytes.data(), &*bits, bytes.size());
-    } else {
-      state.engine->queue().download(source, bytes);
-      state.is_idle = true;
-    }
-  });
-}
-
 void device::evaluate(const char* call, std::span<const graph::node_ptr> roots) {
+  const auto is_started = [](const graph::node_ptr& root) { return root->has_memory.load(); };
+  if (is_usable_ && std::ranges::all_of(roots, is_started) &&
+      base::checked_mutex::bypass_scope(mutex_))
+    return;
   const std::scoped_lock lock(mutex_);
   on_behalf_of(call, [&] {
     run_request(roots);
@@ -133,45 +93,43 @@ void device::record_check(graph::node& checked, const graph::node_ptr& status) {
 graph::node_ptr device::adopt(const char* call, std::shared_ptr<allocation> memory,
                               const shape& lengths, dtype type) {
   const std::scoped_lock lock(mutex_);
+  auto held = std::make_shared<buffer>(std::move(memory));
   on_behalf_of(call, [&] {
-    // The address may have been the pool's, before a trim.
-    open().launcher.forget_mail();
     open().is_idle = false;
+    held->ready_at = open().engine->queue().note_work();
   });
-  return stored_node(lengths, type, std::make_shared<buffer>(std::move(memory)));
+  return stored_node(lengths, type, std::move(held));
 }
 
 std::uint64_t device::lend(const graph::view& part) {
   const std::scoped_lock lock(mutex_);
   const location start = readable_location(output_of(part));
   buffer_of(output_of(part)).is_lent = true;
-  opened_->launcher.forget_mail();
+  buffer_of(output_of(part)).mailing_step = 0;
   return start.address() + part.map.offset * size_of(part.type());
 }
 
 void device::take_back(const graph::view& lent) {
   const std::scoped_lock lock(mutex_);
+  buffer_of(output_of(lent)).ready_at = opened_->engine->queue().note_work();
   buffer_of(output_of(lent)).is_lent = false;
   opened_->is_idle = false;
 }
 
 queue& device::queue(const char* call) {
   const std::scoped_lock lock(mutex_);
-  return *on_behalf_of(call, [&] { return &open().engine->queue(); });
-}
-
-bool device::is_stored(const graph::node& asked) {
-  const std::scoped_lock lock(mutex_);
-  return asked.is_stored();
+  return *on_behalf_of(call, [&] { return &open().engine->queue().native(); });
 }
 
 std::optional<scalar> device::constant_of(const graph::node& asked) {
+  if (is_stored(asked)) return {};
   const std::scoped_lock lock(mutex_);
   const auto* fixed = asked.get<graph::constant>();
   return fixed != nullptr ? std::optional(fixed->value) : std::nullopt;
 }
 
 std::optional<graph::view> device::original_of(const graph::view& copy) {
+  if (is_stored(*copy.source)) return {};
   const std::scoped_lock lock(mutex_);
   const auto* operation = copy.source->get<graph::elementwise>();
   if (operation == nullptr || operation->code != graph::op::copy || !copy.is_identity()) return {};
@@ -195,7 +153,11 @@ std::vector<std::string> device::explain(std::span<const graph::node_ptr> roots)
 
 void device::wait() {
   const std::scoped_lock lock(mutex_);
-  if (opened_ && !loss_) on_behalf_of("synchronize", [&] { wait_if_busy(); });
+  if (!opened_ || loss_) return;
+  on_behalf_of("synchronize", [&] {
+    if (!opened_->is_idle) wait_without_lock("synchronize", opened_->engine->queue().latest());
+    opened_->launcher.profiler().collect();
+  });
 }
 
 void device::trim() {
@@ -215,8 +177,7 @@ void device::wait_at_exit() {
 }
 
 void device::close() {
-  mutex_.lock();
-  mutex_.wait_for_released_scopes();
+  mutex_.close();
   wait_unless_reset();
 }
 
@@ -225,7 +186,9 @@ void device::wait_unless_reset() {
   on_behalf_of("exit", [&] {
     try {
       wait_if_busy();
+      opened_->launcher.profiler().collect();
     } catch (const device_reset& problem) {
+      is_usable_ = false;
       loss_ = problem.what();
     }
   });
@@ -236,6 +199,7 @@ device::opened& device::open() {
     const loading_scope loading;
     const base::file_size_signal_guard guard;  // Drivers write caches of their own.
     opened_.emplace(facts_.open(), facts_);
+    is_usable_ = true;
     wait_for_devices_at_exit();
   }
   return *opened_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -14,8 +15,8 @@
 namespace fusile::runtime {
 
 /// One device with its memory and kernels, opened on first use. Its lock guards the graph of every
-/// array on it, so all methods may be called from any thread. Kernels are compiled without it.
-/// `call` names the public function in errors.
+/// array on it, so all methods may be called from any thread. Compiling, copying and waiting go on
+/// without it. `call` names the public function in errors.
 class device {
  public:
   explicit device(found_device found) : facts_(std::move(found)) {}
@@ -31,6 +32,10 @@ class device {
 
   /// Waits for a contiguous view and copies it to `bytes`.
   void download(const char* call, const graph::view& part, std::span<std::byte> bytes);
+
+  /// Host memory that transfers need not stage. `unpin` takes what `pin` gave.
+  std::byte* pin(const char* call, std::size_t bytes);
+  void unpin(std::byte* first) noexcept;
 
   /// Starts the work that stores `roots`.
   void evaluate(const char* call, std::span<const graph::node_ptr> roots);
@@ -56,7 +61,7 @@ class device {
   /// For a back end to order the user's work with its own. The lock does not guard it.
   runtime::queue& queue(const char* call);
 
-  bool is_stored(const graph::node& asked);
+  static bool is_stored(const graph::node& asked) { return asked.has_memory; }
   /// The one value of a node that is a constant and has not been stored.
   std::optional<scalar> constant_of(const graph::node& asked);
 
@@ -93,7 +98,23 @@ class device {
 
   /// Runs `work`, and puts the name of the user's call before any error from the layers below.
   template <class Work>
-  auto on_behalf_of(const char* call, const Work& work);
+  auto on_behalf_of(const char* call, const Work& work) {
+    try {
+      if (!loss_) return work();
+    } catch (const error&) {
+      rethrow_unless_lost(call);
+    }
+    throw_loss(call);
+  }
+  void rethrow_unless_lost(const char* call);
+  [[noreturn]] void throw_loss(const char* call) const;
+
+  // These are in transfers.cpp.
+  std::shared_ptr<buffer> upload_beside_other_thread(const char* call,
+                                                     std::span<const std::byte> bytes);
+  bool downloads_beside_other_thread(const char* call, const graph::view& part,
+                                     std::span<std::byte> bytes);
+  void wait_without_lock(const char* call, ticket point);
 
   opened& open();
   void wait_if_busy();
@@ -136,6 +157,11 @@ class device {
 
   /// Why the device is of no more use, once it is.
   std::optional<std::string> loss_;
+  /// Whether it is open and not lost, for threads that do not hold the lock.
+  std::atomic<bool> is_usable_ = false;
+
+  std::mutex pinned_mutex_;
+  std::map<std::byte*, std::shared_ptr<std::byte>> pinned_;
 };
 
 }  // namespace fusile::runtime

@@ -242,6 +242,9 @@ void device::prepare(cached_schedule& steps) {
     std::vector<kernel_future> kernels;
     for (auto& [number, aligned, made] : missing) {
       made = state.engine->prepare(planned.steps[number], aligned, state.kernels);
+      made->has_effects = std::ranges::any_of(
+          planned.steps[number].functions(),
+          [](const graph::function* code) { return code->uses(graph::op_flags::has_effect); });
       kernels.insert(kernels.end(), made->kernels.begin(), made->kernels.end());
     }
     state.kernels.build(kernels);

@@ -15,6 +15,7 @@
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
 #include "runtime/threads.hpp"
+#include "runtime/trace.hpp"
 
 namespace fusile::runtime {
 namespace {
@@ -25,8 +26,10 @@ std::atomic<bool> is_exiting = false;
 /// Null if there is none, or if the driver refuses it, as it may after an update.
 std::unique_ptr<kernel> load_cached(compiler& tool, std::string_view key) {
   const auto cached = read_cached(key);
+  if (!cached) return nullptr;
   try {
-    return cached ? tool.load(*cached) : nullptr;
+    const host_span timed(activity::compile, "load a cached kernel");
+    return tool.load(*cached);
   } catch (const device_lost&) {
     throw;
   } catch (const error&) {
@@ -42,6 +45,7 @@ std::unique_ptr<kernel> load_or_compile(compiler& tool, const std::string& sourc
   const std::string key = tool.identity() + '\n' + source;
   if (std::unique_ptr<kernel> cached = load_cached(tool, key)) return cached;
 
+  const host_span timed(activity::compile, "compile a kernel");
   const auto start = std::chrono::steady_clock::now();
   const std::vector<std::byte> binary = tool.compile(source);
   std::unique_ptr<kernel> loaded = tool.load(binary);

@@ -1,7 +1,5 @@
 #include "runtime/launcher.hpp"
 
-#include <algorithm>
-
 #include "base/fail.hpp"
 #include "runtime/log.hpp"
 #include "runtime/status_word.hpp"
@@ -76,11 +74,24 @@ void launcher::run_step(const plan::topological_order& order, const plan::schedu
     scratch_places.push_back(scratch.emplace_back(memory_.take(bytes))->at());
   }
 
+  {
+    const profiler::step_scope timed(profile_, order, planned, work);
+    ++steps_run_;
+    prepared.launch({planned.values.all(), addresses_, scratch_places, memory_});
+  }
   // A step may overwrite its inputs, so once it has been launched, recording that must not fail.
-  mailed_.clear();
-  mailed_.reserve(prepared.mailed.size());
-  prepared.launch({planned.values.all(), addresses_, scratch_places, memory_});
-  for (const plan::buffer_ref& sent : prepared.mailed) mailed_.push_back(addresses_[sent.number]);
+  const ticket done = device_.queue().note_work();
+  const auto buffer_for = [&](const plan::buffer_ref& asked) -> buffer& {
+    return static_cast<buffer&>(*memory_of(asked));
+  };
+  for (const plan::output& written : work.outputs) buffer_for(written.buffer).ready_at = done;
+  if (prepared.has_effects) {
+    for (const plan::buffer_ref& table : work.tables) buffer_for(table).ready_at = done;
+  }
+  for (std::size_t number = 0; number < prepared.mailed.size(); ++number) {
+    buffer_for(prepared.mailed[number]).mailing_step = steps_run_;
+    buffer_for(prepared.mailed[number]).mail_number = number;
+  }
   for (const plan::source& input : work.sources) {
     if (is_temporary(input.buffer)) unowned_[input.buffer.number] = nullptr;
   }
@@ -92,12 +103,6 @@ void launcher::run_step(const plan::topological_order& order, const plan::schedu
     made.outputs[output].memory = std::move(unowned_[result.number]);
     if (output + 1 == made.outputs.size()) made.mark_stored();
   }
-}
-
-std::optional<std::uint64_t> launcher::await_mail(std::uint64_t address) {
-  const auto found = std::ranges::find(mailed_, address);
-  if (found == mailed_.end()) return {};
-  return device_.await_mail(found - mailed_.begin());
 }
 
 }  // namespace fusile::runtime

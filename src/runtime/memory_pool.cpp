@@ -16,6 +16,8 @@ namespace {
 constexpr std::uint64_t slab_bytes = 4 << 20;
 constexpr std::uint64_t max_blocks_in_slab = 1024;
 
+constexpr std::size_t max_busy_blocks = 8;
+
 std::string readable(std::uint64_t bytes) {
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   if (bytes < 1024) return fmt::format("{} bytes", bytes);
@@ -27,7 +29,7 @@ std::string readable(std::uint64_t bytes) {
 }  // namespace
 
 buffer::buffer(memory_pool& pool, block held, std::uint64_t bytes)
-    : pool_(&pool), held_(std::move(held)), bytes_(bytes) {
+    : ready_at(held.busy_until), pool_(&pool), held_(std::move(held)), bytes_(bytes) {
   count_allocation(bytes_);
 }
 
@@ -58,8 +60,7 @@ std::shared_ptr<buffer> memory_pool::take(std::uint64_t bytes) {
   const std::uint64_t size = block_size(bytes);
   if (idle_by_size_[size].empty()) {
     // The reserve is of no use to this request. Keep it only while it is small.
-    const std::uint64_t idle = idle_bytes();
-    if (idle > capacity_ / 8 || in_use_ + idle + bytes > limit_) release_idle();
+    if (has_large_reserve(bytes)) release_idle();
     if (!grow(size)) {
       release_idle();
       if (!grow(size)) {
@@ -69,11 +70,36 @@ std::shared_ptr<buffer> memory_pool::take(std::uint64_t bytes) {
     }
   }
 
-  std::vector<block>& idle = idle_by_size_[size];
-  auto taken = std::make_shared<buffer>(*this, std::move(idle.back()), bytes);
+  std::deque<block>& idle = idle_by_size_[size];
+  std::shared_ptr<buffer> taken = hand_out(idle.back(), bytes);
   idle.pop_back();
+  return taken;
+}
+
+std::shared_ptr<buffer> memory_pool::take_unused(std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (!recycles_ || bytes > limit_ || in_use_ > limit_ - bytes) return nullptr;
+  const std::uint64_t size = block_size(bytes);
+  std::deque<block>& idle = idle_by_size_[size];
+  if (idle.empty() || !device_.has_reached(idle.front().busy_until)) {
+    // A host that uploads faster than the device works must be held back at some point.
+    const bool is_far_ahead = idle.size() >= max_busy_blocks && idle.size() * size > slab_bytes;
+    if (!is_far_ahead && (has_large_reserve(bytes) || !grow(size)) && idle.empty()) return nullptr;
+  }
+  std::shared_ptr<buffer> taken = hand_out(idle.front(), bytes);
+  idle.pop_front();
+  return taken;
+}
+
+std::shared_ptr<buffer> memory_pool::hand_out(block& idle, std::uint64_t bytes) {
+  auto taken = std::make_shared<buffer>(*this, std::move(idle), bytes);
   in_use_ += bytes;
   return taken;
+}
+
+bool memory_pool::has_large_reserve(std::uint64_t bytes) const {
+  const std::uint64_t idle = idle_bytes();
+  return idle > capacity_ / 8 || in_use_ + idle + bytes > limit_;
 }
 
 void memory_pool::set_limit(std::uint64_t bytes) {
@@ -90,6 +116,7 @@ void memory_pool::give_back(block held, std::uint64_t bytes) {
   if (!mutex_.would_hang()) {
     const std::scoped_lock lock(mutex_);
     in_use_ -= bytes;
+    held.busy_until = device_.latest();
     try {
       return idle_by_size_[block_size(bytes)].push_back(std::move(held));
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the block is given up below.
@@ -112,8 +139,8 @@ bool memory_pool::grow(std::uint64_t block_bytes) {
       std::clamp<std::uint64_t>(slab_bytes / block_bytes, 1, recycles_ ? max_blocks_in_slab : 1);
   const std::shared_ptr<allocation> memory = device_.allocate(blocks * block_bytes);
   if (!memory) return false;
-  std::vector<block>& idle = idle_by_size_[block_bytes];
-  for (std::uint64_t i = blocks; i-- > 0;) idle.push_back({memory, i * block_bytes});
+  std::deque<block>& idle = idle_by_size_[block_bytes];
+  for (std::uint64_t i = 0; i < blocks; ++i) idle.push_front({memory, i * block_bytes});
   return true;
 }
 

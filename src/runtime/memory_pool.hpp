@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -16,6 +17,8 @@ namespace fusile::runtime {
 struct block {
   std::shared_ptr<allocation> memory;
   std::uint64_t offset = 0;
+  /// The work that may still use it from its last life.
+  ticket busy_until = 0;
 };
 
 /// Memory for one array or for scratch, which goes back to its pool on destruction. A device has
@@ -37,13 +40,26 @@ class buffer : public graph::storage {
   }
 
   /// Whether the user's own code is writing it, so that nothing may read it yet.
-  bool is_lent = false;
+  std::atomic<bool> is_lent = false;
+
+  /// When it may be read or, if nothing has written it yet, be uploaded to.
+  std::atomic<ticket> ready_at = 0;
+
+  /// Which of its device's steps sent its one number to the host mailbox, and to which place.
+  std::uint64_t mailing_step = 0;
+  std::size_t mail_number = 0;
 
  private:
   memory_pool* pool_ = nullptr;
   block held_;
   std::uint64_t bytes_ = 0;
 };
+
+inline graph::node_ptr stored_node(const shape& lengths, dtype type,
+                                   std::shared_ptr<buffer> memory) {
+  return std::make_shared<graph::node>(graph::stored{},
+                                       graph::output_list{{lengths, type, std::move(memory)}});
+}
 
 /// The memory of an output of a stored node.
 inline buffer& buffer_of(const graph::output& stored) {
@@ -61,6 +77,11 @@ class memory_pool {
   /// At least `bytes`, at a multiple of 64. Throws `out_of_memory`.
   std::shared_ptr<buffer> take(std::uint64_t bytes);
 
+  /// The same for an upload, which would have to wait for memory that queued work still uses. So
+  /// this takes the memory that has lain idle longest, or new memory. It needs no lock, and is null
+  /// where `take` would trim or throw.
+  std::shared_ptr<buffer> take_unused(std::uint64_t bytes);
+
   void set_limit(std::uint64_t bytes);
 
   /// The bytes in buffers, and how many more the limit allows.
@@ -74,6 +95,8 @@ class memory_pool {
   friend class buffer;
 
   void give_back(block held, std::uint64_t bytes);
+  std::shared_ptr<buffer> hand_out(block& idle, std::uint64_t bytes);
+  bool has_large_reserve(std::uint64_t bytes) const;
   std::uint64_t block_size(std::uint64_t bytes) const;
   bool grow(std::uint64_t block_bytes);
   void release_idle();
@@ -87,7 +110,8 @@ class memory_pool {
   base::checked_mutex mutex_;
   std::uint64_t limit_;
   std::atomic<std::uint64_t> in_use_ = 0;
-  std::map<std::uint64_t, std::vector<block>> idle_by_size_;
+  /// Those that came back last are at the back.
+  std::map<std::uint64_t, std::deque<block>> idle_by_size_;
 };
 
 }  // namespace fusile::runtime

@@ -13,6 +13,7 @@
 #include "runtime/device.hpp"
 #include "runtime/exit.hpp"
 #include "runtime/log.hpp"
+#include "runtime/trace.hpp"
 
 namespace fusile::runtime {
 namespace {
@@ -158,7 +159,9 @@ void wait_for_devices() {
 void wait_for_devices_at_exit() {
   registry::instance();
   base::at_exit([](std::optional<int> /*status*/) {
-    if (!registry::instance().is_inherited()) at_exit_for_each_device(&device::wait_at_exit);
+    if (registry::instance().is_inherited()) return;
+    at_exit_for_each_device(&device::wait_at_exit);
+    print_trace_summary();
   });
 }
 

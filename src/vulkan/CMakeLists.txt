@@ -12,7 +12,7 @@ endif()
 set(FUSILE_WITH_VULKAN ON PARENT_SCOPE)
 
 target_sources(fusile_objects PRIVATE adapter.cpp backend.cpp command_ring.cpp compiler.cpp
-  device.cpp driver.cpp idle_guard.cpp spirv.cpp traits.cpp trial.cpp)
+  copy_ring.cpp device.cpp driver.cpp idle_guard.cpp spirv.cpp timeline.cpp traits.cpp trial.cpp)
 target_include_directories(fusile_objects SYSTEM PRIVATE ${FUSILE_VULKAN_INCLUDE_DIR})
 target_link_libraries(fusile_objects PRIVATE glslang::glslang glslang::SPIRV
   glslang::glslang-default-resource-limits)

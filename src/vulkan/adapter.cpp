@@ -68,6 +68,7 @@ auto required_features(feature_chain& chain) {
   auto& of_1_2 = chain.get<vk::PhysicalDeviceVulkan12Features>();
   return std::to_array<std::pair<std::string_view, vk::Bool32*>>({
       {"bufferDeviceAddress", &of_1_2.bufferDeviceAddress},
+      {"timelineSemaphore", &of_1_2.timelineSemaphore},
       {"shaderInt8", &of_1_2.shaderInt8},
       {"shaderInt16", &core.shaderInt16},
       {"shaderInt64", &core.shaderInt64},
@@ -108,6 +109,17 @@ std::uint32_t compute_family(const vk::raii::PhysicalDevice& device) {
     }
   }
   fail("it has no compute queue");
+}
+
+void find_copy_queues(adapter& found) {
+  using enum vk::QueueFlagBits;
+  const auto families = found.handle.getQueueFamilyProperties();
+  for (std::uint32_t index = 0; index < families.size() && !found.copy_family; ++index) {
+    if ((families[index].queueFlags & ~vk::QueueFlags(eSparseBinding | eProtected)) != eTransfer)
+      continue;
+    found.copy_family = index;
+    found.copy_queues = std::min(families[index].queueCount, 2U);
+  }
 }
 
 template <class Properties>
@@ -266,6 +278,9 @@ adapter examine(const vk::raii::PhysicalDevice& device) {
   found.converts_halves =
       features_of<vk::PhysicalDeviceVulkan12Features>(device).shaderFloat16 == VK_TRUE &&
       std::ranges::count(found.float_modes, 16U, &float_mode::bits) == float_rule_count;
+  found.has_tools = has_extension(device, VK_EXT_TOOLING_INFO_EXTENSION_NAME) &&
+                    !device.getToolPropertiesEXT().empty();
+  find_copy_queues(found);
   examine_memory(found, of_1_1.maxMemoryAllocationSize);
   return found;
 }
@@ -317,9 +332,12 @@ vk::raii::Device adapter::create_device() const {
   if (has_extension(handle, portability)) extensions.push_back(portability);
   const std::array priorities{1.F, 0.F};
   std::vector<vk::DeviceQueueCreateInfo> queues;
-  for (const std::uint32_t family : std::set{queue_family, sparse_family.value_or(queue_family)}) {
+  for (const std::uint32_t family : std::set{queue_family, sparse_family.value_or(queue_family),
+                                             copy_family.value_or(queue_family)}) {
+    const bool has_two =
+        family == queue_family ? needs_spare_queue : family == copy_family && copy_queues > 1;
     queues.push_back({.queueFamilyIndex = family,
-                      .queueCount = family == queue_family && needs_spare_queue ? 2U : 1U,
+                      .queueCount = has_two ? 2U : 1U,
                       .pQueuePriorities = priorities.data()});
   }
   return handle.createDevice(

@@ -44,7 +44,16 @@ struct adapter {
   std::array<std::uint8_t, VK_UUID_SIZE> uuid{};
   std::uint32_t queue_family = 0;
 
-  /// Whether it is opened with a second queue of that family, for an `idle_guard`.
+  /// A family that only copies, and so does that beside the kernels, and how many of its queues are
+  /// opened: one for each direction if there are two.
+  std::optional<std::uint32_t> copy_family;
+  std::uint32_t copy_queues = 0;
+
+  /// Whether the instance has VK_EXT_debug_utils, and whether a debugger or a layer is attached.
+  bool has_labels = false;
+  bool has_tools = false;
+
+  /// Whether it is opened with a second queue of `queue_family`, for an `idle_guard`.
   bool needs_spare_queue = false;
 
   std::uint64_t max_allocation_bytes = 0;

@@ -30,20 +30,25 @@ bool owns(std::string_view id) {
          id.find_first_not_of("0123456789", 1) == std::string_view::npos;
 }
 
+bool offers(const vk::raii::Context& loader, std::string_view extension) {
+  return std::ranges::any_of(
+      loader.enumerateInstanceExtensionProperties(),
+      [&](const auto& offered) { return offered.extensionName.data() == extension; });
+}
+
 vk::raii::Instance create_instance(const vk::raii::Context& loader) {
-  // The loader hides MoltenVK from a program that does not ask for this extension.
-  const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
-  const bool has_portability =
-      std::ranges::any_of(loader.enumerateInstanceExtensionProperties(), [&](const auto& offered) {
-        return std::string_view(offered.extensionName.data()) == portability;
-      });
   const vk::ApplicationInfo application{.pEngineName = "Fusile", .apiVersion = VK_API_VERSION_1_2};
   vk::InstanceCreateInfo request{.pApplicationInfo = &application};
-  if (has_portability) {
+  std::vector<const char*> extensions;
+  // The loader hides MoltenVK from a program that does not ask for this extension.
+  if (offers(loader, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
     request.flags = vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
-    request.enabledExtensionCount = 1;
-    request.ppEnabledExtensionNames = &portability;
+    extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
   }
+  if (offers(loader, VK_EXT_DEBUG_UTILS_EXTENSION_NAME))
+    extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  request.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+  request.ppEnabledExtensionNames = extensions.data();
   return loader.createInstance(request);
 }
 
@@ -54,6 +59,7 @@ struct inventory {
     for (const vk::raii::PhysicalDevice& device : instance.enumeratePhysicalDevices()) {
       try {
         adapter found = examine(device);
+        found.has_labels = offers(loader, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
         // One GPU can appear under two drivers.
         const bool is_listed = std::ranges::count(usable, found.uuid, &adapter::uuid) > 0;
         if (!is_listed || found.quirks.repeats_device_uuids) usable.push_back(std::move(found));

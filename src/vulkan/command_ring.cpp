@@ -1,15 +1,14 @@
 #include "vulkan/command_ring.hpp"
 
-#include <chrono>
 #include <cstring>
-#include <limits>
 
 #include "base/fail.hpp"
 
 namespace fusile::vulkan {
 namespace {
 
-constexpr std::uint32_t batch_count = 16;
+/// A caller that is this many evaluations ahead of the device waits for it.
+constexpr std::uint32_t batch_count = 64;
 
 // A batch starts when it reaches either limit. That keeps the device busy while the host records.
 constexpr std::uint32_t commands_per_batch = 32;
@@ -18,9 +17,6 @@ constexpr std::uint64_t groups_per_batch = 1 << 16;
 /// A multiple of any device's alignment for uniform buffers, which is at most 256.
 constexpr std::uint32_t parameter_bytes = gpu::max_launch_words * sizeof(std::uint64_t);
 static_assert(parameter_bytes % 256 == 0);
-
-/// Waking from a blocking wait adds up to 0.12 ms on an H100, which matters little after this long.
-constexpr std::chrono::milliseconds polling_time{10};
 
 constexpr auto parameter_kind = vk::DescriptorType::eUniformBufferDynamic;
 
@@ -42,9 +38,9 @@ void record_barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFl
 
 command_ring::command_ring(shared_device device)
     : device_(std::move(device)),
-      queue_(device_->handle.getQueue(device_->physical.queue_family, 0)),
       parameters_(device_, buffer_role::parameters,
-                  batch_count * commands_per_batch * parameter_bytes) {
+                  batch_count * commands_per_batch * parameter_bytes),
+      timeline_(device_, device_->physical.queue_family, 0) {
   const vk::raii::Device& handle = device_->handle;
 
   const vk::DescriptorSetLayoutBinding binding{.descriptorType = parameter_kind,
@@ -78,15 +74,8 @@ command_ring::command_ring(shared_device device)
   command_pool_ =
       handle.createCommandPool({.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer,
                                 .queueFamilyIndex = device_->physical.queue_family});
-  for (vk::raii::CommandBuffer& commands : handle.allocateCommandBuffers(
-           {.commandPool = *command_pool_, .commandBufferCount = batch_count})) {
-    batches_.push_back({std::move(commands), handle.createFence({})});
-  }
-}
-
-command_ring::~command_ring() {
-  // The C call, which cannot throw: a lost device has nothing left to wait for.
-  queue_.getDispatcher()->vkQueueWaitIdle(*queue_);
+  batches_ = handle.allocateCommandBuffers(
+      {.commandPool = *command_pool_, .commandBufferCount = batch_count});
 }
 
 void command_ring::dispatch(vk::Pipeline pipeline, std::uint32_t groups,
@@ -104,7 +93,9 @@ void command_ring::dispatch(vk::Pipeline pipeline, std::uint32_t groups,
                               *parameter_set_, offset);
   commands.pushConstants<trial_request>(*pipeline_layout_, vk::ShaderStageFlagBits::eCompute, 0,
                                         trial);
+  if (!label_.empty()) commands.beginDebugUtilsLabelEXT({.pLabelName = label_.c_str()});
   commands.dispatch(groups, 1, 1);
+  if (!label_.empty()) commands.endDebugUtilsLabelEXT();
   groups_ += groups;
   end_command();
 }
@@ -121,74 +112,54 @@ void command_ring::clear(const buffer& destination, std::uint64_t offset, std::u
   end_command();
 }
 
+void command_ring::write_timestamp(vk::QueryPool pool, std::uint32_t query) {
+  const vk::raii::CommandBuffer& commands = begin_command();
+  commands.resetQueryPool(pool, query, 1);
+  commands.writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe, pool, query);
+  end_command();
+}
+
 std::uint64_t command_ring::submit() {
   if (commands_ == 0) return started_;
   commands_ = 0;
   groups_ = 0;
-  const batch& current = batches_[started_ % batch_count];
-  // A fence alone does not show the device's writes to the host.
-  record_barrier(current.commands, vk::PipelineStageFlagBits::eHost, vk::AccessFlagBits::eHostRead);
-  current.commands.end();
-  device_->handle.resetFences(*current.done);
+  const vk::raii::CommandBuffer& current = batches_[started_ % batch_count];
+  // A semaphore alone does not show the device's writes to the host.
+  record_barrier(current, vk::PipelineStageFlagBits::eHost, vk::AccessFlagBits::eHostRead);
+  current.end();
   ++started_;
-  is_batch_kept_ = !try_to_start();
+  timeline_.try_to_submit(current);
   return started_;
 }
 
-/// Offers the last batch to the driver. Vulkan promises that a lack of memory changes nothing.
-bool command_ring::try_to_start() {
-  const batch& last = batches_[(started_ - 1) % batch_count];
-  try {
-    queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*last.commands},
-                  *last.done);
-    return true;
-  } catch (const vk::OutOfDeviceMemoryError&) {
-    return false;
-  } catch (const vk::OutOfHostMemoryError&) {
-    return false;
-  }
-}
-
 void command_ring::start_kept_batch() {
-  if (!is_batch_kept_) return;
-  if (!try_to_start()) fail<out_of_memory>("out of memory: Vulkan has no room to start work");
-  is_batch_kept_ = false;
+  if (timeline_.submitted() < started_ &&
+      !timeline_.try_to_submit(batches_[(started_ - 1) % batch_count]))
+    fail<out_of_memory>("out of memory: Vulkan has no room to start work");
 }
 
 void command_ring::wait_for(std::uint64_t batches) {
   start_kept_batch();
-  for (; finished_ < batches; ++finished_) wait_for_fence(batches_[finished_ % batch_count].done);
+  timeline_.wait_for(batches);
 }
 
 /// Kernels reach memory by address, so any command may depend on any before it. Every command
 /// starts here, behind a barrier.
 const vk::raii::CommandBuffer& command_ring::begin_command() {
   start_kept_batch();
-  const vk::raii::CommandBuffer& commands = batches_[started_ % batch_count].commands;
+  const vk::raii::CommandBuffer& commands = batches_[started_ % batch_count];
   if (commands_ == 0) {
     if (started_ >= batch_count) wait_for(started_ - batch_count + 1);
     commands.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
   }
   // Submitting shows a batch all that finished ones wrote, and the barrier costs 3 us on an H100.
-  if (commands_ > 0 || finished_ < started_)
+  if (commands_ > 0 || timeline_.finished() < started_)
     record_barrier(commands, device_stages, device_reads | device_writes);
   return commands;
 }
 
 void command_ring::end_command() {
   if (++commands_ == commands_per_batch || groups_ >= groups_per_batch) submit();
-}
-
-void command_ring::wait_for_fence(const vk::raii::Fence& fence) const {
-  if (!device_->physical.quirks.never_poll) {
-    const auto deadline = std::chrono::steady_clock::now() + polling_time;
-    while (std::chrono::steady_clock::now() < deadline) {
-      if (fence.getStatus() == vk::Result::eSuccess) return;
-    }
-  }
-  constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
-  while (device_->handle.waitForFences(*fence, VK_TRUE, forever) == vk::Result::eTimeout) {
-  }
 }
 
 }  // namespace fusile::vulkan

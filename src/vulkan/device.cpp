@@ -1,6 +1,7 @@
 #include "vulkan/device.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -46,10 +47,15 @@ std::vector<std::uint32_t> suitable_types(const vk::PhysicalDeviceMemoryProperti
   return types;
 }
 
+struct typed_memory {
+  vk::raii::DeviceMemory handle;
+  vk::MemoryPropertyFlags properties;
+};
+
 /// `owner` is the one buffer that the memory is for, or null. NVIDIA's driver serves random reads
 /// twice as fast from memory that is dedicated in this way.
-vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRequirements& needs,
-                                const memory_choice& wanted, vk::Buffer owner = {}) {
+typed_memory allocate(const logical_device& device, const vk::MemoryRequirements& needs,
+                      const memory_choice& wanted, vk::Buffer owner = {}) {
   constexpr std::uint64_t large_page_bytes = 2 << 20;
   const vk::MemoryDedicatedAllocateInfo dedicated{.buffer = owner};
   const vk::MemoryAllocateFlagsInfo with_address{
@@ -58,9 +64,10 @@ vk::raii::DeviceMemory allocate(const logical_device& device, const vk::MemoryRe
   const bool has_address{wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress};
   for (const std::uint32_t type : suitable_types(device.physical.memory, needs, wanted)) {
     try {
-      return device.handle.allocateMemory({.pNext = has_address ? &with_address : nullptr,
-                                           .allocationSize = needs.size,
-                                           .memoryTypeIndex = type});
+      return {device.handle.allocateMemory({.pNext = has_address ? &with_address : nullptr,
+                                            .allocationSize = needs.size,
+                                            .memoryTypeIndex = type}),
+              device.physical.memory.memoryTypes[type].propertyFlags};
     } catch (const vk::OutOfDeviceMemoryError&) {
       continue;  // The next type may be in another heap.
     }
@@ -78,7 +85,7 @@ std::vector<vk::raii::DeviceMemory> bind_sparsely(const logical_device& device,
   for (std::uint64_t offset = 0; offset < whole.size; offset += part_bytes) {
     vk::MemoryRequirements needs = whole;
     needs.size = std::min(part_bytes, whole.size - offset);
-    parts.push_back(allocate(device, needs, wanted));
+    parts.push_back(allocate(device, needs, wanted).handle);
     places.push_back({.resourceOffset = offset, .size = needs.size, .memory = *parts.back()});
   }
   const vk::SparseBufferMemoryBindInfo binding{
@@ -86,8 +93,11 @@ std::vector<vk::raii::DeviceMemory> bind_sparsely(const logical_device& device,
       .bindCount = static_cast<std::uint32_t>(places.size()),
       .pBinds = places.data()};
   const vk::raii::Fence done = device.handle.createFence({});
-  device.handle.getQueue(device.physical.sparse_family.value(), 0)
-      .bindSparse(vk::BindSparseInfo{.bufferBindCount = 1, .pBufferBinds = &binding}, *done);
+  {
+    const std::scoped_lock lock(device.queue_mutex);
+    device.handle.getQueue(device.physical.sparse_family.value(), 0)
+        .bindSparse(vk::BindSparseInfo{.bufferBindCount = 1, .pBufferBinds = &binding}, *done);
+  }
   while (device.handle.waitForFences(*done, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) {
   }
   return parts;
@@ -98,22 +108,32 @@ std::vector<vk::raii::DeviceMemory> bind_sparsely(const logical_device& device,
 buffer::buffer(shared_device device, buffer_role role, std::uint64_t bytes)
     : device_(std::move(device)) {
   const memory_choice wanted = memory_for(role);
-  const bool is_sparse = bytes > device_->physical.max_allocation_bytes;
+  const bool is_sparse =
+      role == buffer_role::array && bytes > device_->physical.max_allocation_bytes;
+  const adapter& physical = device_->physical;
+  const std::array families{physical.queue_family, physical.copy_family.value_or(0)};
+  const bool is_shared =
+      physical.copy_family && (wanted.usage & vk::BufferUsageFlagBits::eTransferSrc);
   handle_ = device_->handle.createBuffer(
       {.flags = is_sparse ? vk::BufferCreateFlagBits::eSparseBinding : vk::BufferCreateFlags(),
        .size = bytes,
-       .usage = wanted.usage});
+       .usage = wanted.usage,
+       .sharingMode = is_shared ? vk::SharingMode::eConcurrent : vk::SharingMode::eExclusive,
+       .queueFamilyIndexCount = is_shared ? 2U : 0U,
+       .pQueueFamilyIndices = families.data()});
   if (is_sparse) {
     memory_ = bind_sparsely(*device_, handle_, wanted);
   } else {
-    memory_.push_back(allocate(*device_, handle_.getMemoryRequirements(), wanted, *handle_));
-    handle_.bindMemory(*memory_.front(), 0);
+    auto [whole, properties] =
+        allocate(*device_, handle_.getMemoryRequirements(), wanted, *handle_);
+    handle_.bindMemory(*memory_.emplace_back(std::move(whole)), 0);
+    using enum vk::MemoryPropertyFlagBits;
+    const vk::MemoryPropertyFlags of_host = eHostVisible | eHostCoherent | eHostCached;
+    if (role != buffer_role::array || (properties & of_host) == of_host)
+      mapped_ = static_cast<std::byte*>(memory_.front().mapMemory(0, VK_WHOLE_SIZE));
   }
   if (wanted.usage & vk::BufferUsageFlagBits::eShaderDeviceAddress) {
     address_ = device_->handle.getBufferAddress({.buffer = *handle_});
-  }
-  if (role != buffer_role::array) {
-    mapped_ = static_cast<std::byte*>(memory_.front().mapMemory(0, VK_WHOLE_SIZE));
   }
 }
 

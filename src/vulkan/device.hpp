@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "runtime/backend.hpp"
@@ -17,13 +18,16 @@ struct logical_device {
 
   const adapter& physical;
   vk::raii::Device handle;
+  /// Guards each call on a queue, since transfers and sparse binding may share one with the
+  /// kernels.
+  mutable std::mutex queue_mutex;
 };
 
 using shared_device = std::shared_ptr<const logical_device>;
 
 /// What a buffer is for, which decides where it lives.
 enum class buffer_role {
-  /// On the device, with an address.
+  /// On the device, with an address. Mapped too, if that memory is the host's own.
   array,
   /// Mapped, in host memory that is cached if possible.
   staging,
@@ -43,8 +47,8 @@ class buffer final : public runtime::allocation {
   vk::Buffer handle() const { return *handle_; }
   std::uint64_t address() const override { return address_; }
 
-  /// Coherent, so it needs no flush. Null for an array.
-  std::byte* mapped() const { return mapped_; }
+  /// Coherent, so it needs no flush.
+  std::byte* mapped() const override { return mapped_; }
 
  private:
   shared_device device_;
@@ -53,5 +57,9 @@ class buffer final : public runtime::allocation {
   std::uint64_t address_ = 0;
   std::byte* mapped_ = nullptr;
 };
+
+inline const buffer& buffer_at(runtime::location place) {
+  return static_cast<const buffer&>(*place.memory);
+}
 
 }  // namespace fusile::vulkan

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "gpu/staging.hpp"
 #include "runtime/device_lost.hpp"
 #include "runtime/registry.hpp"
 #include "vulkan/command_ring.hpp"
 #include "vulkan/compiler.hpp"
+#include "vulkan/copy_ring.hpp"
 #include "vulkan/idle_guard.hpp"
 #include "vulkan/traits.hpp"
 #include "vulkan/trial.hpp"
@@ -48,10 +48,6 @@ void attempt_queued(const gpu::fork_guard& process, std::string_view action, con
   }
 }
 
-const buffer& buffer_at(runtime::location place) {
-  return static_cast<const buffer&>(*place.memory);
-}
-
 class pipeline final : public runtime::kernel {
  public:
   pipeline(shared_device device, vk::PipelineLayout layout, std::span<const std::byte> spirv)
@@ -87,31 +83,69 @@ class pipeline final : public runtime::kernel {
   vk::raii::Pipeline handle_ = nullptr;
 };
 
-/// Staging's copies, as commands.
-class ring_copies final : public gpu::copy_queue {
+class batch_fence final : public gpu::fence {
  public:
-  ring_copies(command_ring& commands, const buffer& pinned)
-      : commands_(commands), pinned_(pinned) {}
+  batch_fence(const gpu::fork_guard& process, timeline& batches, std::uint64_t number)
+      : process_(process), batches_(batches), number_(number) {}
 
-  std::byte* pinned_memory() override { return pinned_.mapped(); }
-
-  void copy_to_device(std::size_t pinned_offset, runtime::location destination,
-                      std::size_t bytes) override {
-    commands_.copy(pinned_, buffer_at(destination), {pinned_offset, destination.offset, bytes});
+  bool is_passed() override {
+    return attempt(process_, "ask about the device's work",
+                   [&] { return batches_.has_finished(number_); });
   }
-
-  void copy_from_device(runtime::location source, std::size_t pinned_offset,
-                        std::size_t bytes) override {
-    commands_.copy(buffer_at(source), pinned_, {source.offset, pinned_offset, bytes});
+  void wait() override {
+    attempt_queued(process_, "finish the device's work", [&] { batches_.wait_for(number_); });
   }
-
-  void mark(std::size_t slot) override { marks_[slot] = commands_.submit(); }
-  void wait_for_mark(std::size_t slot) override { commands_.wait_for(marks_[slot]); }
 
  private:
+  const gpu::fork_guard& process_;
+  timeline& batches_;
+  std::uint64_t number_;
+};
+
+class timestamp_clock final : public runtime::device_clock {
+ public:
+  timestamp_clock(const gpu::fork_guard& process, shared_device device, command_ring& commands)
+      : process_(process),
+        device_(std::move(device)),
+        commands_(commands),
+        valid_bits_(
+            device_->physical.handle.getQueueFamilyProperties()[device_->physical.queue_family]
+                .timestampValidBits) {
+    if (valid_bits_ == 0)
+      fail("FUSILE_TRACE: this Vulkan device cannot time its work; leave that unset");
+    queries_ = device_->handle.createQueryPool(
+        {.queryType = vk::QueryType::eTimestamp, .queryCount = capacity});
+  }
+
+  void record() override {
+    attempt_queued(process_, "record a time", [&] { commands_.write_timestamp(*queries_, used_); });
+    ++used_;
+  }
+
+  std::vector<double> take_times() override {
+    std::vector<double> times(std::exchange(used_, 0));
+    const std::vector<std::uint64_t> ticks = attempt(process_, "time its work", [&] {
+      return queries_
+          .getResults<std::uint64_t>(0, times.size(), 8 * times.size(), 8,
+                                     vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
+          .second;
+    });
+    const double tick_seconds = device_->physical.properties.limits.timestampPeriod / 1e9;
+    // The counter wraps round after its valid bits.
+    for (std::size_t i = 1; i < times.size(); ++i)
+      times[i] = times[i - 1] +
+                 static_cast<double>((ticks[i] - ticks[i - 1]) & UINT64_MAX >> (64 - valid_bits_)) *
+                     tick_seconds;
+    return times;
+  }
+
+ private:
+  const gpu::fork_guard& process_;
+  shared_device device_;
   command_ring& commands_;
-  const buffer& pinned_;
-  std::array<std::uint64_t, gpu::staging_slots> marks_{};
+  std::uint32_t valid_bits_;
+  vk::raii::QueryPool queries_ = nullptr;
+  std::uint32_t used_ = 0;
 };
 
 class queue_driver final : public gpu::driver {
@@ -148,6 +182,10 @@ class queue_driver final : public gpu::driver {
     });
   }
 
+  bool needs_trial(const runtime::kernel& code) const override {
+    return static_cast<const pipeline&>(code).needs_trial;
+  }
+
   void try_out(runtime::kernel& code) override {
     has_new_kernel_ = true;
     auto& tried = static_cast<pipeline&>(code);
@@ -181,11 +219,28 @@ class queue_driver final : public gpu::driver {
   }
 
   void upload(runtime::location destination, std::span<const std::byte> bytes) override {
-    attempt_queued(process_, "copy to the device", [&] { staging_.upload(destination, bytes); });
+    attempt_queued(process_, "copy to the device", [&] { transfers_.upload(destination, bytes); });
   }
 
   void download(runtime::location source, std::span<std::byte> bytes) override {
-    attempt_queued(process_, "copy from the device", [&] { staging_.download(source, bytes); });
+    attempt_queued(process_, "copy from the device", [&] { transfers_.download(source, bytes); });
+  }
+
+  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
+    if (bytes > physical_.max_allocation_bytes) {
+      fail<out_of_memory>(
+          "out of memory: {} bytes are past the limit of {} for one piece of pinned memory; use "
+          "several",
+          bytes, physical_.max_allocation_bytes);
+    }
+    return attempt(process_, "pin host memory", [&] { return transfers_.allocate_pinned(bytes); });
+  }
+
+  void copy(runtime::location destination, runtime::location source, std::uint64_t bytes) override {
+    attempt_queued(process_, "copy memory", [&] {
+      commands_.copy(buffer_at(source), buffer_at(destination),
+                     {source.offset, destination.offset, bytes});
+    });
   }
 
   void clear(runtime::location start, std::uint64_t bytes) override {
@@ -205,11 +260,29 @@ class queue_driver final : public gpu::driver {
     attempt_queued(process_, "start the device's work", [&] { commands_.submit(); });
     // Lavapipe compiles on a thread of its own at a kernel's first launch, and so registers exit
     // handlers. Unless those are postponed, ours must be newer.
-    if (std::exchange(has_new_kernel_, false) && !outlives_statics()) {
+    if (has_new_kernel_.exchange(false) && !outlives_statics()) {
       wait();
       process_.guard_exit();
       runtime::wait_for_devices_at_exit();
     }
+  }
+
+  std::shared_ptr<gpu::fence> end_of_work() override {
+    flush();
+    attempt_queued(process_, "start the device's work", [&] { commands_.start_kept_batch(); });
+    return std::make_shared<batch_fence>(process_, commands_.batches(),
+                                         commands_.batches().submitted());
+  }
+
+  bool allows_background_launches() const override { return outlives_statics(); }
+
+  std::unique_ptr<runtime::device_clock> make_clock() override {
+    return attempt(process_, "make a clock",
+                   [&] { return std::make_unique<timestamp_clock>(process_, device_, commands_); });
+  }
+  bool shows_names() const override { return physical_.has_labels && physical_.has_tools; }
+  void name_launches(const std::string& name) override {
+    if (physical_.has_labels) commands_.set_label(name);
   }
 
   void wait() override {
@@ -222,17 +295,18 @@ class queue_driver final : public gpu::driver {
   const gpu::fork_guard& process_;
   mutable std::mutex traits_mutex_;
   gpu::device_traits traits_;
-  bool has_new_kernel_ = false;
+  std::atomic<bool> has_new_kernel_ = false;
   shared_device device_ = std::make_shared<logical_device>(physical_);
   idle_guard idling_{device_};
 
   // Before the ring, which waits for the commands that use them when it is destroyed.
-  buffer pinned_{device_, buffer_role::staging, gpu::staging_bytes};
   buffer mailbox_{device_, buffer_role::pinned, 8 * gpu::max_launch_words};
   kernel_trials trials_{device_};
   command_ring commands_{device_};
-  ring_copies copies_{commands_, pinned_};
-  gpu::staging staging_{copies_};
+  gpu::transfers transfers_{std::make_unique<copy_ring>(device_, 0),
+                            std::make_unique<copy_ring>(device_, 1), [this](std::size_t bytes) {
+                              return std::make_unique<buffer>(device_, buffer_role::staging, bytes);
+                            }};
 };
 
 }  // namespace

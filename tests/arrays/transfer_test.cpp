@@ -160,5 +160,40 @@ TEST(Transfer, AFutureHoldsTheValuesOfItsCallOrTheirError) {
   EXPECT_ERROR(take(x, x).to_vector_async<int>().get(), "take: index 9");
 }
 
+TEST(Transfer, APipelineThroughPinnedMemoryKeepsItsBatchesApart) {
+  constexpr int size = 1'500'000;
+  fu::pinned_vector<int> input(size);
+  std::vector<fu::pinned_vector<int>> outputs(6, fu::pinned_vector<int>(size));
+  std::vector<std::future<void>> copies;
+  for (int batch = 0; fu::pinned_vector<int> & output : outputs) {
+    std::iota(input.begin(), input.end(), batch++);
+    copies.push_back(flip(fu::asarray(input) * 2).copy_to_async(output));
+  }
+  for (int batch = 0; batch < 6; ++batch) {
+    copies[batch].get();
+    EXPECT_EQ(outputs[batch].front(), 2 * (batch + size - 1));
+    EXPECT_EQ(outputs[batch].back(), 2 * batch);
+  }
+  EXPECT_ERROR(fu::ones(3).copy_to_async(std::span(input).first(2)).get(),
+               "copy_to_async: shape (3) as i32 takes 12 bytes, not 8");
+  EXPECT_EQ(fu::pinned_vector<int>(4, host()).get_allocator().device(), host());
+}
+
+TEST(Transfer, ThreadsCopyBesideEachOthersKernels) {
+  std::vector<std::future<bool>> workers;
+  for (int thread = 0; thread < 4; ++thread) {
+    workers.push_back(std::async(std::launch::async, [thread] {
+      bool is_right = true;
+      for (int turn = 0; turn < 60; ++turn) {
+        const std::vector<int> sent(1 + 40'000 * (turn % 3), 100 * thread + turn);
+        const fu::array x = fu::asarray(sent);
+        is_right = is_right && max(x + 1).item<int>() == sent[0] + 1 && x.to_vector<int>() == sent;
+      }
+      return is_right;
+    }));
+  }
+  for (std::future<bool>& worker : workers) EXPECT_TRUE(worker.get());
+}
+
 }  // namespace
 }  // namespace fusile_test

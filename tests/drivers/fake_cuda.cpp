@@ -122,9 +122,7 @@ CUresult cuStreamQuery(CUstream) {
 }
 
 CUresult cuMemFreeHost(void*) { return use_handle(); }
-CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, std::size_t, CUstream) { return use_handle(); }
-CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
-CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
+CUresult cuMemcpyAsync(CUdeviceptr, CUdeviceptr, std::size_t, CUstream) { return use_handle(); }
 CUresult cuMemsetD32Async(CUdeviceptr, unsigned, std::size_t, CUstream) { return use_handle(); }
 CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char*) { return use_handle(); }
 CUresult cuModuleUnload(CUmodule) { return use_handle(); }
@@ -134,6 +132,9 @@ CUresult cuStreamSynchronize(CUstream) { return use_handle(); }
 CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return use_handle(); }
 CUresult cuEventCreate(CUevent*, unsigned) { return use_handle(); }
 CUresult cuEventDestroy(CUevent) { return use_handle(); }
+CUresult cuEventQuery(CUevent) { return use_handle(); }
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float* milliseconds, CUevent, CUevent) { return give(milliseconds, 1); }
 CUresult cuEventRecord(CUevent, CUstream) { return use_handle(); }
 CUresult cuEventSynchronize(CUevent) { return use_handle(); }
 

@@ -32,6 +32,8 @@ struct pose {
   std::uint64_t allocation_bytes = 1ULL << 32U;
   std::uint64_t buffer_bytes = 1ULL << 32U;
   bool binds_sparsely = false;
+  /// Whether the host reads the memory of arrays through its caches, so that nothing is staged.
+  bool has_cached_memory = true;
 
   bool has_f64 = false;
   bool has_u64_atomics = false;
@@ -80,6 +82,7 @@ inline constexpr std::array poses{
          .allocation_bytes = 0xfffffffc,
          .buffer_bytes = 0xfffffffc,
          .binds_sparsely = true,
+         .has_cached_memory = false,
          .has_f64 = true,
          .has_u64_atomics = true,
          .keeps_subnormals = all_floats,

@@ -203,6 +203,12 @@ PFN_vkVoidFunction posing_in_queries(std::string_view name, PFN_vkVoidFunction f
     pose_core(all->features);
     pose_chain(all->pNext);
   });
+  WRAP(vkGetPhysicalDeviceMemoryProperties, [](auto real, auto device, auto memory) {
+    real(device, memory);
+    if (posed().has_cached_memory) return;
+    for (VkMemoryType& type : memory->memoryTypes)
+      type.propertyFlags &= ~VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  });
   WRAP(vkEnumerateDeviceExtensionProperties,
        [](auto real, auto device, auto /*layer*/, auto count, auto list) {
          const std::vector<VkExtensionProperties> all = posed_extensions(real, device);

@@ -9,7 +9,7 @@
 
 #include "cuda/backend.hpp"
 #include "driver_kernels.hpp"
-#include "gpu/staging.hpp"
+#include "gpu/transfers.hpp"
 #include "vulkan/backend.hpp"
 
 // One body of tests for every CUDA and Vulkan device that is present.
@@ -84,6 +84,7 @@ class Driver : public testing::TestWithParam<candidate> {
   template <class T>
   std::vector<T> fetch(runtime::location place, std::size_t count) {
     std::vector<T> values(count);
+    driver->wait();
     driver->download(place, std::as_writable_bytes(std::span(values)));
     return values;
   }
@@ -133,10 +134,11 @@ TEST_P(Driver, RunsDependentLaunchesAndUploadsInOrder) {
   runtime::location source = send(expected);
   runtime::location target = send(expected);
   const runtime::kernel& mirror = build(sample_kernels::mirror);
-  for (uint32_t turn = 0; turn < 1500; ++turn) {
-    if (turn % 7 == 0) {
-      expected[turn] = turn;
-      driver->upload({source.memory, 4 * turn}, std::as_bytes(std::span(&turn, 1)));
+  for (uint32_t turn = 0; turn < 3000; ++turn) {
+    if (turn % 700 == 0) {
+      driver->wait();
+      expected[turn / 2] = turn;
+      driver->upload({source.memory, 2 * turn}, std::as_bytes(std::span(&turn, 1)));
     }
     if (turn % 100 == 0) driver->flush();
     driver->launch(

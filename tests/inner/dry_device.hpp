@@ -20,6 +20,8 @@ class dry_driver : public fusile::gpu::driver {
   void upload(fusile::runtime::location /*to*/, std::span<const std::byte> /*bytes*/) override {}
   void download(fusile::runtime::location /*from*/, std::span<std::byte> /*bytes*/) override {}
   void clear(fusile::runtime::location /*start*/, std::uint64_t /*bytes*/) override {}
+  void copy(fusile::runtime::location /*to*/, fusile::runtime::location /*from*/,
+            std::uint64_t /*bytes*/) override {}
   void flush() override {}
   void wait() override {}
 

@@ -37,6 +37,10 @@ class forwarding_driver : public gpu::driver {
     real_->launch(code, groups, parameters);
   }
   void try_out(runtime::kernel& code) override { real_->try_out(code); }
+  void copy(runtime::location to, runtime::location from, std::uint64_t bytes) override {
+    real_->copy(to, from, bytes);
+  }
+  std::shared_ptr<gpu::fence> end_of_work() override { return real_->end_of_work(); }
   void flush() override { real_->flush(); }
   void wait() override { real_->wait(); }
 

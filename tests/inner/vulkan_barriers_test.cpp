@@ -21,10 +21,12 @@ enum class call : std::uint8_t { command, device_barrier, host_barrier, submit, 
 
 struct event {
   call is;
-  VkFence fence = VK_NULL_HANDLE;
+  /// That of the timeline semaphore.
+  std::uint64_t value = 0;
 };
 
 std::vector<event> events;
+std::vector<std::string> debug_labels;
 
 constexpr VkPipelineStageFlags all_stages =
     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -64,18 +66,23 @@ PFN_vkVoidFunction spy_on(std::string_view name, PFN_vkVoidFunction found) {
     real(arguments...);
   });
   SPY_ON(vkQueueSubmit, [](auto real, auto queue, auto count, auto batches, VkFence fence) {
-    events.push_back({call::submit, fence});
+    const auto* signal = static_cast<const VkTimelineSemaphoreSubmitInfo*>(batches->pNext);
+    events.push_back({call::submit, *signal->pSignalSemaphoreValues});
     return real(queue, count, batches, fence);
   });
-  SPY_ON(vkWaitForFences, [](auto real, auto device, auto count, auto fences, auto... rest) {
-    const VkResult result = real(device, count, fences, rest...);
-    if (result == VK_SUCCESS) events.push_back({call::finish, *fences});
+  SPY_ON(vkWaitSemaphores, [](auto real, auto device, auto wanted, auto timeout) {
+    const VkResult result = real(device, wanted, timeout);
+    if (result == VK_SUCCESS) events.push_back({call::finish, *wanted->pValues});
     return result;
   });
-  SPY_ON(vkGetFenceStatus, [](auto real, auto device, VkFence fence) {
-    const VkResult result = real(device, fence);
-    if (result == VK_SUCCESS) events.push_back({call::finish, fence});
+  SPY_ON(vkGetSemaphoreCounterValue, [](auto real, auto device, auto semaphore, auto value) {
+    const VkResult result = real(device, semaphore, value);
+    events.push_back({call::finish, *value});
     return result;
+  });
+  SPY_ON(vkCmdBeginDebugUtilsLabelEXT, [](auto real, auto commands, auto label) {
+    debug_labels.emplace_back(label->pLabelName);
+    real(commands, label);
   });
   SPY_ON(vkGetDeviceProcAddr, [](auto real, auto device, const char* wanted) {
     return spy_on(wanted, real(device, wanted));
@@ -93,14 +100,14 @@ std::string first_hazard(const std::vector<event>& calls) {
   std::size_t commands = 0;
   std::size_t ordered = 0;
   std::size_t shown_to_host = 0;
-  std::map<VkFence, std::size_t> signals;
-  for (const auto& [is, fence] : calls) {
+  std::map<std::uint64_t, std::size_t> signals{{0, 0}};
+  for (const auto& [is, value] : calls) {
     if (is == call::command && ordered < commands++) return "a command may pass the one before it";
     if (is == call::device_barrier) ordered = commands;
     if (is == call::host_barrier) shown_to_host = commands;
     if (is == call::submit && shown_to_host < commands) return "the host may not see a write";
-    if (is == call::submit) signals[fence] = commands;
-    if (is == call::finish) ordered = std::max(ordered, signals.at(fence));
+    if (is == call::submit) signals[value] = commands;
+    if (is == call::finish) ordered = std::max(ordered, signals.at(value));
   }
   return "";
 }
@@ -112,6 +119,7 @@ struct watched_device {
     physical.subgroups = {};
     physical.quirks.has_forward_progress = false;
     physical.has_f64 = false;
+    physical.has_labels = physical.has_tools = true;
     physical.properties.limits.maxComputeSharedMemorySize = 16384;
   }
 
@@ -119,7 +127,10 @@ struct watched_device {
   vk::raii::Context loader{reinterpret_cast<PFN_vkGetInstanceProcAddr>(
       spy_on("vkGetInstanceProcAddr", file.function<PFN_vkVoidFunction>("vkGetInstanceProcAddr")))};
   vk::ApplicationInfo application{.apiVersion = VK_API_VERSION_1_2};
-  vk::raii::Instance instance = loader.createInstance({.pApplicationInfo = &application});
+  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  vk::raii::Instance instance = loader.createInstance({.pApplicationInfo = &application,
+                                                       .enabledExtensionCount = 1,
+                                                       .ppEnabledExtensionNames = &extension});
   vulkan::adapter physical = vulkan::examine(instance.enumeratePhysicalDevices().at(0));
   gpu::fork_guard process{"Vulkan"};
   runtime::device state{
@@ -178,8 +189,15 @@ TEST_F(VulkanBarriers, OrderEveryPassOfTheMostPortableAlgorithms) {
 TEST_F(VulkanBarriers, OrderCommandsWithinAndAcrossBatches) {
   run_long_chain();
   EXPECT_GT(std::ranges::count(events, call::command, &event::is), 600);
-  EXPECT_GT(std::ranges::count(events, call::submit, &event::is), 16);
+  EXPECT_GT(std::ranges::count(events, call::submit, &event::is), 64);
   EXPECT_EQ(first_hazard(events), "");
+}
+
+TEST_F(VulkanBarriers, ComeWithDebugLabelsIfAToolIsAttached) {
+  const label scope("physics");
+  eval(sqrt(asarray({1.F, 4.F}, watched())) + 1);
+  ASSERT_FALSE(debug_labels.empty());
+  EXPECT_EQ(debug_labels.back(), "physics: sqrt, add");
 }
 
 TEST_F(VulkanBarriers, AreMissedIfAnyOneIsLeftOut) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "options.hpp"
+
+namespace bench {
+
+/// `fusile-bench streaming`. Returns whether every result was right.
+bool print_streaming_table(const options& chosen);
+
+}  // namespace bench
