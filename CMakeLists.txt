@@ -45,6 +45,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(compat)
+add_subdirectory(mpi)
 include(cmake/install.cmake)
 
 # A parent project gets the library alone.

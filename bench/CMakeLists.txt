@@ -21,6 +21,12 @@ find_package(TBB REQUIRED)
 target_link_libraries(fusile-bench PRIVATE fusile::fusile CLI11::CLI11 fmt::fmt TBB::tbb Threads::Threads)
 install(TARGETS fusile-bench)
 
+if(TARGET fusile::mpi)
+  add_executable(fusile-mpi-bench mpi/jobs.cpp mpi/main.cpp)
+  target_link_libraries(fusile-mpi-bench PRIVATE fusile::mpi fmt::fmt)
+  set_source_files_properties(mpi/jobs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+endif()
+
 set(thrust_peers algorithm_peers.cu array_peers.cu program_peers.cu)
 list(TRANSFORM thrust_peers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/thrust/)
 

@@ -5,9 +5,9 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES CHANGELOG.md LICENSE LICENSE-MTGP DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fusile)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/fusile)
 
-# The library's dependencies are all private, so its targets are the whole package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fusile)
-install(EXPORT fusile NAMESPACE fusile:: FILE fusile-config.cmake DESTINATION ${package_folder})
+install(EXPORT fusile NAMESPACE fusile:: FILE fusile-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/fusile-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(fusile-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/fusile-config-version.cmake DESTINATION ${package_folder})
 

@@ -117,10 +117,11 @@ add_subdirectory(nushell)
 add_subdirectory(drivers)
 add_subdirectory(spills)
 add_subdirectory(interop)
+add_subdirectory(mpi)
 add_subdirectory(docs)
 
 # Whichever the compiler, only tests/lifting lifts. The others check what happens without it.
-foreach(folder . compat drivers spills interop clients)
+foreach(folder . compat drivers spills interop mpi clients)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
   set_property(TARGET ${targets} PROPERTY FUSILE_NO_LIFTING ON)
 endforeach()

@@ -26,6 +26,9 @@ constexpr int no_reduced_precision_sums = 16;
 constexpr int default_algorithm = -1;
 constexpr int first_with_bf16 = 80;
 
+/// So many right-hand sides are solved for sooner one by one.
+constexpr int few_columns = 3;
+
 data_type data_type_of(dtype type) {
   if (type == f16) return data_type::half;
   if (type == bf16) return data_type::brain_half;
@@ -64,6 +67,12 @@ struct cublas::library {
                                int b_leading);
   trsm_function* trsm(dtype type) const {
     return symbol{file, fmt::format("cublas{}trsm_v2", blas_letter(type))};
+  }
+
+  using trsv_function = status(void* handle, int fill, form, int diagonal, int n, CUdeviceptr a,
+                               int a_leading, CUdeviceptr x, int step);
+  trsv_function* trsv(dtype type) const {
+    return symbol{file, fmt::format("cublas{}trsv_v2", blas_letter(type))};
   }
 
   void check(status result, std::string_view action) const {
@@ -122,14 +131,24 @@ gpu::vendor_launch cublas::prepare_product(const plan::step& planned) {
 void cublas::solve_triangular(dtype type, bool is_upper, bool has_unit_diagonal, int order,
                               int columns, CUdeviceptr triangle, CUdeviceptr sides) {
   if (loaded() == nullptr) fail("cuSOLVER was loaded, but cuBLAS cannot be; install both");
+  const int fill = is_upper ? 1 : 0;
+  const int diagonal = has_unit_diagonal ? 1 : 0;
+  if (columns <= few_columns) {
+    for (int column = 0; column < columns; ++column) {
+      functions_->check(
+          functions_->trsv(type)(handle(), fill, form::as_stored, diagonal, order, triangle, order,
+                                 sides + size_of(type) * order * column, 1),
+          "solve a triangular system");
+    }
+    return;
+  }
   alignas(16) static constexpr std::array single_one{1.F, 0.F};
   alignas(16) static constexpr std::array double_one{1., 0.};
   const void* one =
       component_type(type) == f64 ? static_cast<const void*>(&double_one) : &single_one;
   constexpr int on_the_left = 0;
-  functions_->check(functions_->trsm(type)(handle(), on_the_left, is_upper ? 1 : 0, form::as_stored,
-                                           has_unit_diagonal ? 1 : 0, order, columns, one, triangle,
-                                           order, sides, order),
+  functions_->check(functions_->trsm(type)(handle(), on_the_left, fill, form::as_stored, diagonal,
+                                           order, columns, one, triangle, order, sides, order),
                     "solve a triangular system");
 }
 

@@ -13,7 +13,6 @@ namespace {
 using graph::routine;
 
 constexpr int lower_triangle = 0;
-constexpr int upper_triangle = 1;
 
 struct library {
   explicit library(int newest_major)
@@ -123,8 +122,8 @@ class factoriser {
 
   void cholesky() {
     const CUdeviceptr a = copied_to(output(0));
-    const auto [work, length] = workspace_for("potrf", upper_triangle, m_, a, m_);
-    call("potrf", upper_triangle, m_, a, m_, work, length, output(1));
+    const auto [work, length] = workspace_for("potrf", lower_triangle, m_, a, m_);
+    call("potrf", lower_triangle, m_, a, m_, work, length, output(1));
   }
 
   void lu() {

@@ -60,6 +60,7 @@ runtime::found_device describe(CUdevice device, const std::string& id) {
           .strided_fourier_line_bytes = traits().strided_fourier_line_bytes(),
           .held_matrix_bytes = traits().held_bytes(),
           .factorises = [device] { return has_cusolver(*compiler_for(device)); },
+          .factors_lower_triangle = true,
           .scans_rows = true,
           .half_product_multiple = 8,
           .atomics = {.adds_f64 = architecture_of(device) >= 60},

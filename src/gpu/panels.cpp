@@ -91,11 +91,6 @@ class panel_step {
     return std::min<std::uint64_t>(std::bit_ceil(wanted), group_size);
   }
 
-  /// The grid of a team that works on so many columns. Later steps have fewer.
-  static std::uint64_t width_for(std::uint64_t columns, std::uint64_t team_size) {
-    return std::min({std::bit_ceil(columns), team_size, std::uint64_t{16}});
-  }
-
   /// A pass takes time for each row of its chunk and for each other chunk, so the two are balanced.
   void split_rows(layout& made) const {
     const std::uint64_t height = group_size / made.width;
@@ -108,11 +103,11 @@ class panel_step {
 
   layout cholesky() const {
     layout made{.text = cholesky_text, .pitch = order_ | 1U};
-    made.chunk_length = std::min(rows_ - order_, divide_up(order_, 2));
+    made.chunk_length = std::min(rows_ - order_, divide_up(order_, 4));
     if (rows_ > order_) made.chunks = divide_up(rows_ - order_, made.chunk_length);
     made.room = (order_ + made.chunk_length) * made.pitch;
     made.team_size = team_for(made.room);
-    made.width = width_for(order_, made.team_size);
+    made.width = std::min({std::bit_ceil(order_), made.team_size, std::uint64_t{32}});
     return made;
   }
 
@@ -129,12 +124,14 @@ class panel_step {
   }
 
   layout lu() const {
-    layout made{.text = lu_text, .chunk_length = rows_, .pitch = columns_, .passes = order_ + 2};
-    const std::uint64_t lists = rows_ * (columns_ + 1) + order_;
+    layout made{
+        .text = lu_text, .chunk_length = rows_, .pitch = columns_ | 1U, .passes = order_ + 2};
+    const std::uint64_t lists = rows_ * (made.pitch + 1) + order_;
     if (const std::uint64_t most = lists + 4 * std::bit_ceil(rows_); most <= places_) {
       made.team_size = team_for(most);
+      // Each thread of a row divides for itself, so a grid is as high as its candidates allow.
       made.width =
-          std::max(width_for(columns_, made.team_size), made.team_size / std::bit_ceil(rows_));
+          made.team_size / std::min({std::bit_ceil(rows_), made.team_size, std::uint64_t{16}});
     } else {
       made.width = std::min<std::uint64_t>(std::bit_ceil(columns_), 32);
       split_rows(made);

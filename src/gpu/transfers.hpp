@@ -12,7 +12,7 @@ namespace fusile::gpu {
 /// Staging memory is a ring of slots, so that the host fills or empties one while the device
 /// copies another. A slot is large enough to hide the cost of starting a copy.
 inline constexpr std::size_t staging_slots = 4;
-inline constexpr std::size_t staging_slot_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t staging_slot_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t staging_bytes = staging_slots * staging_slot_bytes;
 
 /// A queue of a driver for copies in one direction, which runs beside the kernels.

@@ -176,7 +176,8 @@ enum class routine : std::uint8_t {
   // matrices, each the whole of an output shaped (matrices, columns, rows, parts), with two parts
   // for complex numbers. An *info* is LAPACK's, as one i32 for each matrix.
 
-  /// The U for which A = U^H U, from the upper triangle and over it, and an info.
+  /// The U for which A = U^H U, from the upper triangle and over it, and an info. It is L for a
+  /// device that `factors_lower_triangle`.
   cholesky,
   /// L and U in one matrix, and LAPACK's i32 pivots.
   lu,

@@ -6,6 +6,7 @@
 #include "matrices/entries.hpp"
 #include "matrices/factorisations.hpp"
 #include "matrices/library.hpp"
+#include "runtime/device.hpp"
 
 namespace fusile::matrices {
 namespace {
@@ -30,20 +31,18 @@ array factor_panel(const char* call, array panel) {
   return panel;
 }
 
-array by_library(const char* call, const array& a) {
+cholesky_factor by_library(const char* call, const array& a) {
   // The transpose has the factor U = L^T, and as a column-major matrix it needs no copy.
-  const std::vector<array> made =
-      call_library(call, graph::routine::cholesky, {linalg::matrix_transpose(a)},
-                   {{a.shape(), a.dtype()}, {a.shape()[0], i32}});
-  const array failed_column = made[1].reshape({-1, 1, 1}) - 1;
-  return where(arange(a.shape()[2], i32, a.device()) == failed_column, NAN,
-               linalg::matrix_transpose(made[0]));
+  const auto turned = [&](const array& x) {
+    return a.device().state().facts().factors_lower_triangle ? x : linalg::matrix_transpose(x);
+  };
+  const std::vector<array> made = call_library(call, graph::routine::cholesky, {turned(a)},
+                                               {{a.shape(), a.dtype()}, {a.shape()[0], i32}});
+  const array has_failed = arange(1, a.shape()[2] + 1, a.device()) == made[1].reshape({-1, 1});
+  return {turned(made[0]), where(has_failed, NAN, real(diagonal(made[0])))};
 }
 
-}  // namespace
-
-array cholesky(const char* call, const array& a) {
-  if (suits_library(a)) return by_library(call, a);
+array by_panels(const char* call, const array& a) {
   const std::int64_t width = panel_width(a);
   if (a.shape()[1] <= width) return factor_panel(call, a);
   // Left-looking, so that each panel is written once.
@@ -58,6 +57,14 @@ array cholesky(const char* call, const array& a) {
     eval(lower);
   }
   return lower;
+}
+
+}  // namespace
+
+cholesky_factor cholesky(const char* call, const array& a) {
+  if (suits_library(a)) return by_library(call, a);
+  const array lower = by_panels(call, a);
+  return {lower, real(diagonal(lower))};
 }
 
 }  // namespace fusile::matrices

@@ -17,8 +17,8 @@ array cholesky(const array& a, triangle wanted) {
   const batch given(call, a, batch::kind::square);
   if (a.size() == 0) return given.restored(given.values());
   const matrices::finite_matrices finite(tril(given.values()));
-  const array factor = matrices::cholesky(call, given.values());
-  if (const auto place = ops::first_set(finite.or_else(!(real(diagonal(factor)) > 0), false))) {
+  const auto [factor, roots] = matrices::cholesky(call, given.values());
+  if (const auto place = ops::first_set(finite.or_else(!(roots > 0), false))) {
     const std::int64_t order = *place % given.rows() + 1;
     fail("{}: {} is not positive definite in {}: its first {} rows and columns are not", call,
          given.name_of(*place / given.rows()), factor.dtype(), order);

@@ -30,8 +30,15 @@ struct lu_factors {
 std::pair<lu_factors, array> factorise_and_solve(const char* call, const array& a,
                                                  const array& sides);
 
-/// L in the lower triangle, from that of `a`. The first pivot that is not positive gives NaN or 0.
-array cholesky(const char* call, const array& a);
+struct cholesky_factor {
+  /// L is its lower triangle.
+  array matrix;
+  /// Its real diagonal. The first pivot that is not positive gives NaN or 0.
+  array roots;
+};
+
+/// From the lower triangle of `a`.
+cholesky_factor cholesky(const char* call, const array& a);
 
 /// With so many columns in Q and rows in R. `a` may be empty. R's diagonal is real, and not
 /// negative.

@@ -71,8 +71,16 @@ array origins_of(const char* call, const array& pivots) {
   const graph::values state = code.begin_loop(std::array{next.row, next.row});
   const auto [swap, row] = std::pair(state[0], state[1]);
   code.loop_while(swap >= 0);
-  const value other = cast(i64, pivot_of(swap, zero).real) - 1;
-  code.end_loop(std::array{swap - 1, select(row == swap, other, select(row == other, swap, row))});
+  value moved = row;
+  // Several swaps on each turn, so that their loads overlap. One before the first changes nothing.
+  constexpr int swaps_per_turn = 8;
+  for (int back = 0; back < swaps_per_turn; ++back) {
+    const value own = swap - back;
+    const value pivot = cast(i64, pivot_of(emit(op::maximum, own, 0), zero).real) - 1;
+    const value other = select(own < 0, own, pivot);
+    moved = select(moved == own, other, select(moved == other, own, moved));
+  }
+  code.end_loop(std::array{swap - swaps_per_turn, moved});
   return next.finish(call, cast(i32, row), pivots);
 }
 

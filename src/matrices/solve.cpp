@@ -1,12 +1,12 @@
 #include <cmath>
 #include <numbers>
-#include <random>
 
 #include <fusile/creation.hpp>
 #include <fusile/elementwise.hpp>
 #include <fusile/indexing.hpp>
 #include <fusile/joining.hpp>
 #include <fusile/matrices.hpp>
+#include <fusile/random.hpp>
 #include <fusile/reductions.hpp>
 #include <fusile/views.hpp>
 
@@ -40,11 +40,10 @@ double roundoff(dtype type) { return epsilon(type) / 2; }
 /// call, so that a matrix always gets one verdict.
 array random_columns(const array& a, std::int64_t count) {
   const std::int64_t n = a.shape()[1];
-  std::mt19937 words(count);
-  std::vector<double> numbers(n * count);
-  for (double& number : numbers) number = (std::ldexp(words(), -31) - 1) * std::numbers::sqrt3;
-  return broadcast_to(asarray(numbers, a.dtype(), a.device()).reshape({n, count}),
-                      {a.shape()[0], n, count});
+  random::philox source(count);
+  const array numbers =
+      random::uniform(source, {n, count}, -std::numbers::sqrt3, std::numbers::sqrt3, a.device());
+  return broadcast_to(numbers.astype(a.dtype()), {a.shape()[0], n, count});
 }
 
 array norms(const array& batch) { return vector_norm(batch, {1, 2}); }

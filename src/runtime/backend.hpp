@@ -227,6 +227,9 @@ struct found_device {
   std::size_t held_matrix_bytes = 0;
   /// Whether it has a library for the routines from `cholesky` on. Asking may load that.
   std::function<bool()> factorises = [] { return false; };
+  /// Whether that library factors the lower triangle for Cholesky, and not the upper. cuSOLVER does
+  /// so almost three times as fast.
+  bool factors_lower_triangle = false;
   /// Whether it has a scan of its own for many rows.
   bool scans_rows = false;
   /// Whether its matrix products take f16 and bf16, and the multiple that their sides should then

@@ -145,6 +145,7 @@ void profiler::end() noexcept {
 
 void profiler::collect() {
   if (!clock_ || !is_tracing()) return;
+  if (untimed_.empty()) return trace_steps(device_id_, bandwidth_, {});
   // One more point, on an idle device, ties its clock to the host's.
   device_.wait();
   const double now = trace_seconds();

@@ -81,12 +81,19 @@ tbb::task_arena* arena() {
   return ours;
 }
 
-}  // namespace
+/// Counts the kernels that are under way. A copy that shared their threads would end only with
+/// them.
+struct running_kernel {
+  running_kernel() { ++count; }
+  running_kernel(const running_kernel&) = delete;
+  running_kernel& operator=(const running_kernel&) = delete;
+  ~running_kernel() { --count; }
 
-std::int64_t thread_count() { return arena() != nullptr ? arena()->max_concurrency() : 1; }
+  static inline std::atomic<int> count = 0;
+};
 
-void for_each_block(std::int64_t count, std::int64_t grain,
-                    const std::function<void(std::int64_t)>& run_block) {
+void share_out(std::int64_t count, std::int64_t grain,
+               const std::function<void(std::int64_t)>& run_block) {
   const default_float_environment environment;
   using range = tbb::blocked_range<std::int64_t>;
   const auto run_range = [&](const range& blocks) {
@@ -100,13 +107,24 @@ void for_each_block(std::int64_t count, std::int64_t grain,
   }
 }
 
+}  // namespace
+
+std::int64_t thread_count() { return arena() != nullptr ? arena()->max_concurrency() : 1; }
+
+void for_each_block(std::int64_t count, std::int64_t grain,
+                    const std::function<void(std::int64_t)>& run_block) {
+  if (count < 2 * grain) return share_out(count, grain, run_block);
+  const running_kernel counted;
+  share_out(count, grain, run_block);
+}
+
 void copy_on_threads(std::byte* to, std::span<const std::byte> from) {
   constexpr std::size_t block_bytes = std::size_t{512} << 10;
-  if (from.size() <= 2 * block_bytes) {
+  if (from.size() <= 2 * block_bytes || running_kernel::count > 0) {
     std::ranges::copy(from, to);
     return;
   }
-  for_each_block((from.size() + block_bytes - 1) / block_bytes, 1, [&](std::int64_t block) {
+  share_out((from.size() + block_bytes - 1) / block_bytes, 1, [&](std::int64_t block) {
     const std::size_t done = block * block_bytes;
     std::memcpy(to + done, from.data() + done, std::min(block_bytes, from.size() - done));
   });

@@ -176,7 +176,8 @@ TEST(Transfer, APipelineThroughPinnedMemoryKeepsItsBatchesApart) {
   }
   EXPECT_ERROR(fu::ones(3).copy_to_async(std::span(input).first(2)).get(),
                "copy_to_async: shape (3) as i32 takes 12 bytes, not 8");
-  EXPECT_EQ(fu::pinned_vector<int>(4, host()).get_allocator().device(), host());
+  EXPECT_EQ(fu::pinned_vector<int>(4, fu::device("cpu")).get_allocator().device(),
+            fu::device("cpu"));
 }
 
 TEST(Transfer, ThreadsCopyBesideEachOthersKernels) {
