@@ -2,6 +2,7 @@
 #include <ostream>
 
 #include <fusile/mpi/algorithms.hpp>
+#include <fusile/mpi/elementwise.hpp>
 
 #include "rows.hpp"
 
@@ -9,6 +10,8 @@ namespace fusile::mpi {
 namespace {
 
 using namespace detail;
+
+constexpr std::int64_t max_stencil_rows = 64;
 
 /// The rows that a subscript of axis 0 takes, in ascending order.
 struct strided_rows {
@@ -40,6 +43,14 @@ struct strided_rows {
   shared_partition as_cut_by(const partition& parts) const {
     partition made = parts;
     for (std::int64_t& start : made.starts) start = before(start);
+    made.centred = nullptr;
+    if (const std::int64_t lacking = parts.rows() - count;
+        step == 1 && lacking <= max_stencil_rows) {
+      partition centred = made;
+      for (std::size_t rank = 0; rank < made.starts.size(); ++rank)
+        centred.starts[rank] = std::clamp<std::int64_t>(parts.starts[rank] - lacking / 2, 0, count);
+      made.centred = std::make_shared<const partition>(std::move(centred));
+    }
     return std::make_shared<const partition>(std::move(made));
   }
 
@@ -64,13 +75,24 @@ std::vector<subscript> with_first(std::vector<subscript> part, const subscript& 
 
 }  // namespace
 
+const std::vector<core::array>& array::runs() const {
+  if (!runs_) fail("this sharded array has no value yet; assign one first");
+  return *runs_;
+}
+
+const core::array& array::local() const {
+  if (runs().size() > 1) *runs_ = {joined_runs(group_of(*this), *runs_)};
+  return runs_->front();
+}
+
 shape array::shape() const {
-  return parts_ ? with_rows(local_.shape(), parts_->rows()) : local_.shape();
+  return parts_ ? with_rows(runs().front().shape(), parts_->rows()) : local().shape();
 }
 
 core::array array::gather() const {
-  return is_on_one_rank(*this) ? local_
-                               : rows_of_all("gather", group_of(*this), local_, counts_of(*parts_));
+  return is_on_one_rank(*this)
+             ? local()
+             : rows_of_all("gather", group_of(*this), local(), counts_of(*parts_));
 }
 
 array::operator core::array() const {
@@ -80,16 +102,12 @@ array::operator core::array() const {
         "local()",
         to_string(shape()));
   }
-  return local_;
+  return local();
 }
 
-array array::astype(core::dtype type) const {
-  return on_own_rows(*this, [&](const core::array& own) { return own.astype(type); });
-}
+array array::astype(core::dtype type) const { return functions::astype(*this, type); }
 
-array array::bit_cast(core::dtype type) const {
-  return on_own_rows(*this, [&](const core::array& own) { return own.bit_cast(type); });
-}
+array array::bit_cast(core::dtype type) const { return functions::bit_cast(*this, type); }
 
 array array::copy() const { return on_own_rows(*this, std::mem_fn(&core::array::copy)); }
 
@@ -102,16 +120,16 @@ array array::reshape(const core::shape& lengths) const {
     });
   }
   const shared_partition even = even_partition(parts_->ranks, wanted[0]);
-  if (size() == 0) return {local_.reshape(with_rows(wanted, own_rows(*even).count())), even};
+  if (size() == 0) return {local().reshape(with_rows(wanted, own_rows(*even).count())), even};
 
   const std::int64_t old_row = size() / parts_->rows();
   const std::int64_t new_row = size() / wanted[0];
-  partition flat = *parts_;
+  partition flat{parts_->ranks, parts_->starts};
   for (std::int64_t& start : flat.starts) start *= old_row;
   // Each cut moves up to the start of the next new row.
   partition cut = flat;
   for (std::int64_t& start : cut.starts) start = (start + new_row - 1) / new_row;
-  const array elements(local_.reshape({local_.size()}), std::make_shared<const partition>(flat));
+  const array elements(local().reshape({local().size()}), std::make_shared<const partition>(flat));
   const core::array own = fetch_rows("reshape", elements, [&](int rank) {
     return row_range{cut.starts[rank] * new_row, cut.starts[rank + 1] * new_row};
   });
@@ -120,7 +138,7 @@ array array::reshape(const core::shape& lengths) const {
 }
 
 array array::slice(const std::vector<subscript>& part) const {
-  if (!parts_) return array(local_.slice(part));
+  if (!parts_) return array(local().slice(part));
   if (part.empty()) return *this;
   blank_like(*this).slice(part);
   const strided_rows rows("slice", part.front(), *this);
@@ -147,7 +165,12 @@ void array::set(const std::vector<subscript>& part, const operand& values) & {
 }
 
 void array::set(const std::vector<subscript>& part, const array& values) & {
-  if (!parts_) return local_.set(part, core::array(values));
+  if (!parts_) {
+    core::array changed = local();
+    changed.set(part, core::array(values));
+    *this = array(changed);
+    return;
+  }
   if (part.empty()) return set({range()}, values);
   core::array blank = blank_like(*this);
   blank.set(part, blank_like(values));
@@ -156,10 +179,24 @@ void array::set(const std::vector<subscript>& part, const array& values) & {
   const std::size_t rank = blank.slice(part).ndim();
   const bool has_rows =
       !rows.drops_axis && values.ndim() == rank && values.shape()[0] == rows.count;
-  const core::array own = has_rows ? rows_as("set", rows.is_reversed ? flip(values, 0) : values,
-                                             *rows.as_cut_by(*parts_))
-                                   : values.gather();
-  group_of(*this).attempt([&] { local_.set(with_first(part, rows.own(*parts_)), own); });
+  const std::vector<core::array> runs =
+      has_rows
+          ? runs_as("set", rows.is_reversed ? flip(values, 0) : values, *rows.as_cut_by(*parts_))
+          : std::vector{values.gather()};
+  core::array changed = local();
+  group_of(*this).attempt([&] {
+    std::vector<std::pair<range, core::array>> writes;
+    for (range place = rows.own(*parts_); const core::array& run : runs) {
+      if (has_rows) place.stop = place.start.value_or(0) + run.shape()[0] * place.step;
+      writes.emplace_back(place, run);
+      place.start = place.stop;
+    }
+    // The first write may have to copy all that it leaves alone.
+    std::ranges::stable_sort(writes, std::greater(),
+                             [](const auto& write) { return write.second.size(); });
+    for (const auto& [place, run] : writes) changed.set(with_first(part, place), run);
+  });
+  *this = array(changed, parts_);
 }
 
 std::ostream& operator<<(std::ostream& out, const array& values) {

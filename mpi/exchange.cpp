@@ -285,6 +285,34 @@ core::array rows_of(const core::array& x, const row_range& part) {
   return x.slice({part.count() == 0 ? range(0, 0) : range(part.first, part.end)});
 }
 
+core::array joined_runs(group& ranks, std::vector<core::array> runs) {
+  const auto rows_in = [](const core::array& run) { return run.shape()[0]; };
+  std::vector<std::int64_t> starts{0};
+  for (const core::array& run : runs) starts.push_back(starts.back() + rows_in(run));
+  const auto longest = std::ranges::max_element(runs, {}, rows_in);
+  if (rows_in(*longest) == starts.back()) return *longest;
+
+  core::array joined =
+      core::zeros(with_rows(longest->shape(), starts.back()), longest->dtype(), longest->device());
+  const auto write = [&](std::size_t number) {
+    joined.set({range(starts[number], starts[number + 1])}, runs[number]);
+  };
+  ranks.attempt([&] {
+    // A join fuses, but chooses a run for each element. That does not pay for a few rows at the
+    // edges.
+    if (4 * rows_in(*longest) < 3 * starts.back()) {
+      joined = concat(runs);
+      return;
+    }
+    const auto main = static_cast<std::size_t>(longest - runs.begin());
+    write(main);
+    for (std::size_t number = 0; number < runs.size(); ++number) {
+      if (number != main) write(number);
+    }
+  });
+  return joined;
+}
+
 core::array exchange(const char* call, group& ranks, const core::array& x,
                      const std::vector<row_range>& leaving,
                      const std::vector<std::int64_t>& arriving) {
@@ -297,14 +325,8 @@ core::array exchange(const char* call, group& ranks, const core::array& x,
       std::reduce(arriving.begin(), arriving.begin() + ranks.rank(), std::int64_t{0});
   if (staying.count() == 0) return foreign;
 
-  core::array joined = core::zeros(with_rows(x.shape(), sum_of(arriving)), x.dtype(), x.device());
-  ranks.attempt([&] {
-    std::vector pieces{rows_of(foreign, {0, before}), rows_of(x, staying),
-                       rows_of(foreign, {before, foreign_rows})};
-    std::erase_if(pieces, [](const core::array& piece) { return piece.shape()[0] == 0; });
-    joined = pieces.size() == 1 ? pieces.front() : concat(pieces);
-  });
-  return joined;
+  return joined_runs(ranks, {rows_of(foreign, {0, before}), rows_of(x, staying),
+                             rows_of(foreign, {before, foreign_rows})});
 }
 
 core::array rows_of_all(const char* call, group& ranks, const core::array& x,

@@ -19,6 +19,9 @@ struct row_range {
 shape with_rows(shape lengths, std::int64_t rows);
 core::array rows_of(const core::array& x, const row_range& part);
 
+/// Runs of rows, of which there is at least one, end to end. It is lazy.
+core::array joined_runs(group& ranks, std::vector<core::array> runs);
+
 /// Sends each rank its range of the rows of `x`, and gives all that arrive, in the order of their
 /// senders. `arriving` has their number from each. The rows that stay are not computed.
 core::array exchange(const char* call, group& ranks, const core::array& x,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include <fusile/mpi/elementwise.hpp>
 
@@ -15,9 +16,37 @@ row_range within(const row_range& held, const row_range& wanted) {
   return common.count() == 0 ? row_range() : common;
 }
 
-/// The input whose rows stay where they are: the widest, and of those the most evenly cut.
-const array* anchor_among(const char* call, const std::vector<array>& inputs,
-                          const shape& lengths) {
+/// Past so many runs, their launches would cost more than joining them.
+constexpr std::size_t max_runs = 5;
+
+/// Those rows of runs that lie end to end. No rows give one empty run.
+std::vector<core::array> part_of(const std::vector<core::array>& runs, const row_range& wanted) {
+  std::vector<core::array> found;
+  for (std::int64_t start = 0; const core::array& run : runs) {
+    const row_range part = within({start, start + run.shape()[0]}, wanted);
+    if (part.count() > 0) found.push_back(rows_of(run, part));
+    start += run.shape()[0];
+  }
+  if (found.empty()) found.push_back(rows_of(runs.front(), {}));
+  return found;
+}
+
+/// Replaces `leaving`, which are ranges of `runs`, by ranges of one array that holds no other rows.
+core::array packed(group& ranks, const std::vector<core::array>& runs,
+                   std::vector<row_range>& leaving) {
+  std::vector<core::array> parts = part_of(runs, {});
+  for (std::int64_t end = 0; row_range & part : leaving) {
+    if (part.count() > 0) std::ranges::copy(part_of(runs, part), std::back_inserter(parts));
+    part = {end, end + part.count()};
+    end = part.end;
+  }
+  return joined_runs(ranks, std::move(parts));
+}
+
+/// How the inputs are cut for their result: as the widest is, and of those the most evenly cut.
+/// Null if no sharded one has all the rows.
+shared_partition common_partition(const char* call, const std::vector<array>& inputs,
+                                  const shape& lengths) {
   const auto cost_of_staying = [](const array& x) {
     return std::pair(-with_rows(x.shape(), 1).elements(), std::ranges::max(counts_of(*x.parts())));
   };
@@ -35,7 +64,12 @@ const array* anchor_among(const char* call, const std::vector<array>& inputs,
         (x.parts() != anchor->parts() && cost_of_staying(x) < cost_of_staying(*anchor)))
       anchor = &x;
   }
-  return anchor;
+  if (anchor == nullptr) return nullptr;
+  const shared_partition& parts = anchor->parts();
+  const auto differs = [&](const array& x) {
+    return x.parts() && x.parts()->rows() == parts->rows() && x.parts()->starts != parts->starts;
+  };
+  return parts->centred && std::ranges::any_of(inputs, differs) ? parts->centred : parts;
 }
 
 }  // namespace
@@ -63,8 +97,8 @@ std::vector<bool> holders_of(const partition& parts) {
   return {counts.begin(), counts.end()};
 }
 
-core::array fetch_rows(const char* call, const array& x,
-                       const std::function<row_range(int)>& wanted) {
+std::vector<core::array> fetch_runs(const char* call, const array& x,
+                                    const std::function<row_range(int)>& wanted) {
   const partition& parts = *x.parts();
   const int own = parts.ranks.rank();
   std::vector<row_range> leaving;
@@ -76,16 +110,26 @@ core::array fetch_rows(const char* call, const array& x,
     moves_any =
         moves_any || within(rows_on(parts, rank), wanted(rank)).count() < wanted(rank).count();
   }
-  return moves_any ? exchange(call, group_of(x), x.local(), leaving, arriving)
-                   : rows_of(x.local(), leaving[own]);
+  std::vector<core::array> runs = part_of(x.runs(), std::exchange(leaving[own], {}));
+  if (!moves_any) return runs;
+
+  arriving[own] = 0;
+  const core::array source =
+      x.runs().size() == 1 ? x.local() : packed(group_of(x), x.runs(), leaving);
+  const core::array foreign = exchange(call, group_of(x), source, leaving, arriving);
+  const std::int64_t before =
+      std::reduce(arriving.begin(), arriving.begin() + own, std::int64_t{0});
+  runs.insert(runs.begin(), rows_of(foreign, {0, before}));
+  runs.push_back(rows_of(foreign, {before, foreign.shape()[0]}));
+  return part_of(runs, {0, wanted(own).count()});
 }
 
-core::array rows_as(const char* call, const array& x, const partition& parts) {
-  if (!x.parts()) return rows_of(x.local(), own_rows(parts));
+std::vector<core::array> runs_as(const char* call, const array& x, const partition& parts) {
+  if (!x.parts()) return {rows_of(x.local(), own_rows(parts))};
   if (x.parts()->ranks != parts.ranks)
     fail("{}: the arrays belong to different communicators", call);
-  if (x.parts().get() == &parts) return x.local();
-  return fetch_rows(call, x, [&](int rank) { return rows_on(parts, rank); });
+  if (x.parts()->starts == parts.starts) return x.runs();
+  return fetch_runs(call, x, [&](int rank) { return rows_on(parts, rank); });
 }
 
 std::vector<core::array> held_if_failed(group& ranks, std::span<const core::array> inputs,
@@ -118,19 +162,35 @@ std::vector<array> on_rows(const char* call, const std::vector<array>& inputs,
   } catch (const error& problem) {
     fail("{}: {}", call, problem.what());
   }
-  const array* anchor = anchor_among(call, inputs, lengths);
-  const shared_partition parts = anchor != nullptr ? anchor->parts() : nullptr;
-
-  std::vector<core::array> own;
+  const shared_partition parts = common_partition(call, inputs, lengths);
+  std::vector<std::vector<core::array>> runs;
+  std::vector<bool> has_rows;
+  std::set<std::int64_t> ends;
   for (const array& x : inputs) {
-    const bool has_all_rows = parts && x.ndim() == lengths.size() && x.shape()[0] == lengths[0];
-    own.push_back(has_all_rows ? rows_as(call, x, *parts) : x.gather());
+    has_rows.push_back(parts && x.ndim() == lengths.size() && x.shape()[0] == lengths[0]);
+    runs.push_back(has_rows.back() ? runs_as(call, x, *parts) : std::vector{x.gather()});
+    if (!has_rows.back()) continue;
+    if (ends.size() + runs.back().size() > max_runs + 1)
+      runs.back() = {joined_runs(parts->ranks.state(), runs.back())};
+    for (std::int64_t end = 0; const core::array& run : runs.back())
+      ends.insert(end += run.shape()[0]);
   }
-  std::vector<array> results;
-  for (const core::array& made :
-       parts ? held_if_failed(parts->ranks.state(), own, body) : body(own))
-    results.emplace_back(made, parts);
-  return results;
+  if (ends.empty()) ends.insert(0);
+
+  std::vector<std::vector<core::array>> results;
+  for (std::int64_t first = 0; const std::int64_t end : ends) {
+    std::vector<core::array> own;
+    for (std::size_t i = 0; i < runs.size(); ++i)
+      own.push_back(has_rows[i] ? part_of(runs[i], {first, end}).front() : runs[i].front());
+    const std::vector<core::array> made =
+        parts ? held_if_failed(parts->ranks.state(), own, body) : body(own);
+    results.resize(made.size());
+    for (std::size_t i = 0; i < made.size(); ++i) results[i].push_back(made[i]);
+    first = end;
+  }
+  std::vector<array> sharded;
+  for (std::vector<core::array>& result : results) sharded.emplace_back(std::move(result), parts);
+  return sharded;
 }
 
 array& assign(const char* call, array& a, array result) {

@@ -36,12 +36,22 @@ constexpr dtype working_type(dtype type) { return type == f16 || type == bf16 ? 
 /// Whether the plain function of `x.local()` is all that there is to do.
 inline bool is_on_one_rank(const array& x) { return !x.parts() || x.parts()->ranks.size() == 1; }
 
-/// Gives each rank the rows of `x` that `wanted` names for it. Collective unless each has them.
-core::array fetch_rows(const char* call, const array& x,
-                       const std::function<row_range(int rank)>& wanted);
+/// Gives each rank the rows of `x` that `wanted` names for it, in one or more runs. Collective
+/// unless each has them.
+std::vector<core::array> fetch_runs(const char* call, const array& x,
+                                    const std::function<row_range(int rank)>& wanted);
 
 /// This rank's rows of `x`, as `parts` would have them.
-core::array rows_as(const char* call, const array& x, const partition& parts);
+std::vector<core::array> runs_as(const char* call, const array& x, const partition& parts);
+
+// The same, joined.
+inline core::array fetch_rows(const char* call, const array& x,
+                              const std::function<row_range(int rank)>& wanted) {
+  return joined_runs(group_of(x), fetch_runs(call, x, wanted));
+}
+inline core::array rows_as(const char* call, const array& x, const partition& parts) {
+  return joined_runs(parts.ranks.state(), runs_as(call, x, parts));
+}
 
 /// `body` of `inputs`, for lazy work. If that fails on this rank alone, the error is held, and this
 /// gives arrays of the same shapes and types.

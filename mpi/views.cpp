@@ -31,39 +31,40 @@ const array* first_sharded(const std::vector<array>& pieces) {
 
 using joiner = core::array (*)(const std::vector<core::array>&, int);
 
-/// `join` of this rank's rows of each piece, which `take` gives.
-array joined(const std::vector<array>& pieces, joiner join, int axis, const shared_partition& parts,
-             const std::function<core::array(const array&)>& take) {
-  std::vector<core::array> own;
-  std::ranges::transform(pieces, std::back_inserter(own), take);
-  const auto body = [&](std::span<const core::array> rows) {
-    return std::vector{join({rows.begin(), rows.end()}, axis)};
-  };
-  return {(parts ? held_if_failed(parts->ranks.state(), own, body) : body(own)).front(), parts};
-}
-
 array side_by_side(const char* call, const std::vector<array>& pieces, joiner join, int axis) {
   const array* anchor = first_sharded(pieces);
   const shared_partition parts = anchor != nullptr ? anchor->parts() : nullptr;
-  return joined(pieces, join, axis, parts, [&](const array& piece) {
-    return parts ? rows_as(call, piece, *parts) : piece.local();
-  });
+  std::vector<core::array> own;
+  for (const array& piece : pieces)
+    own.push_back(parts ? rows_as(call, piece, *parts) : piece.local());
+  const auto body = [&](std::span<const core::array> rows) {
+    return std::vector{join({rows.begin(), rows.end()}, axis)};
+  };
+  return {parts ? held_if_failed(parts->ranks.state(), own, body) : body(own), parts};
 }
 
-array end_to_end(const char* call, const std::vector<array>& pieces,
+array end_to_end(const char* call, const std::vector<array>& pieces, dtype type,
                  const shared_partition& parts) {
-  std::int64_t start = 0;
-  return joined(pieces, core::concat, 0, parts, [&](const array& piece) {
-    const std::int64_t first = std::exchange(start, start + piece.shape()[0]);
+  std::vector<core::array> runs;
+  for (std::int64_t end = 0; const array& given : pieces) {
+    const array piece = given.astype(type);
+    const std::int64_t first = std::exchange(end, end + piece.shape()[0]);
     const auto wanted = [&](int rank) {
       const row_range all = rows_on(*parts, rank);
-      return row_range{std::max(all.first, first) - first, std::min(all.end, start) - first};
+      return row_range{std::max(all.first, first) - first, std::min(all.end, end) - first};
     };
     if (piece.parts() && piece.parts()->ranks != parts->ranks)
       fail("{}: the arrays belong to different communicators", call);
-    return piece.parts() ? fetch_rows(call, piece, wanted)
-                         : rows_of(piece.local(), wanted(parts->ranks.rank()));
-  });
+    const std::vector<core::array> own =
+        piece.parts() ? fetch_runs(call, piece, wanted)
+                      : std::vector{rows_of(piece.local(), wanted(parts->ranks.rank()))};
+    std::ranges::copy_if(own, std::back_inserter(runs),
+                         [](const core::array& run) { return run.shape()[0] > 0; });
+  }
+  if (runs.empty())
+    runs.push_back(
+        core::zeros(with_rows(pieces.front().shape(), 0), type, pieces.front().device()));
+  return {runs, parts};
 }
 
 }  // namespace
@@ -104,7 +105,8 @@ array functions::concat(const std::vector<array>& pieces, int axis) {
   const array* anchor = first_sharded(pieces);
   if (anchor == nullptr || resolve_axis("concat", axis, whole) != 0)
     return side_by_side("concat", pieces, core::concat, axis);
-  return end_to_end("concat", pieces, even_partition(anchor->parts()->ranks, whole.shape()[0]));
+  return end_to_end("concat", pieces, whole.dtype(),
+                    even_partition(anchor->parts()->ranks, whole.shape()[0]));
 }
 
 array functions::flip(const array& x, int axis) {
@@ -123,7 +125,8 @@ array functions::roll(const array& x, fusile::detail::integer shift, int axis) {
     return on_own_rows(x, [&](const core::array& own) { return core::roll(own, shift, axis); });
   const std::int64_t rows = x.shape()[0];
   const std::int64_t cut = (rows - shift.value % rows) % rows;
-  return end_to_end("roll", {x.slice({range(cut, {})}), x.slice({range(0, cut)})}, x.parts());
+  return end_to_end("roll", {x.slice({range(cut, {})}), x.slice({range(0, cut)})}, x.dtype(),
+                    x.parts());
 }
 
 array functions::diff(const array& x, int axis, int order) {

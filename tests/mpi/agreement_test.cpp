@@ -149,6 +149,11 @@ TEST(Agreement, RowsAreSlicedWrittenAndRearranged) {
   EXPECT_AGREEMENT(whole, 0, (x.set({-1}, y[2]), x));
   EXPECT_AGREEMENT(whole, 0, roll(y, -5, 0) + roll(x, 30, 0) + flip(y, 0));
   EXPECT_AGREEMENT(whole, 0, diff(y, 0, 2));
+  EXPECT_AGREEMENT(
+      whole, 0,
+      (roll(x, 1, 0) * roll(x, -2, 0) - roll(x, 3, 0) + roll(x, -4, 0) + roll(x, 5, 0)) +
+          (y + roll(y, 1, 0)));
+  EXPECT_AGREEMENT(whole, 0, (y.set({range(1, 21, 2)}, x[range(2, 12)] + x[range(4, 14)]), y));
   EXPECT_AGREEMENT(whole, 0, fu::concat({x, y.slice({range(0, 3)})}));
   EXPECT_AGREEMENT(whole, 0, fu::stack({x, y}, -1).reshape({-1, 46}));
 }

@@ -27,7 +27,7 @@ TEST(Traffic, AStencilSendsOnlyItsEdges) {
     u.set({range(1, -1)}, (u.slice({range(2, {})}) + u.slice({range({}, -2)})) / 2);
     eval(u);
   };
-  EXPECT_LE(bytes_sent_by(step), sizeof(float) * 64 * 4);
+  EXPECT_LE(bytes_sent_by(step), sizeof(float) * 64 * 2);
   EXPECT_TRUE(agrees(u, fu::arange(6400, fu::f32).reshape({100, 64})));
 }
 

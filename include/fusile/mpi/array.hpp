@@ -18,10 +18,12 @@ struct partition {
   std::int64_t rows() const { return starts.back(); }
   std::int64_t first_row() const { return starts[ranks.rank()]; }
 
-  friend bool operator==(const partition&, const partition&) = default;
-
   communicator ranks;
   std::vector<std::int64_t> starts;
+
+  /// For a slice that lacks a few rows, how a slice of its length from the very middle is cut. A
+  /// stencil's slices meet there, so that each moves once.
+  std::shared_ptr<const partition> centred = {};
 };
 
 class array;
@@ -48,9 +50,15 @@ class array {
   array() = default;
 
   /// A whole one.
-  explicit array(core::array values) : local_(std::move(values)) {}
+  explicit array(core::array values) : array(std::move(values), nullptr) {}
+
+  /// The library's side: this rank's rows, in one or more runs.
   array(core::array own_rows, std::shared_ptr<const partition> parts)
-      : local_(std::move(own_rows)), parts_(std::move(parts)) {}
+      : array(std::vector{std::move(own_rows)}, std::move(parts)) {}
+  array(std::vector<core::array> runs, std::shared_ptr<const partition> parts)
+      : runs_(std::make_shared<std::vector<core::array>>(std::move(runs))),
+        parts_(std::move(parts)) {}
+  const std::vector<core::array>& runs() const;
 
   array(const array&) = default;
   array(array&&) noexcept = default;
@@ -61,12 +69,12 @@ class array {
   /// These are of all rows.
   core::shape shape() const;
   std::int64_t size() const { return shape().elements(); }
-  std::size_t ndim() const { return local_.ndim(); }
-  core::dtype dtype() const { return local_.dtype(); }
-  core::device device() const { return local_.device(); }
+  std::size_t ndim() const { return runs().front().ndim(); }
+  core::dtype dtype() const { return runs().front().dtype(); }
+  core::device device() const { return runs().front().device(); }
 
   /// This rank's rows, which may be none, and the number of the first.
-  const core::array& local() const { return local_; }
+  const core::array& local() const;
   std::int64_t first_row() const { return parts_ ? parts_->first_row() : 0; }
 
   /// Null if it is whole.
@@ -109,7 +117,9 @@ class array {
   void set(const std::vector<subscript>& part, const operand& values) &;
 
  private:
-  core::array local_;
+  /// Rows that came from a neighbour stay apart from the others until `local` joins them, so that
+  /// the work on the others is what it would be on one rank.
+  std::shared_ptr<std::vector<core::array>> runs_;
   std::shared_ptr<const partition> parts_;
 };
 
