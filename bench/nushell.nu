@@ -96,7 +96,7 @@ def job-workloads [rows: int]: nothing -> table {
   ]
 }
 
-def workloads [shrink: int, folder: path]: nothing -> table {
+def workloads [shrink: int]: nothing -> table {
   let order = 2048 // $shrink
   let side = 1000 // $shrink
   let points = 1_000_000 // $shrink
@@ -106,8 +106,6 @@ def workloads [shrink: int, folder: path]: nothing -> table {
   let lists: any = $grid | vulkan matrix into-nu
   let native_grid = $lists | into matrix
   let table: any = (make-data (50_000 // $shrink)).data | vulkan matrix into-nu --as-records
-  let file = $folder | path join table.csv
-  (make-data (250_000 // $shrink)).data | vulkan matrix to-csv $file
   let small = matrix identity 2
   let curve = {|x| if $x > 0.5 { $x | math sqrt } else { 2 * $x + 1 } }
   [
@@ -153,11 +151,6 @@ def workloads [shrink: int, folder: path]: nothing -> table {
       native: { ($table | into matrix).size }
       plugin: {|device| ($table | vulkan matrix from-nu --device $device).size }
     }
-    {
-      name: $'a CSV file of ((ls $file).0.size), and the sum of a column'
-      native: { open $file | get col0 | math sum }
-      plugin: {|device| vulkan matrix from-csv $file --device $device | get col0 | vulkan matrix sum }
-    }
   ]
 }
 
@@ -178,8 +171,7 @@ def main [
   --nuon  # Print NUON, not a table
 ]: nothing -> any {
   let devices = $devices | default --empty [(vulkan matrix ones 1).device]
-  let folder = mktemp --directory
-  let results = workloads $shrink $folder | where name =~ $only | each {|workload|
+  let results = workloads $shrink | where name =~ $only | each {|workload|
     let native = null | measure --native $seconds $workload.native
     $devices | each {|device|
       let move = { vulkan matrix to-device $device | vulkan matrix eval }
@@ -197,6 +189,5 @@ def main [
       {workload: $workload.name, device: $device, native: $native.time, plugin: $plugin.time, speedup: $speedup}
     }
   } | flatten | collect
-  rm --recursive $folder
   if $nuon { $results | to nuon } else { $results | table --width 160 }
 }

@@ -53,63 +53,93 @@ int turns_taking(const fu::array& x, double ms) {
   }
 }
 
-/// `download(x, place)` starts a copy to one of `depth` places, and gives a future of its last
-/// number.
+/// Starts a copy to one of `depth + 1` places, and gives a future of its last number.
+using downloader = std::function<std::future<float>(const fu::array&, std::size_t place)>;
+
+/// The mean of the last numbers of the batches that `next_batch` gives.
+float download_each(const downloader& download, const std::function<fu::array()>& next_batch) {
+  std::deque<std::future<float>> copies;
+  double total = 0;
+  for (int batch = 0; batch < batches || !copies.empty(); ++batch) {
+    if (batch < batches) copies.push_back(download(next_batch(), batch % (depth + 1)));
+    if (copies.size() <= depth && batch < batches) continue;
+    total += copies.front().get();
+    copies.pop_front();
+  }
+  return static_cast<float>(total / batches);
+}
+
+struct pipeline {
+  const char* name;
+  /// The time of its kernels over that of its slower copies.
+  double kernel_share;
+  /// The last of each so many results is downloaded.
+  std::int64_t thinning = 1;
+};
+
 template <class Vector>
-bool time_pipeline(std::string_view name, std::int64_t size, double kernel_share, double seconds,
-                   const auto& download) {
+bool time_pipeline(const pipeline& kind, std::int64_t size, double seconds,
+                   const downloader& download) {
   Vector input(size);
   for (std::int64_t i = 0; i < size; ++i) input[i] = static_cast<float>(i % 1000);
+  const auto thinned = [&](const fu::array& all) {
+    return all.slice({fu::range(kind.thinning - 1, {}, kind.thinning)}).copy();
+  };
   const fu::array x = fu::asarray(input);
-  const auto in_turns = [&](const auto& next_batch) {
-    std::deque<std::future<float>> copies;
-    float total = 0;
-    for (int batch = 0; batch < batches || !copies.empty(); ++batch) {
-      if (batch < batches) copies.push_back(download(next_batch(), batch % (depth + 1)));
-      if (copies.size() <= depth && batch < batches) continue;
-      total += copies.front().get();
-      copies.pop_front();
-    }
-    return total / batches;
+  const fu::array result = thinned(x);
+  const auto upload_all = [&] {
+    for (int batch = 0; batch < batches; ++batch) fu::asarray(input);
   };
-  const auto for_each_batch = [&](const auto& stage) {
-    return median_milliseconds(
-        [&] {
-          for (int batch = 0; batch < batches; ++batch) stage();
-          fu::synchronize();
-        },
-        seconds);
-  };
+  const auto download_all = [&] { download_each(download, [&] { return fu::array(result); }); };
+  const double up = median_milliseconds(upload_all, seconds);
+  const double down = median_milliseconds(download_all, seconds);
+  const double both = median_milliseconds(
+      [&] {
+        const std::future<void> beside = std::async(std::launch::async, download_all);
+        upload_all();
+      },
+      seconds);
 
-  const double up = for_each_batch([&] { fu::asarray(input); });
-  const double down = median_milliseconds([&] { in_turns([&] { return x; }); }, seconds);
-  const int turns = turns_taking(x, kernel_share * std::max(up, down) / batches);
-  const double kernels = for_each_batch([&] { fu::eval(slowly_plus(x, turns)); });
+  const int turns = turns_taking(x, kind.kernel_share * std::max(up, down) / batches);
+  const auto compute = [&](const fu::array& batch) {
+    const fu::array all = slowly_plus(batch, turns);
+    fu::eval(all);
+    return kind.thinning == 1 ? all : thinned(all);
+  };
+  const double kernels = median_milliseconds(
+      [&] {
+        for (int batch = 0; batch < batches; ++batch) fu::eval(compute(x));
+        fu::synchronize();
+      },
+      seconds);
   float last = 0;
   const double whole = median_milliseconds(
-      [&] { last = in_turns([&] { return slowly_plus(fu::asarray(input), turns); }); }, seconds);
-  return print_row(name, whole, fmt::format("max({:.1f}, {:.1f}, {:.1f})", up, kernels, down),
-                   std::max({up, kernels, down}), last == input.back() + static_cast<float>(turns));
+      [&] { last = download_each(download, [&] { return compute(fu::asarray(input)); }); },
+      seconds);
+  const bool is_right = last == input.back() + static_cast<float>(turns);
+  print_row(kind.name, whole, fmt::format("max({:.1f}, {:.1f}, {:.1f})", up, kernels, down),
+            std::max({up, kernels, down}), is_right);
+  return print_row("", whole, "both copies at once", both, is_right);
 }
 
 bool time_pipelines(std::int64_t size, double seconds) {
   std::vector<fu::pinned_vector<float>> places(depth + 1, fu::pinned_vector<float>(size));
   const auto to_pinned = [&](const fu::array& x, std::size_t place) {
-    return std::async(std::launch::deferred,
-                      [&to = places[place], copy = x.copy_to_async(places[place])]() mutable {
-                        copy.get();
-                        return to.back();
-                      });
+    const std::span to = std::span(places[place]).first(x.size());
+    return std::async(std::launch::deferred, [to, copy = x.copy_to_async(to)]() mutable {
+      copy.get();
+      return to.back();
+    });
   };
   const auto to_vector = [](const fu::array& x, std::size_t /*place*/) {
     return std::async(std::launch::deferred,
                       [copy = x.to_vector_async<float>()]() mutable { return copy.get().back(); });
   };
-  using pinned = fu::pinned_vector<float>;
-  bool is_right = time_pipeline<pinned>("pipeline-light", size, 0.5, seconds, to_pinned);
-  is_right = time_pipeline<pinned>("pipeline-even", size, 1, seconds, to_pinned) && is_right;
-  is_right = time_pipeline<pinned>("pipeline-heavy", size, 2, seconds, to_pinned) && is_right;
-  return time_pipeline<std::vector<float>>("pipeline-vectors", size, 1, seconds, to_vector) &&
+  bool is_right = true;
+  for (const pipeline& kind :
+       {pipeline{"pipeline-kernels", 2}, {"pipeline-uploads", 0.7, 16}, {"pipeline-copies", 0.7}})
+    is_right = time_pipeline<fu::pinned_vector<float>>(kind, size, seconds, to_pinned) && is_right;
+  return time_pipeline<std::vector<float>>({"pipeline-vectors", 0.7}, size, seconds, to_vector) &&
          is_right;
 }
 
@@ -163,7 +193,7 @@ bool time_rolling_max(std::int64_t size, std::int64_t window, double seconds) {
 bool print_streaming_table(const options& chosen) {
   std::vector<fu::device> devices(chosen.devices.begin(), chosen.devices.end());
   if (devices.empty()) devices.push_back(fu::default_device());
-  const std::int64_t size = std::max<std::int64_t>(chosen.sizes.front() / 16, 1 << 14);
+  const std::int64_t size = std::max<std::int64_t>(chosen.sizes.front() / 256, 1 << 10) * 16;
   fmt::print("{:22}\tdevice\tms\t{:24}\tits_ms\tratio\tfault\n", "workload", "beside");
   bool is_right = true;
   for (const fu::device& where : devices) {

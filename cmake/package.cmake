@@ -30,6 +30,7 @@ string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
   ", clang-19 | clang-20 | clang-21 | clang-22 | clang-18 | clang-17 | clang-16")
 if(EXISTS "${FUSILE_CUDA_INCLUDE_DIR}/cuda.h")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, libnvrtc12 | libnvrtc13, libcublas12 | libcublas13")
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libcusolver11 | libcusolver12")
 endif()
 
 include(CPack)

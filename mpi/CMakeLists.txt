@@ -6,8 +6,8 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(fusile_mpi SHARED array.cpp creation.cpp environment.cpp exchange.cpp files.cpp
-  group.cpp grouping.cpp products.cpp reductions.cpp rows.cpp scans.cpp sort.cpp views.cpp)
+add_library(fusile_mpi SHARED array.cpp creation.cpp cuda_awareness.cpp environment.cpp exchange.cpp
+  files.cpp group.cpp grouping.cpp products.cpp reductions.cpp rows.cpp scans.cpp sort.cpp views.cpp)
 add_library(fusile::mpi ALIAS fusile_mpi)
 target_link_libraries(fusile_mpi PUBLIC fusile::fusile MPI::MPI_CXX PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 target_precompile_headers(fusile_mpi PRIVATE <fmt/format.h> <fusile/fusile.hpp>)

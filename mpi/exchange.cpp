@@ -1,13 +1,14 @@
 #include "exchange.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <numeric>
 
 #include <fusile/cuda.hpp>
 #include <fusile/fusile.hpp>
+
+#include "cuda_awareness.hpp"
 
 namespace fusile::mpi::detail {
 namespace {
@@ -23,16 +24,7 @@ constexpr std::int64_t few_bytes = 256 << 10;
 
 std::atomic<std::uint64_t> sent_so_far = 0;
 
-/// Open MPI and MPICH both answer under this name, if they were built with an answer.
-bool takes_device_memory(const device& where) {
-  static const bool is_cuda_aware = [] {
-    const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-    return query != nullptr && query() != 0;
-  }();
-  return is_cuda_aware && where.id().starts_with("cuda");
-}
-
-/// Pinning is slow, so a device keeps what its exchanges have needed.
+/// Pinning is slow, so the most that an exchange has needed is kept.
 std::span<std::byte> pinned_room(const device& where, std::size_t bytes) {
   static auto& kept = *new std::optional<pinned_vector<std::byte>>;
   if (!kept || kept->get_allocator().device() != where || kept->size() < bytes) {

@@ -20,3 +20,10 @@ target_precompile_headers(nu_plugin_vulkan_matrix PRIVATE
   <algorithm> <condition_variable> <functional> <map> <memory> <mutex> <optional> <span> <string>
   <variant> <vector> <fmt/core.h>)
 install(TARGETS nu_plugin_vulkan_matrix)
+
+# What bench/nushell_transfers.nu measures the protocol by.
+add_executable(nu_plugin_echo ../bench/nushell_echo.cpp protocol/codec.cpp protocol/item.cpp)
+target_include_directories(nu_plugin_echo PRIVATE .)
+target_include_directories(nu_plugin_echo SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIR})
+target_compile_definitions(nu_plugin_echo PRIVATE MSGPACK_NO_BOOST)
+target_link_libraries(nu_plugin_echo PRIVATE fmt::fmt)

@@ -47,12 +47,14 @@ launch_serials::launch_serials(driver& device, ordered_queue& queue)
 }
 
 std::uint32_t launch_serials::next() {
-  // Each round of numbers starts from blank memory, so nothing old passes for new.
   if (serial_ == UINT32_MAX) {
     queue_.wait();
+    serial_ = 0;
+  }
+  // Each round of numbers starts from blank memory, so nothing old passes for new.
+  if (serial_ == 0) {
     std::fill_n(device_.mailbox().words, max_launch_words, 0);
     queue_.clear({tile_status_.get()}, tile_status_bytes);
-    serial_ = 0;
   }
   return ++serial_;
 }

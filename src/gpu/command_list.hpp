@@ -28,7 +28,7 @@ class launch_serials {
   driver& device_;
   ordered_queue& queue_;
   std::unique_ptr<runtime::allocation> tile_status_;
-  std::uint32_t serial_ = UINT32_MAX;
+  std::uint32_t serial_ = 0;
 };
 
 /// A step as the commands that each of its launches queues.

@@ -16,11 +16,43 @@ constexpr std::uint64_t chunk_bytes = 1 << 20;
 constexpr std::uint64_t longest_row = 64 << 20;
 constexpr std::size_t longest_excerpt = 40;
 
+/// A line break is looked for in so many bytes first, so that only the threads read whole chunks.
+constexpr std::uint64_t usual_row = 4 << 10;
+
+std::string bytes_of(const input_file& file, std::uint64_t start, std::uint64_t end) {
+  std::string text(end - start, '\0');
+  file.read(start, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+std::string lines_of(const input_file& file, std::uint64_t start, std::uint64_t end) {
+  std::string text = bytes_of(file, start, end);
+  if (end == file.size() && !text.empty() && !text.ends_with('\n')) text += '\n';
+  return text;
+}
+
+/// The end of a line that lies about `bytes` after `offset`, or that of the file.
+std::uint64_t end_of_lines(const input_file& file, std::uint64_t offset, std::uint64_t bytes) {
+  for (std::uint64_t searched = std::min(usual_row, bytes);; searched = bytes) {
+    if (offset + bytes >= file.size()) return file.size();
+    const std::uint64_t first = offset + bytes - searched;
+    const std::string text = bytes_of(file, first, offset + bytes);
+    // A return at the very end may be the first half of a break.
+    const std::size_t last =
+        text.find_last_of("\r\n", text.size() - (text.ends_with('\r') ? 2 : 1));
+    if (last != std::string::npos) return first + last + 1;
+    if (searched < bytes) continue;
+    if (bytes >= longest_row) fail("a line is longer than the limit of {} MiB", longest_row >> 20);
+    bytes *= 2;
+  }
+}
+
 class chunk : public csv_listener {
  public:
-  chunk(std::string its_text, const csv_layout& layout, const csv_reading& how,
-        std::int64_t skipped_rows)
-      : text(std::move(its_text)),
+  chunk(std::uint64_t its_start, std::uint64_t its_end, const csv_layout& layout,
+        const csv_reading& how, std::int64_t skipped_rows)
+      : start(its_start),
+        end(its_end),
         layout_(&layout),
         how_(&how),
         skipped_rows_(skipped_rows),
@@ -28,7 +60,9 @@ class chunk : public csv_listener {
     tally.columns.resize(row_.size());
   }
 
-  void parse() { is_whole = parse_csv(text, layout_->separator, *this); }
+  void parse(const input_file& file) {
+    is_whole = parse_csv(lines_of(file, start, end), layout_->separator, *this);
+  }
 
   void take_cell(std::string_view written) override {
     const std::size_t column = cells_++;
@@ -54,7 +88,8 @@ class chunk : public csv_listener {
     cells_ = last_filled_ = 0;
   }
 
-  std::string text;
+  std::uint64_t start;
+  std::uint64_t end;
   bool is_whole = false;
   csv_tally tally;
   std::vector<double> numbers;
@@ -102,20 +137,7 @@ void sighting::add(const sighting& later, std::int64_t rows_before) {
 }
 
 std::string read_lines(const input_file& file, std::uint64_t offset, std::uint64_t bytes) {
-  for (;; bytes *= 2) {
-    std::string text(std::min(bytes, file.size() - std::min(offset, file.size())), '\0');
-    file.read(offset, std::as_writable_bytes(std::span(text)));
-    if (text.empty()) return text;
-    if (offset + text.size() == file.size()) return text.ends_with('\n') ? text : text + '\n';
-    // A return at the very end may be the first half of a break.
-    const std::size_t last =
-        text.find_last_of("\r\n", text.size() - (text.ends_with('\r') ? 2 : 1));
-    if (last != std::string::npos) {
-      text.resize(last + 1);
-      return text;
-    }
-    if (bytes >= longest_row) fail("a line is longer than the limit of {} MiB", longest_row >> 20);
-  }
+  return lines_of(file, std::min(offset, file.size()), end_of_lines(file, offset, bytes));
 }
 
 csv_tally read_rows(const input_file& file, const csv_layout& layout, const csv_reading& how,
@@ -125,28 +147,28 @@ csv_tally read_rows(const input_file& file, const csv_layout& layout, const csv_
   for (std::uint64_t offset = layout.start; offset < end;) {
     std::vector<chunk> chunks;
     for (std::uint64_t next = offset;
-         next < end && std::ssize(chunks) < 4 * runtime::thread_count();
-         next += chunks.back().text.size()) {
-      chunks.emplace_back(read_lines(file, next, chunks.empty() ? first_bytes : chunk_bytes),
+         next < end && std::ssize(chunks) < 4 * runtime::thread_count(); next = chunks.back().end) {
+      chunks.emplace_back(next,
+                          end_of_lines(file, next, chunks.empty() ? first_bytes : chunk_bytes),
                           layout, how, chunks.empty() ? layout.leading_rows - total.all_rows : 0);
       // Where the leading rows end in the next chunk is not known yet.
       if (total.all_rows < layout.leading_rows) break;
     }
     runtime::for_each_block(std::ssize(chunks), 1,
-                            [&](std::int64_t number) { chunks[number].parse(); });
+                            [&](std::int64_t number) { chunks[number].parse(file); });
 
     for (const chunk& next : chunks) {
       if (!next.is_whole) {
-        if (offset + next.text.size() >= file.size() || first_bytes >= longest_row) {
+        if (next.end >= file.size() || first_bytes >= longest_row) {
           fail("a quote that opens in row {} is never closed",
                total.all_rows + next.tally.all_rows + 1);
         }
-        first_bytes = 2 * std::max<std::uint64_t>(first_bytes, next.text.size());
+        first_bytes = 2 * std::max<std::uint64_t>(first_bytes, next.end - next.start);
         break;
       }
       append(total, next);
       take(next.numbers);
-      offset += next.text.size();
+      offset = next.end;
       first_bytes = chunk_bytes;
     }
   }

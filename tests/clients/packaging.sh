@@ -102,7 +102,7 @@ subproject() {
   shows 'TESTING:BOOL=ON$' 'TYPE:STRING=$'
 
   succeeds ninja -C "$scratch/build" -t commands
-  shows '-ffast-math .*-fno-fast-math .* -c .*/src/cuda/absent.cpp$' ' -shared .*libfusile'
+  shows '-ffast-math .*-fno-fast-math .* -c .*/src/cuda/absent.cpp$' '-soname,libfusile\.so'
   lines 0 " -c $root/(cli|nushell|examples|bench)/"
   lines 0 "-fvisibility=hidden .* -c $root/src/"
   lines 0 '(-Wall|-ffp-contract).* -c .*/outside/'

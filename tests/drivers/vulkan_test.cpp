@@ -115,10 +115,11 @@ TEST(FullDriver, RefusesWorkUntilThereIsRoomAndLosesNone) {
   fu::array x = stored(fu::asarray({1, 2, 3}));
   ASSERT_TRUE(holds(x + 1, {2, 3, 4}));
   setenv("POSE_FULL", "1", 1);
-  fu::eval(x = x + 1);
+  const auto is_refused =
+      testing::ThrowsMessage<fu::out_of_memory>(HasSubstr("no room to start work"));
+  EXPECT_THAT([&] { fu::eval(x = x + 1); }, is_refused);
   x = x + 1;
-  EXPECT_THAT([&] { x.to_vector<int>(); },
-              testing::ThrowsMessage<fu::out_of_memory>(HasSubstr("no room to start work")));
+  EXPECT_THAT([&] { x.to_vector<int>(); }, is_refused);
   unsetenv("POSE_FULL");
   EXPECT_TRUE(holds(x, {3, 4, 5}));
 }

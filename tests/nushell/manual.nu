@@ -76,4 +76,12 @@ export def main [] { {
       | from nuon
     check (($rows | length) >= 8 and ($rows | all { $in.plugin > 0ns })) ($rows | to nuon)
   }
+  'the benchmark of transfers runs, and its echo gives back its input': {
+    let own = (plugin-entry).filename
+    let plugins = [$own ($own | path dirname | path join nu_plugin_echo)] | to nuon
+    ^$nu.current-exe -n --plugins $plugins -c '[[1 2.5] [a b]] | plugin-echo | to nuon' | is '[[1, 2.5], [a, b]]'
+    let script = $root | path join bench nushell_transfers.nu
+    ^$nu.current-exe -n --plugins $plugins $script --numbers 200 --rows 50 --nuon | from nuon | get peer
+      | is ['an echo' 'an echo' open]
+  }
 } }
