@@ -1,3 +1,4 @@
+#include <bit>
 #include <fusile/cuda.hpp>
 
 #include <algorithm>
@@ -95,6 +96,15 @@ TEST_F(Cuda, WrapStartsAtAnyElement) {
   }
   const char* bytes = reinterpret_cast<const char*>(memory);
   EXPECT_TRUE(holds(fu::cuda::wrap(bytes + 3, {2, 3}, fu::u8, *stream) * 2, {0, 2, 0, 0, 0, 4}));
+}
+
+TEST_F(Cuda, WrapTakesComplexNumbersAsPairs) {
+  std::vector<int> bits;
+  for (const float part : {1.F, 2.F, 3.F, -4.F}) bits.push_back(std::bit_cast<int>(part));
+  stream->write(memory, bits);
+  const fu::array z = fu::cuda::wrap(memory, 2, fu::c64, *stream);
+  EXPECT_TRUE(holds(fu::real(z), {1.F, 3.F}));
+  EXPECT_TRUE(holds(fu::imag(z * z), {4.F, -24.F}));
 }
 
 TEST_F(Cuda, WrappedMemoryIsNeverWritten) {
