@@ -99,13 +99,15 @@ profiler::profiler(queue& device, const found_device& facts)
   if (clock_) bandwidth_ = measured_bandwidth(facts.memory);
 }
 
-/// The bytes that the fastest of a few copies reads and writes in a second.
+/// The bytes that the fastest of a few copies and clears reads and writes in a second. A driver may
+/// leave either to an engine that is much slower than the memory.
 double profiler::measured_bandwidth(std::uint64_t memory) {
   const std::uint64_t half = std::min(measured_bytes, memory / 16) / 128 * 64;
   const std::unique_ptr<allocation> room = device_.allocate(2 * half);
   if (!room) return 0;
-  device_.clear({room.get()}, 2 * half);
   for (int turn = 0; turn < measurements; ++turn) {
+    record_time();
+    device_.clear({room.get()}, 2 * half);
     record_time();
     device_.copy({room.get(), half}, {room.get()}, half);
   }
