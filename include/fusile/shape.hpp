@@ -136,9 +136,13 @@ struct range {
   std::int64_t step = 1;
 };
 
-/// What a slice takes of one axis: a `range`, or an integer, which also drops the axis.
+/// What a slice takes of one axis: a `range`, or an integer, which also drops the axis. A range
+/// may be given by its braces alone, as in `x.slice({{1, -1}, {}, 0})`.
 struct subscript {
+  subscript() = default;
   subscript(const range& part) : choice(part) {}
+  subscript(std::optional<std::int64_t> from, std::optional<std::int64_t> to, std::int64_t by = 1)
+      : choice(range(from, to, by)) {}
 
   template <std::integral T>
   subscript(T position) : choice(static_cast<std::int64_t>(position)) {}

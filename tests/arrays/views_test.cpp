@@ -49,6 +49,17 @@ TEST(Views, Contiguity) {
   EXPECT_TRUE(matches(copy, mirrored(counting(fu::i32, {4, 6})).transpose().host));
 }
 
+TEST(Views, BracesAloneMakeARange) {
+  fu::array x = fu::arange(6, fu::i32).reshape({3, 2});
+  EXPECT_TRUE(holds(x.slice({{}, 0}), {0, 2, 4}));
+  EXPECT_TRUE(holds(x.slice({{1, 2}}), {2, 3}));
+  EXPECT_TRUE(holds(x.slice({{{}, {}, -2}, {1, {}}}), {5, 1}));
+  EXPECT_EQ(x.slice({2, 1}).item<int>(), 5);
+  x.set({{}, 1}, 9);
+  x.set({{0, 1}}, 7);
+  EXPECT_TRUE(holds(x, {7, 7, 2, 9, 4, 9}));
+}
+
 TEST(Views, SlicesFollowPython) {
   const mirrored x(counting(fu::i32, {7}));
   EXPECT_TRUE(holds(x.device.slice({fu::range(-2, {}, -2)}), {5, 3, 1}));
