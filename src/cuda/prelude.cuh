@@ -23,6 +23,8 @@ using f64x2 = double2;
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(GROUP_SIZE) fusile(const Params params)
 #define WARP_KERNEL KERNEL
+#define RESIDENT_WARP_KERNEL(groups) \
+  extern "C" __global__ void __launch_bounds__(GROUP_SIZE, groups) fusile(const Params params)
 #define FUNCTION static __device__ __forceinline__
 #define IN(T) const T&
 #define INOUT(T) T&

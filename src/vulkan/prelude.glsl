@@ -214,3 +214,6 @@ u32 lowest_bit(u32 bits) { return u32(findLSB(bits)); }
 #define mul_add fma
 #define raw_sqrt sqrt
 #define raw_abs abs
+
+// Vulkan takes no hint of how many workgroups should be resident.
+#define RESIDENT_WARP_KERNEL(groups) WARP_KERNEL
