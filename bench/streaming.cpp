@@ -95,8 +95,9 @@ bool time_pipeline(const pipeline& kind, std::int64_t size, double seconds,
   const double down = median_milliseconds(download_all, seconds);
   const double both = median_milliseconds(
       [&] {
-        const std::future<void> beside = std::async(std::launch::async, download_all);
+        std::future<void> beside = std::async(std::launch::async, download_all);
         upload_all();
+        beside.get();
       },
       seconds);
 

@@ -310,9 +310,9 @@ core::array exchange(const char* call, group& ranks, const core::array& x,
                      const std::vector<std::int64_t>& arriving) {
   const row_range staying = leaving[ranks.rank()];
   const std::int64_t foreign_rows = sum_of(arriving) - staying.count();
-  const core::array foreign = exchange_in_rounds(ranks, x, leaving, arriving)
-                                  .run(call)
-                                  .reshape(with_rows(x.shape(), foreign_rows));
+  core::array foreign = exchange_in_rounds(ranks, x, leaving, arriving)
+                            .run(call)
+                            .reshape(with_rows(x.shape(), foreign_rows));
   const std::int64_t before =
       std::reduce(arriving.begin(), arriving.begin() + ranks.rank(), std::int64_t{0});
   if (staying.count() == 0) return foreign;
@@ -354,6 +354,7 @@ core::array combine(const char* call, group& ranks, const std::vector<core::arra
 
   if (contributes[ranks.rank()]) ranks.attempt([&] { eval(partials); });
   std::vector<core::array> matrices;
+  matrices.reserve(partials.size());
   for (const core::array& partial : partials) {
     matrices.push_back(exchange(call, ranks, partial.reshape({count}), leaving, arriving)
                            .reshape({std::ranges::count(contributes, true), shares[ranks.rank()]}));

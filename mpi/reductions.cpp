@@ -74,6 +74,7 @@ class reduction_of {
   /// The first of the elements that go into each result.
   plain first_of(const plain& rows) const {
     std::vector<subscript> part;
+    part.reserve(rows.ndim());
     for (std::size_t axis = 0; axis < rows.ndim(); ++axis)
       part.emplace_back(reduces(axis) ? range(0, 1) : range());
     return rows.slice(part);

@@ -155,6 +155,7 @@ array on_own_rows(const array& x, const std::function<core::array(const core::ar
 std::vector<array> on_rows(const char* call, const std::vector<array>& inputs,
                            const local_function& body) {
   std::vector<shape> shapes;
+  shapes.reserve(inputs.size());
   for (const array& x : inputs) shapes.push_back(x.shape());
   shape lengths;
   try {
@@ -180,6 +181,7 @@ std::vector<array> on_rows(const char* call, const std::vector<array>& inputs,
   std::vector<std::vector<core::array>> results;
   for (std::int64_t first = 0; const std::int64_t end : ends) {
     std::vector<core::array> own;
+    own.reserve(runs.size());
     for (std::size_t i = 0; i < runs.size(); ++i)
       own.push_back(has_rows[i] ? part_of(runs[i], {first, end}).front() : runs[i].front());
     const std::vector<core::array> made =
@@ -189,6 +191,7 @@ std::vector<array> on_rows(const char* call, const std::vector<array>& inputs,
     first = end;
   }
   std::vector<array> sharded;
+  sharded.reserve(results.size());
   for (std::vector<core::array>& result : results) sharded.emplace_back(std::move(result), parts);
   return sharded;
 }
@@ -204,6 +207,7 @@ array& assign(const char* call, array& a, array result) {
 
 void evaluate(const std::vector<array>& arrays) {
   std::vector<core::array> own;
+  own.reserve(arrays.size());
   for (const array& x : arrays) own.push_back(x.local());
   const auto sharded = std::ranges::find_if_not(arrays, is_on_one_rank);
   if (sharded == arrays.end()) return core::eval(own);

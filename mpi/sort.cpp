@@ -100,6 +100,7 @@ array sorted_line(const char* call, const array& x, bool descending, bool gives_
   });
   const std::vector<row_range> runs = runs_for(call, *even, std::exchange(keys, {}));
   std::vector<std::int64_t> lengths;
+  lengths.reserve(runs.size());
   for (const row_range& run : runs) lengths.push_back(run.count());
   const std::vector<std::int64_t> arriving = ranks.from_each(lengths);
 

@@ -35,6 +35,7 @@ array side_by_side(const char* call, const std::vector<array>& pieces, joiner jo
   const array* anchor = first_sharded(pieces);
   const shared_partition parts = anchor != nullptr ? anchor->parts() : nullptr;
   std::vector<core::array> own;
+  own.reserve(pieces.size());
   for (const array& piece : pieces)
     own.push_back(parts ? rows_as(call, piece, *parts) : piece.local());
   const auto body = [&](std::span<const core::array> rows) {

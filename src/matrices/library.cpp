@@ -62,6 +62,7 @@ std::vector<array> call_panel_kernel(const char* call, graph::routine name,
       call, where, graph::library_call{name, std::move(arguments)}, outputs, std::move(edges));
 
   std::vector<array> results;
+  results.reserve(outputs.size());
   for (std::size_t i = 0; i < outputs.size(); ++i)
     results.push_back(ops::to_array(graph::view::whole(made, i), where));
   results[part_count - 1] = ops::from_parts(std::span(results).first(part_count));

@@ -55,8 +55,8 @@ std::uint64_t bytes_of(const plan::step& work) {
     const shape& lengths = called != nullptr ? called->source_lengths[i++] : work.lengths;
     const bool is_own_result = std::ranges::any_of(
         work.targets, [&](const plan::target& output) { return input.reads(output.buffer); });
-    if (input.from == plan::source::kind::memory &&
-        !(is_own_result && work.get<plan::row_stages>() != nullptr))
+    const bool is_held = is_own_result && work.get<plan::row_stages>() != nullptr;
+    if (input.from == plan::source::kind::memory && !is_held)
       add(read[input.buffer.number], input.buffer, reached(lengths, input.at));
   }
   for (const plan::buffer_ref& table : work.tables)

@@ -182,6 +182,7 @@ TEST(Transfer, APipelineThroughPinnedMemoryKeepsItsBatchesApart) {
 
 TEST(Transfer, ThreadsCopyBesideEachOthersKernels) {
   std::vector<std::future<bool>> workers;
+  workers.reserve(4);
   for (int thread = 0; thread < 4; ++thread) {
     workers.push_back(std::async(std::launch::async, [thread] {
       bool is_right = true;

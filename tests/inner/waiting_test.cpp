@@ -110,6 +110,7 @@ TEST_F(Waiting, UploadsThatRunFarAheadAreHeldBack) {
   device.await_waiter();
   EXPECT_LE(device.allocated_bytes(), 10 * sizeof(float) * values.size());
   device.release();
+  feeder.get();
 }
 
 TEST_F(Waiting, ALaunchThatIsCutIntoPiecesGoesOnInTheBackground) {

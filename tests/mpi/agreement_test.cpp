@@ -7,14 +7,14 @@ namespace {
 using fu::range;
 
 /// `x` is cut evenly and `y` is not. Both have the values of `whole`.
-#define EXPECT_AGREEMENT(whole, tolerance, ...)                                  \
-  {                                                                              \
-    const auto compute = [&]([[maybe_unused]] auto x, [[maybe_unused]] auto y) { \
-      return __VA_ARGS__;                                                        \
-    };                                                                           \
-    EXPECT_TRUE(agrees(mpi::array(compute(mpi::shard(whole), lopsided(whole))),  \
-                       compute(whole, whole), tolerance))                        \
-        << #__VA_ARGS__ << " of " << (whole).dtype() << (whole).shape();         \
+#define EXPECT_AGREEMENT(whole, tolerance, ...)                                      \
+  {                                                                                  \
+    const auto compute = [&]([[maybe_unused]] auto&& x, [[maybe_unused]] auto&& y) { \
+      return __VA_ARGS__;                                                            \
+    };                                                                               \
+    EXPECT_TRUE(agrees(mpi::array(compute(mpi::shard(whole), lopsided(whole))),      \
+                       compute(fu::array(whole), fu::array(whole)), tolerance))      \
+        << #__VA_ARGS__ << " of " << (whole).dtype() << (whole).shape();             \
   }
 
 fu::array integers(const fu::shape& lengths, int end, fu::dtype type = fu::i32) {
@@ -115,7 +115,7 @@ TEST(Agreement, SortsAreStableAndEven) {
       EXPECT_AGREEMENT(whole, 0, fu::sort(y, 0, descending));
       EXPECT_AGREEMENT(whole, 0, argsort(y, 0, descending));
     }
-    EXPECT_NEAR(sort(lopsided(whole)).local().size(), whole.size() / ranks(), 1);
+    EXPECT_NEAR(sort(lopsided(whole)).local().size(), 1. * whole.size() / ranks(), 1);
   }
   const fu::array matrix = integers({20, 3}, 9);
   EXPECT_AGREEMENT(matrix, 0, sort(y, 0) + sort(x));

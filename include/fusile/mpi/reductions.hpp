@@ -4,8 +4,7 @@
 
 // Reductions and running totals, as for plain arrays. Along axis 0 they are collective, and a
 // reduction then gives a whole array. Along other axes alone they are lazy.
-namespace fusile::mpi {
-inline namespace functions {
+namespace fusile::mpi::inline functions {
 
 // Over all axes, the result is known to be whole, and so is a plain array.
 #define FUSILE_REDUCTION(name)                                        \
@@ -40,5 +39,4 @@ array cumulative_prod(const array& x, std::optional<int> axis = {}, std::optiona
 array cumulative_max(const array& x, std::optional<int> axis = {});
 array cumulative_min(const array& x, std::optional<int> axis = {});
 
-}  // namespace functions
-}  // namespace fusile::mpi
+}  // namespace fusile::mpi::inline functions
