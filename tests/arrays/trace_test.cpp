@@ -49,13 +49,14 @@ TEST(Trace, NamesEachStepByTheLabelThatItWasRecordedUnder) {
   const json trace = json::parse(std::ifstream(path));
 
   const std::vector<json> kernels = events_of(trace, "kernel");
-  ASSERT_EQ(kernels.size(), 3U);
+  // A scan takes two steps on a GPU whose workgroups may not wait for each other.
+  ASSERT_THAT(kernels.size(), testing::AnyOf(3U, 4U));
   EXPECT_EQ(kernels[0]["name"], "physics: sqrt, multiply");
   EXPECT_EQ(kernels[0]["args"]["bytes"], 8 * size);
   EXPECT_EQ(kernels[1]["args"]["label"], "physics/\"quoted\"\n\\\x1b\uFFFD");
   EXPECT_EQ(kernels[1]["args"]["operations"], json({"exp", "sum"}));
   EXPECT_EQ(kernels[1]["args"]["bytes"], 4 * size + 4);
-  EXPECT_EQ(kernels[2]["name"], "report: add, cumulative_sum");
+  EXPECT_EQ(kernels.back()["name"], "report: add, cumulative_sum");
   for (std::size_t i = 1; i < kernels.size(); ++i)
     EXPECT_GT(kernels[i]["ts"], kernels[i - 1]["ts"]);
   EXPECT_GT(kernels[0]["dur"], 0);
